@@ -13,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string sample_text() { return test::read_file(test::source("tests/profile/samples/version-1.json")); }
+std::string sample_text() { return test::read_file(test::source("tests/golden/version-1/sockets/run.txt.json")); }
 
 std::string sample_with(const std::string& old_text, const std::string& new_text) {
     std::string text = sample_text();

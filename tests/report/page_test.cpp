@@ -1,30 +1,13 @@
 // The HTML page in a real browser.
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include "tests/report/made_run.h"
+#include "tests/support/browser.h"
 
 namespace likwid_auto::test {
 namespace {
 
 using testing::HasSubstr;
-
-/// Runs after the page's own script. `steps` uses the page as a person would, and records what it then shows.
-std::string probe_script(const std::string& steps) {
-    return R"(<script>
-const seen = {};
-const all = (selector) => [...document.querySelectorAll(selector)];
-const texts = (selector) => all(selector).map((node) => node.textContent);
-const names = () => all("#table td:first-child").map((cell) => cell.title);
-const enter = (id, value) => {
-  Object.assign(document.getElementById(id), value).dispatchEvent(new Event("input"));
-};
-try {)" + steps +
-           R"(} catch (error) { seen.error = error.stack; }
-document.documentElement.replaceChildren(
-  [...new TextEncoder().encode(JSON.stringify(seen))].join(" "));
-</script>)";
-}
 
 class Page : public testing::Test {
 protected:
@@ -38,24 +21,7 @@ protected:
                   0);
         const std::string page = read_file(directory_ / "page.html");
         EXPECT_THAT(page, testing::Not(testing::ContainsRegex("https?://")));
-        Arguments browser{"chromium",
-                          "--headless",
-                          "--disable-gpu",
-                          "--disable-quic",
-                          "--no-first-run",
-                          "--disable-background-networking",
-                          "--disable-component-update",
-                          "--disable-sync",
-                          "--user-data-dir=" + directory_ / "browser",
-                          "--dump-dom",
-                          "file://" + directory_.write("probed.html", page + probe_script(steps))};
-        if (geteuid() == 0) browser.emplace_back("--no-sandbox");  // Chromium will not start as root with it.
-        const Outcome outcome = run(browser, {{"HOME", directory_.path()}});
-        // The probe gives its JSON as byte values, which need no unescaping.
-        std::istringstream bytes(outcome.out.substr(outcome.out.find_first_of("0123456789")));
-        std::string text;
-        for (int byte = 0; bytes >> byte;) text += static_cast<char>(byte);
-        Json seen = Json::parse(text);
+        Json seen = Json::parse(probe_page(page, steps));
         EXPECT_EQ(seen["error"], nullptr);
         return seen;
     }

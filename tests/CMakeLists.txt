@@ -31,6 +31,6 @@ function(likwid_auto_test name)
 endfunction()
 add_custom_target(unit_tests)
 
-foreach(part core config events profile report golden launcher preload safety listeners api gpu fuzz)
+foreach(part core collector config events profile report golden launcher preload safety listeners api gpu fuzz)
     add_subdirectory(${part})
 endforeach()

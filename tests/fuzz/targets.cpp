@@ -1,4 +1,4 @@
-// libFuzzer targets for every parser of users' text. FUZZ_TARGET chooses one: see scripts/fuzz.
+// libFuzzer targets for every parser of users' text, and for the record. FUZZ_TARGET chooses one: see scripts/fuzz.
 // A parser may refuse its input with InputError. Any other exception, and any broken property, is a finding.
 #include <algorithm>
 #include <cstdlib>
@@ -14,6 +14,7 @@
 #include "profile/marker_file.h"
 #include "profile/profile_file.h"
 #include "profile/text_file.h"
+#include "tests/collector/made_record.h"
 
 namespace likwid_auto::fuzz {
 namespace {
@@ -93,6 +94,10 @@ void stored_profile(std::string_view text) {
     }
 }
 
+void record(std::string_view scribbles) try { test::survive_scribbles(scribbles); } catch (const profile::InputError&) {
+    require(false);  // The collector must never write a file that the report refuses.
+}
+
 const std::map<std::string_view, void (*)(std::string_view)> targets = {
     {"cpu_expression", cpu_expression},
     {"event_string", event_string},
@@ -101,6 +106,7 @@ const std::map<std::string_view, void (*)(std::string_view)> targets = {
     {"yaml", yaml},
     {"marker_file", marker_file},
     {"profile", stored_profile},
+    {"record", record},
 };
 
 }  // namespace

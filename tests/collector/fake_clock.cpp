@@ -1,0 +1,25 @@
+#include "tests/collector/fake_clock.h"
+
+#include <atomic>
+
+#include "core/clock.h"
+
+namespace {
+
+std::atomic<std::uint64_t> fake_ns{0};  // 0 until a test sets the clock.
+
+}  // namespace
+
+extern "C" int __real_clock_gettime(clockid_t clock, timespec* now);
+
+extern "C" int __wrap_clock_gettime(clockid_t clock, timespec* now) {
+    const std::uint64_t ns = fake_ns;
+    if (clock != CLOCK_MONOTONIC || ns == 0) return __real_clock_gettime(clock, now);
+    *now = {static_cast<time_t>(ns / 1'000'000'000), static_cast<long>(ns % 1'000'000'000)};
+    return 0;
+}
+
+void likwid_auto::test::set_clock(std::uint64_t ns) {
+    core::ticks_from_cpu = false;
+    fake_ns = ns;
+}

@@ -1,0 +1,311 @@
+// Scripted runs, from the core's events through the record to the breakdown. Each step names its time on a fake clock,
+// and steps run one after another, so every result is exact. The core finds no collector, and uses its built-in plan.
+#include <gmock/gmock.h>
+#include <sys/mman.h>
+
+#include <functional>
+#include <semaphore>
+#include <thread>
+
+#include "core/markers.h"
+#include "core/teams.h"
+#include "core/thread_life.h"
+#include "likwid-auto/likwid-auto.h"
+#include "tests/collector/fake_clock.h"
+#include "tests/collector/made_record.h"
+#include "tests/collector/times.h"
+#include "tests/support/command.h"
+#include "tools/report/accounting.h"
+
+namespace likwid_auto::test {
+namespace {
+
+using namespace core;
+using testing::ElementsAre;
+using Step = std::function<void()>;
+
+/// A thread that does only what the script tells it to, and ends with the object.
+class Worker {
+public:
+    ~Worker() { run({}); }
+
+    void run(Step step) {
+        step_ = std::move(step);
+        begin_.release();
+        done_.acquire();
+    }
+
+private:
+    void serve() {
+        for (bool more = true; more; done_.release()) {
+            begin_.acquire();
+            if ((more = step_ != nullptr)) step_();
+        }
+    }
+
+    Step step_;
+    std::binary_semaphore begin_{0}, done_{0};
+    std::jthread thread_{[this] { serve(); }};
+};
+
+class Timeline : public testing::Test {
+protected:
+    static void SetUpTestSuite() {
+        const Scratch gone;
+        std::filesystem::current_path(gone.path());
+        setenv("LIKWID_FILEPATH", (gone / "at-exit.txt").c_str(), 1);
+        init_markers();
+        std::filesystem::current_path("/");
+    }
+
+    void at(std::uint64_t time, const Step& step) const {
+        set_clock(origin_ + time);
+        step();
+    }
+    void at(std::uint64_t time, Worker& worker, const Step& step) const {
+        at(time, [&] { worker.run(step); });
+    }
+
+    /// Starts a call of a region that no other call shares.
+    static Launch* launch() {
+        static std::array<char, 256> functions;
+        static std::size_t used = 0;
+        return begin_launch({.code = &functions.at(used++)});
+    }
+    static Step enter(Launch*& call, std::uint32_t number, std::uint32_t size) {
+        return [&call, number, size] { enter_team(*call, number, size); };
+    }
+    static Step start(Launch*& call, std::uint32_t size) {
+        return [&call, size] { enter_team(*(call = launch()), 0, size); };
+    }
+    static Step turn_to(Activity activity) {
+        return [activity] { switch_activity(activity); };
+    }
+    static void reach_end() { arrive(); }
+
+    /// The regions of this test, in the order of their first calls.
+    [[nodiscard]] std::vector<profile::Region> regions() const {
+        auto all = all_regions();
+        all.erase(all.begin(), all.begin() + earlier_regions_);
+        return all;
+    }
+
+    /// A call of two threads with an inner barrier and a lock, from time 0 to 100.
+    void run_uneven_call() {
+        at(0, [&] { call = launch(); });
+        at(2, enter(call, 0, 2));
+        at(6, worker, enter(call, 1, 2));
+        at(20, worker, turn_to(Activity::barrier));
+        at(50, turn_to(Activity::barrier));
+        at(52, turn_to(Activity::work));
+        at(52, worker, turn_to(Activity::work));
+        at(60, worker, turn_to(Activity::lock));
+        at(68, worker, turn_to(Activity::work));
+        at(70, worker, reach_end);
+        at(96, reach_end);
+        at(100, end_launch);
+    }
+
+    Worker worker;
+    Launch* call = nullptr;
+    Launch* inner = nullptr;
+
+private:
+    static std::vector<profile::Region> all_regions() {
+        Process& process = *running_process();
+        const auto contents = process.record.contents();
+        const int fd = memfd_create("copy", 0);
+        EXPECT_EQ(write(fd, contents.data(), contents.size()), std::ssize(contents));
+        collector::RecordReader reader(fd);
+        reader.publish(process.plan);
+        reader.read_rows();
+        close(fd);
+        const collector::RecordCopy& record = reader.copy();
+        EXPECT_FALSE(record.damaged);
+        auto regions = collector::build_regions(record, process.plan, finished_run);
+        for (profile::Region& region : regions) {
+            const auto site = record.contexts.at(static_cast<std::size_t>(region.context) - 1).site;
+            region.site.kind = static_cast<profile::Kind>(record.sites.at(site - 1).entry.kind);
+        }
+        return regions;
+    }
+
+    std::uint64_t origin_ = clock_ns() + 1000;
+    std::ptrdiff_t earlier_regions_ = std::ssize(all_regions());
+};
+
+TEST_F(Timeline, EachStretchGoesToItsActivity) {
+    run_uneven_call();
+    const profile::Region region = regions().at(0);
+    EXPECT_THAT(thread_times(region), ElementsAre(ThreadTimes{92, 2, 4, 0}, ThreadTimes{24, 32, 30, 8}));
+    EXPECT_EQ(team_times(region), (TeamTimes{.work = 58, .imbalance = 34, .lock = 4, .fork = 4, .join = 4}));
+}
+
+TEST_F(Timeline, TheBreakdownGivesForkAndJoinToTheRuntime) {
+    run_uneven_call();
+    profile::Profile stored;
+    stored.process.wall_s = 128;
+    stored.regions = regions();
+    const report::Accounting run = report::account(stored, 0);
+    std::vector<std::pair<std::string_view, double>> parts;
+    for (const report::Slice& slice : report::slices_of(run)) parts.emplace_back(slice.key, slice.seconds);
+    using testing::Pair;
+    EXPECT_THAT(parts, ElementsAre(Pair("serial_s", 28), Pair("work_s", 58), Pair("imbalance_s", 30), Pair("lock_s", 4),
+                                   Pair("runtime_s", 8)));
+    EXPECT_EQ(run.parallel_efficiency, (28 + 92 + 24) / 256.0);
+    EXPECT_EQ(run.load_balance, 62 / 92.0);
+    EXPECT_EQ(run.speedup_limit, (28 + 92 + 24) / 28.0);
+}
+
+TEST_F(Timeline, TasksInTheClosingBarrierAreWorkAndTheirOwnWaitsAreNot) {
+    Activity before_task{};
+    at(0, start(call, 2));
+    at(0, worker, enter(call, 1, 2));
+    at(10, worker, reach_end);
+    at(20, worker, [&] { before_task = switch_activity(Activity::work); });
+    at(25, worker, turn_to(Activity::lock));
+    at(28, worker, turn_to(Activity::work));
+    at(30, worker, turn_to(Activity::barrier));  // The task waits for its children.
+    at(40, worker, turn_to(Activity::work));
+    at(45, worker, [&] { switch_activity(before_task); });
+    at(50, reach_end);
+    at(50, end_launch);
+    const profile::Region region = regions().at(0);
+    EXPECT_THAT(thread_times(region), ElementsAre(ThreadTimes{50, 0, 0, 0}, ThreadTimes{22, 0, 25, 3}));
+    EXPECT_EQ(region.threads.at(1).calls, 1);
+}
+
+TEST_F(Timeline, ALockAttemptIsAWaitOnlyIfItSucceeds) {
+    at(0, start(call, 1));
+    at(10, lock_requested);  // This one fails, of which OMPT says nothing.
+    at(30, lock_requested);
+    at(35, lock_acquired);
+    at(50, end_launch);
+    EXPECT_THAT(thread_times(regions().at(0)), ElementsAre(ThreadTimes{45, 0, 0, 5}));
+}
+
+TEST_F(Timeline, AnOuterRegionTakesAnInnerOnesLockWaitsAndCallsTheRestWork) {
+    at(0, start(call, 1));
+    at(10, start(inner, 1));
+    at(12, turn_to(Activity::barrier));
+    at(16, turn_to(Activity::lock));
+    at(24, turn_to(Activity::work));
+    at(30, end_launch);
+    at(40, turn_to(Activity::barrier));
+    at(41, turn_to(Activity::work));
+    at(50, end_launch);
+    const auto both = regions();
+    EXPECT_THAT(thread_times(both.at(0)), ElementsAre(ThreadTimes{41, 1, 0, 8}));
+    EXPECT_THAT(thread_times(both.at(1)), ElementsAre(ThreadTimes{8, 4, 0, 8}));
+    EXPECT_EQ(both.at(1).parent, both.at(0).context);
+    EXPECT_TRUE(both.at(1).in_team);
+}
+
+TEST_F(Timeline, TheWaitsOfAnInnerRegionThatIsNotMeasuredAreWork) {
+    at(0, start(call, 1));
+    at(10, [&] { enter_team(*begin_launch({.kind = LaunchRequest::Kind::plumbing}), 0, 1); });
+    at(12, turn_to(Activity::lock));
+    at(20, turn_to(Activity::work));
+    at(30, end_launch);
+    at(31, turn_to(Activity::lock));
+    at(33, turn_to(Activity::work));
+    at(50, end_launch);
+    ASSERT_EQ(regions().size(), 1);
+    EXPECT_THAT(thread_times(regions().at(0)), ElementsAre(ThreadTimes{48, 0, 0, 2}));
+}
+
+TEST_F(Timeline, AMarkerHasAllItsTimeAndMayOverlapAnother) {
+    at(0, [] { start_marker("first"); });
+    at(5, start(call, 1));
+    at(10, [] { start_marker("second"); });
+    at(12, turn_to(Activity::lock));
+    at(20, turn_to(Activity::work));
+    at(25, [] { stop_marker("first"); });
+    at(30, end_launch);
+    at(42, [] { stop_marker("second"); });
+    const auto all = regions();
+    EXPECT_EQ(std::tuple(all.at(0).wall_s, all.at(1).wall_s, all.at(2).wall_s), std::tuple(25, 25, 32));
+    EXPECT_THAT(thread_times(all.at(1)), ElementsAre(ThreadTimes{17, 0, 0, 8}));
+}
+
+TEST_F(Timeline, AMarkerLeavesOutAPauseAndARestartedCall) {
+    at(0, [] { start_marker("paused"); });
+    at(100, [] { start_marker("paused"); });
+    at(110, likwid_auto_collection_stop);
+    at(150, likwid_auto_collection_start);
+    at(155, likwid_auto_collection_stop);
+    at(170, [] { stop_marker("paused"); });
+    at(180, likwid_auto_collection_start);
+    EXPECT_THAT(thread_times(regions().at(0)), ElementsAre(ThreadTimes{15, 0, 0, 0}));
+    EXPECT_EQ(regions().at(0).calls, 1);
+}
+
+/// Keeps the values of some counters in each sample, with times in ticks and -1 for one that was not measured.
+class Recorder {
+public:
+    Recorder(int scope, const std::vector<const char*>& names) : set_(likwid_auto_set_alloc(scope)) {
+        for (const char* name : names)
+            likwid_auto_set_enable(set_, ids_.emplace_back(likwid_auto_counter_id(scope, name)));
+        listener = likwid_auto_listener_alloc(set_, keep, this);
+    }
+    ~Recorder() {
+        likwid_auto_listener_free(listener);
+        likwid_auto_set_free(set_);
+    }
+
+    likwid_auto_listener* listener;
+    std::vector<std::vector<long>> samples;
+
+private:
+    static void keep(likwid_auto_listener*, const likwid_auto_sample* sample, void* user) {
+        auto& self = *static_cast<Recorder*>(user);
+        auto& values = self.samples.emplace_back();
+        for (const int id : self.ids_) {
+            double seconds = -1e-9;
+            likwid_auto_sample_get_double(sample, id, &seconds);
+            values.push_back(std::lround(seconds * 1e9));
+        }
+    }
+
+    likwid_auto_set* set_;
+    std::vector<int> ids_;
+};
+
+TEST_F(Timeline, ListenersGetTheProfilesNumbers) {
+    Recorder threads(LIKWID_AUTO_SCOPE_THREAD, {"work_time", "barrier_time", "lock_time", "wait_time"});
+    Recorder teams(LIKWID_AUTO_SCOPE_REGION, {"time", "work_time", "imbalance_time", "lock_time"});
+    Recorder totals(LIKWID_AUTO_SCOPE_GLOBAL, {"time", "work_time", "wait_time", "imbalance_time"});
+    likwid_auto_set_all_threads_listener(threads.listener);
+    likwid_auto_set_all_regions_listener(teams.listener);
+    likwid_auto_set_global_listener(totals.listener);
+    run_uneven_call();
+    at(200, [] { start_marker("heard"); });
+    at(207, [] { stop_marker("heard"); });
+    EXPECT_THAT(threads.samples,
+                ElementsAre(ElementsAre(92, 6, 0, 6), ElementsAre(24, 62, 8, 70), ElementsAre(7, -1, -1, -1)));
+    EXPECT_THAT(teams.samples, ElementsAre(ElementsAre(100, 116, 34, 8), ElementsAre(7, 7, -1, -1)));
+    EXPECT_THAT(totals.samples, ElementsAre(ElementsAre(100, 116, 76, 34), ElementsAre(100, 116, 76, 34)));
+}
+
+TEST_F(Timeline, OverlappingThreadsOfOneRoutineCountTheirTimeOnce) {
+    static char routine = 0;
+    Recorder lifetimes(LIKWID_AUTO_SCOPE_REGION, {"time"});
+    likwid_auto_set_all_regions_listener(lifetimes.listener);
+    std::array<std::optional<Worker>, 2> threads;
+    const auto create = [&](std::optional<Worker>& thread) {
+        auto* creation = expect_thread({&routine, nullptr, &routine}, false);
+        thread.emplace().run([&] { (void)thread_started(creation); });
+        thread_created(creation, true);
+    };
+    at(0, [&] { create(threads[0]); });
+    at(10, [&] { create(threads[1]); });
+    at(30, [&] { threads[0].reset(); });
+    at(70, [&] { threads[1].reset(); });
+    const profile::Region region = regions().at(0);
+    EXPECT_EQ(std::tuple(region.calls, region.wall_s), std::tuple(2, 70));
+    EXPECT_THAT(thread_times(region), ElementsAre(ThreadTimes{30, 0, 0, 0}, ThreadTimes{60, 0, 0, 0}));
+    EXPECT_THAT(lifetimes.samples, ElementsAre(ElementsAre(30), ElementsAre(60)));
+}
+
+}  // namespace
+}  // namespace likwid_auto::test

@@ -8,11 +8,10 @@
 
 #include "api/entry.h"
 #include "api/layout.h"
-#include "config/cpu_expression.h"
-#include "config/values.h"
-#include "core/cpu_mask.h"
+#include "config/machine/cpu_expression.h"
+#include "core/base/cpu_mask.h"
 #include "likwid-auto/likwid.h"
-#include "profile/text_file.h"
+#include "support/text.h"
 
 namespace likwid_auto::api {
 namespace {
@@ -58,19 +57,19 @@ int store_list(const char* text, int* list, int capacity, const auto& resolve) {
             const int count = std::min(capacity, static_cast<int>(numbers.size()));
             std::copy_n(numbers.begin(), count, list);
             return count;
-        } catch (const profile::InputError& error) {
-            throw profile::InputError(config::in_quotes(text) + ": " + error.what());
+        } catch (const InputError& error) {
+            throw InputError(in_quotes(text) + ": " + error.what());
         }
     });
 }
 
 int store_domain_numbers(char letter, const char* text, int* list, int capacity) {
     return store_list(text, list, capacity, [&] {
-        std::string digits = profile::upper(text);
+        std::string digits = upper(text);
         std::ranges::replace(digits, letter, ' ');
         auto numbers = config::parse_number_list(digits);
         if (const int highest = std::ranges::max(numbers); highest >= layout().count_domains(letter)) {
-            throw profile::InputError(fmt::format("there is no domain {}{}", letter, highest));
+            throw InputError(fmt::format("there is no domain {}{}", letter, highest));
         }
         return numbers;
     });

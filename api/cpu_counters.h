@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/counter_reading.h"
-#include "core/plan.h"
+#include "core/counters/counter_reading.h"
+#include "core/record/plan.h"
 #include "profile/profile.h"
 
 namespace likwid_auto::api {

@@ -1,7 +1,7 @@
 #include "api/energy_meters.h"
 
 #include "config/events/resolver.h"
-#include "config/machine.h"
+#include "config/machine/machine.h"
 
 namespace likwid_auto::api {
 

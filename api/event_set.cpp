@@ -8,6 +8,7 @@
 
 #include "api/entry.h"
 #include "config/events/groups.h"
+#include "config/machine/machine.h"
 
 namespace likwid_auto::api {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/cpu_counters.h"
-#include "config/planner.h"
+#include "config/plan/planner.h"
 #include "profile/formula.h"
 
 namespace likwid_auto::api {

@@ -1,7 +1,7 @@
 // The one topology behind the API's topology, NUMA and affinity structures.
 #pragma once
 
-#include "config/topology.h"
+#include "config/machine/topology.h"
 
 namespace likwid_auto::api {
 

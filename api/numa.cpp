@@ -12,7 +12,7 @@
 
 #include "api/entry.h"
 #include "api/layout.h"
-#include "config/machine.h"
+#include "config/machine/machine.h"
 #include "likwid-auto/likwid.h"
 
 namespace likwid_auto::api {

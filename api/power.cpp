@@ -1,11 +1,10 @@
 // power_init and its relatives.
-#include <fmt/core.h>
 
 #include "api/energy_meters.h"
 #include "api/entry.h"
-#include "config/machine.h"
-#include "config/values.h"
+#include "config/machine/machine.h"
 #include "likwid-auto/likwid.h"
+#include "support/text.h"
 
 const char* power_names[NUM_POWER_DOMAINS] = {"PKG", "PP0", "PP1", "DRAM", "PLATFORM"};
 
@@ -19,7 +18,7 @@ struct PowerState {
 
 double cpufreq_mhz(int cpu, const char* file) {
     const auto khz = config::first_line(fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/{}", cpu, file));
-    return config::parse_number<double>(khz).value_or(0) / 1000;
+    return parse_number<double>(khz).value_or(0) / 1000;
 }
 
 PowerInfo describe_power(const EnergyMeters& meters, int cpu) {

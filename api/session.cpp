@@ -5,10 +5,11 @@
 #include <cerrno>
 
 #include "api/layout.h"
-#include "config/event_planner.h"
-#include "config/settings_reader.h"
+#include "config/machine/machine.h"
+#include "config/plan/group_planner.h"
+#include "config/settings/settings_reader.h"
 #include "likwid-auto/likwid.h"
-#include "profile/text_file.h"
+#include "support/text.h"
 
 // In liblikwid_auto.so, which a program that uses no markers does not load.
 extern "C" [[gnu::weak, gnu::visibility("default")]] int likwid_auto_marker_group();
@@ -120,7 +121,7 @@ int perfmon_init(int count, const int* cpus) {
         std::vector<int> wanted(cpus, cpus + count);
         for (const int cpu : wanted) {
             if (std::ranges::count(known, cpu) == 0) {
-                throw profile::InputError("perfmon_init: there is no CPU " + std::to_string(cpu));
+                throw InputError("perfmon_init: there is no CPU " + std::to_string(cpu));
             }
         }
         session.emplace(std::move(wanted));
@@ -137,7 +138,7 @@ int perfmon_addEventSet(const char* events) {
     if (events == nullptr) return -EINVAL;
     return with_session(-EINVAL, [&](Session& session) {
         const auto first = session.groups.size();
-        for (const auto request : profile::split(events, '|')) {
+        for (const auto request : split(events, '|')) {
             if (const int error = add_event_set(session, request); error < 0) {
                 while (session.groups.size() > first) session.groups.pop_back();
                 return error;

@@ -1,15 +1,14 @@
 // Timers on the clock that the profiler itself uses.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
 #include <thread>
 
 #include "api/entry.h"
-#include "config/machine.h"
-#include "config/values.h"
-#include "core/clock.h"
+#include "config/machine/machine.h"
+#include "core/base/clock.h"
 #include "likwid-auto/likwid.h"
+#include "support/text.h"
 
 namespace likwid_auto::api {
 namespace {
@@ -79,7 +78,7 @@ uint64_t timer_getBaseline() { return the<Calibration>().baseline; }
 uint64_t timer_getCpuClockCurrent(int cpu) {
     return guarded(std::uint64_t{0}, [&] {
         const auto khz = config::first_line(fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_cur_freq", cpu));
-        return config::parse_number<std::uint64_t>(khz).value_or(0) * 1000;
+        return parse_number<std::uint64_t>(khz).value_or(0) * 1000;
     });
 }
 

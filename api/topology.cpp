@@ -8,10 +8,10 @@
 
 #include "api/entry.h"
 #include "api/layout.h"
-#include "config/machine.h"
-#include "config/planner.h"
+#include "config/machine/machine.h"
+#include "config/plan/planner.h"
 #include "likwid-auto/likwid.h"
-#include "profile/text_file.h"
+#include "support/text.h"
 
 namespace likwid_auto::api {
 namespace {
@@ -50,8 +50,8 @@ CpuInfo describe_cpu(TopologyStorage& storage) {
     info.vendor = cpuinfo_number("CPU implementer", "CPU implementer");
     info.part = cpuinfo_number("CPU part", "CPU part");
     info.isIntel = cpuinfo("vendor_id", "vendor_id") == "GenuineIntel" ? 1 : 0;
-    storage.features = profile::upper(cpuinfo("flags", "Features"));
-    const auto features = profile::words(storage.features);
+    storage.features = upper(cpuinfo("flags", "Features"));
+    const auto features = words(storage.features);
     info.turbo = std::ranges::count(features, "IDA") + std::ranges::count(features, "CPB") > 0 ? 1 : 0;
     info.features = storage.features.data();
     info.osname = info.name = storage.machine.cpu_name.data();

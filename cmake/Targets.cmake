@@ -14,9 +14,10 @@ if(LIKWID_AUTO_SANITIZE)
     target_link_options(likwid_auto_options INTERFACE -fsanitize=${LIKWID_AUTO_SANITIZE})
 endif()
 
-# likwid_auto_library(NAME SOURCE...): an internal static library whose symbols stay hidden.
+# likwid_auto_library(NAME PATTERN...): an internal static library of the matching files, whose symbols stay hidden.
 function(likwid_auto_library name)
-    add_library(${name} STATIC ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+    add_library(${name} STATIC ${sources})
     target_link_libraries(${name} PUBLIC likwid_auto_options)
     set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()

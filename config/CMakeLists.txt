@@ -1,6 +1,8 @@
-likwid_auto_library(likwid_auto_config
-    cpu_expression.cpp machine.cpp planner.cpp setting_keys.cpp settings_reader.cpp topology.cpp yaml_tree.cpp)
-target_link_libraries(likwid_auto_config PUBLIC likwid_auto_text PRIVATE PkgConfig::hwloc PkgConfig::yaml)
+likwid_auto_library(likwid_auto_config machine/*.cpp settings/*.cpp events/*.cpp plan/*.cpp)
+target_link_libraries(likwid_auto_config PUBLIC likwid_auto_core likwid_auto_profile PRIVATE PkgConfig::hwloc PkgConfig::yaml)
 
-add_subdirectory(events)
-target_link_libraries(likwid_auto_config PUBLIC likwid_auto_events)
+file(GLOB_RECURSE event_data RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/events/data CONFIGURE_DEPENDS events/data/*)
+foreach(file IN LISTS event_data)
+    configure_file(events/data/${file} ${PROJECT_BINARY_DIR}/share/likwid-auto/${file} COPYONLY)
+endforeach()
+install(DIRECTORY events/data/ DESTINATION share/likwid-auto)

@@ -1,8 +1,7 @@
 # The accounting needs no CUDA, so it is built and tested everywhere. It runs inside the application, where fmt's
 # shared library would bring libstdc++ with it.
-likwid_auto_library(likwid_auto_gpu
-    accounts.cpp busy_time.cpp energy_curve.cpp selection.cpp tally.cpp ../profile/text_file.cpp)
-target_link_libraries(likwid_auto_gpu PUBLIC likwid_auto_core fmt::fmt-header-only)
+likwid_auto_library(likwid_auto_gpu accounts.cpp busy_time.cpp energy_curve.cpp selection.cpp tally.cpp)
+target_link_libraries(likwid_auto_gpu PUBLIC likwid_auto_core likwid_auto_text fmt::fmt-header-only)
 
 if(NOT CMAKE_CROSSCOMPILING)
     find_package(CUDAToolkit 12.8 QUIET)

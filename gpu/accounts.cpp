@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "config/values.h"
+#include "support/text.h"
 
 namespace likwid_auto::gpu {
 namespace {
@@ -100,7 +100,7 @@ bool Accounts::start(Caller& caller, std::string_view text, bool paused, std::ui
     if (const auto running = std::ranges::find(caller.open_, tag, &Caller::Open::tag); running != caller.open_.end()) {
         warn_once("twice", fmt::format("GPU marker {} was started again before it was stopped; the call's time counts "
                                        "from the second Start",
-                                       config::in_quotes(text)));
+                                       in_quotes(text)));
         close(caller, running);
     }
     caller.open_.push_back({tag, paused ? nullptr : account});
@@ -118,7 +118,7 @@ bool Accounts::stop(Caller& caller, std::string_view text, std::uint64_t now_ns)
     if (call == caller.open_.end()) {
         warn_once("unstarted",
                   fmt::format("GPU marker {} was stopped on a thread that had not started it; such a Stop is ignored",
-                              config::in_quotes(text)));
+                              in_quotes(text)));
         return false;
     }
     if (Account* account = call->account) {

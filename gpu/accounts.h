@@ -8,7 +8,7 @@
 #include <set>
 #include <span>
 
-#include "core/gpu_plugin.h"
+#include "core/record/gpu_plugin.h"
 #include "gpu/launch_log.h"
 #include "gpu/selection.h"
 #include "gpu/tally.h"

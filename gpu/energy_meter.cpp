@@ -27,8 +27,8 @@ std::string uuid_of(const Driver& driver, int ordinal) {
 EnergyMeter::EnergyMeter(core::GpuHost host, const Driver& driver, const std::vector<int>& devices, Accounts& accounts)
     : host_(host), accounts_(accounts), handles_(devices.size()) {
     try {
-        if (const int error = nvml_.emplace().nvmlInit_v2()) throw profile::InputError(nvml_->nvmlErrorString(error));
-    } catch (const profile::InputError& error) {
+        if (const int error = nvml_.emplace().nvmlInit_v2()) throw InputError(nvml_->nvmlErrorString(error));
+    } catch (const InputError& error) {
         for (std::size_t slot = 0; slot < devices.size(); ++slot) give_up(slot, error.what());
         return;
     }

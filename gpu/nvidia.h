@@ -1,11 +1,11 @@
-// NVIDIA's libraries, loaded by name so that a missing one is a message. Their constructors throw profile::InputError.
+// NVIDIA's libraries, loaded by name so that a missing one is a message. Their constructors throw InputError.
 #pragma once
 
 #include <cuda.h>
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
 
-#include "profile/lazy_library.h"
+#include "support/lazy_library.h"
 
 // The little that we use of NVML, whose header not every toolkit has. Each returns 0 on success.
 extern "C" {
@@ -23,13 +23,13 @@ template <typename Library>
 Library load(const std::string& trouble) {
     try {
         return {};
-    } catch (const profile::InputError& error) {
-        throw profile::InputError(trouble + ": " + error.what());
+    } catch (const InputError& error) {
+        throw InputError(trouble + ": " + error.what());
     }
 }
 
 struct Driver {
-    profile::LazyLibrary library{"libcuda.so.1"};
+    LazyLibrary library{"libcuda.so.1"};
     LIKWID_AUTO_LAZY_FUNCTION(cuInit);
     LIKWID_AUTO_LAZY_FUNCTION(cuGetErrorString);
     LIKWID_AUTO_LAZY_FUNCTION(cuDeviceGetCount);
@@ -42,7 +42,7 @@ struct Driver {
 
 /// Of the major version that we were compiled against, since the records' layouts go with it.
 struct Cupti {
-    profile::LazyLibrary library{CUPTI_SONAME};
+    LazyLibrary library{CUPTI_SONAME};
     LIKWID_AUTO_LAZY_FUNCTION(cuptiGetResultString);
     LIKWID_AUTO_LAZY_FUNCTION(cuptiSubscribe);
     LIKWID_AUTO_LAZY_FUNCTION(cuptiUnsubscribe);
@@ -58,7 +58,7 @@ struct Cupti {
 };
 
 struct Nvml {
-    profile::LazyLibrary library{"libnvidia-ml.so.1"};
+    LazyLibrary library{"libnvidia-ml.so.1"};
     LIKWID_AUTO_LAZY_FUNCTION(nvmlInit_v2);
     LIKWID_AUTO_LAZY_FUNCTION(nvmlDeviceGetHandleByUUID);
     LIKWID_AUTO_LAZY_FUNCTION(nvmlDeviceGetTotalEnergyConsumption);

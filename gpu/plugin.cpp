@@ -27,12 +27,12 @@ int count_devices(const Driver& driver) {
     CUresult result = driver.cuInit(0);
     if (result == CUDA_SUCCESS) result = driver.cuDeviceGetCount(&count);
     if (result == CUDA_ERROR_NO_DEVICE || (result == CUDA_SUCCESS && count == 0))
-        throw profile::InputError("CUDA finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
+        throw InputError("CUDA finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
     if (result == CUDA_SUCCESS) return count;
     const char* text = nullptr;
     driver.cuGetErrorString(result, &text);
-    throw profile::InputError(fmt::format("the NVIDIA driver did not start ({}); check nvidia-smi",
-                                          text == nullptr ? "an unknown error" : text));
+    throw InputError(fmt::format("the NVIDIA driver did not start ({}); check nvidia-smi",
+                                 text == nullptr ? "an unknown error" : text));
 }
 
 class CudaPlugin final : public core::GpuPlugin {

@@ -4,15 +4,13 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "config/values.h"
-#include "core/plan.h"
-#include "profile/text_file.h"
+#include "core/record/plan.h"
+#include "support/text.h"
 
 namespace likwid_auto::gpu {
 namespace {
 
 using core::GpuEvent;
-using profile::InputError;
 
 constexpr std::string_view activity_group = "ACTIVITY";
 
@@ -25,15 +23,15 @@ struct Variable {
 Variable either_variable(const char* newer, const char* older) {
     for (const char* name : {newer, older}) {
         const char* value = std::getenv(name);
-        if (value != nullptr && !profile::trim(value).empty()) return {name, profile::trim(value)};
+        if (value != nullptr && !trim(value).empty()) return {name, trim(value)};
     }
     return {newer, {}};
 }
 
 GpuEvent event_named(std::string_view name) {
-    std::string wanted = profile::upper(name);
+    std::string wanted = upper(name);
     std::ranges::replace(wanted, '_', '-');
-    return static_cast<GpuEvent>(std::ranges::find(core::gpu_event_names, wanted, profile::upper) -
+    return static_cast<GpuEvent>(std::ranges::find(core::gpu_event_names, wanted, upper) -
                                  core::gpu_event_names.begin());
 }
 
@@ -41,11 +39,11 @@ bool is_measured(const Column& column) { return column.event != GpuEvent::unavai
 
 /// What is asked for keeps its place, as LIKWID's readers expect. A group with nothing to measure gets our events too.
 Group parse_group(std::string_view text) {
-    Group group{profile::upper(text) == activity_group ? std::string(activity_group) : std::string(text), {}};
-    for (const std::string_view item : profile::split(text, ',')) {
+    Group group{upper(text) == activity_group ? std::string(activity_group) : std::string(text), {}};
+    for (const std::string_view item : split(text, ',')) {
         if (item.empty() || group.name == activity_group) continue;
-        const std::string_view name = profile::trim(item.substr(0, item.find(':')));
-        if (name.empty()) throw InputError(config::in_quotes(item) + " names no event; write EVENT or EVENT:GPU0");
+        const std::string_view name = trim(item.substr(0, item.find(':')));
+        if (name.empty()) throw InputError(in_quotes(item) + " names no event; write EVENT or EVENT:GPU0");
         const GpuEvent event = event_named(name);
         const bool known = event != GpuEvent::unavailable;
         group.columns.push_back({std::string(known ? core::gpu_event_names[std::size_t(event)] : name), event});
@@ -63,7 +61,7 @@ std::string unavailable_events(const std::vector<Group>& groups) {
     std::string names;
     for (const Group& group : groups) {
         for (const Column& column : group.columns) {
-            if (!is_measured(column)) names += (names.empty() ? "" : ", ") + config::in_quotes(column.name);
+            if (!is_measured(column)) names += (names.empty() ? "" : ", ") + in_quotes(column.name);
         }
     }
     return names;
@@ -73,13 +71,13 @@ std::string unavailable_events(const std::vector<Group>& groups) {
 
 std::vector<int> parse_devices(std::string_view text, int device_count) {
     std::vector<int> devices;
-    for (const std::string_view item : profile::split(text, ',')) {
+    for (const std::string_view item : split(text, ',')) {
         if (item.empty()) continue;
-        const auto ends = profile::split(item, '-');
-        const auto first = config::parse_number<int>(ends.front());
-        const auto last = config::parse_number<int>(ends.back());
+        const auto ends = split(item, '-');
+        const auto first = parse_number<int>(ends.front());
+        const auto last = parse_number<int>(ends.back());
         if (ends.size() > 2 || !first || !last || *first > *last)
-            throw InputError(config::in_quotes(item) + " is no GPU number or range; write a list such as 0,2-3");
+            throw InputError(in_quotes(item) + " is no GPU number or range; write a list such as 0,2-3");
         if (*last >= device_count)
             throw InputError(fmt::format("there is no GPU {}; CUDA shows {}, numbered from 0", *last, device_count));
         for (int device = *first; device <= *last; ++device) {
@@ -92,7 +90,7 @@ std::vector<int> parse_devices(std::string_view text, int device_count) {
 
 std::vector<Group> parse_groups(std::string_view text) {
     std::vector<Group> groups;
-    for (const std::string_view item : profile::split(text, '|')) {
+    for (const std::string_view item : split(text, '|')) {
         if (!item.empty()) groups.push_back(parse_group(item));
         if (groups.size() > core::max_groups)
             throw InputError(fmt::format("there are more than {} groups", core::max_groups));

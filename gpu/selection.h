@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/gpu_entries.h"
+#include "core/record/gpu_entries.h"
 
 namespace likwid_auto::gpu {
 
@@ -27,7 +27,7 @@ struct Selection {
     std::vector<std::string> problems;  // One message each. A bad setting is replaced by its default.
 };
 
-/// These throw profile::InputError.
+/// These throw InputError.
 [[nodiscard]] std::vector<int> parse_devices(std::string_view text, int device_count);
 [[nodiscard]] std::vector<Group> parse_groups(std::string_view text);
 

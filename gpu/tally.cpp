@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 
 namespace likwid_auto::gpu {
 namespace {

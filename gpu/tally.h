@@ -1,7 +1,7 @@
 // One region's work on one device.
 #pragma once
 
-#include "core/gpu_entries.h"
+#include "core/record/gpu_entries.h"
 #include "gpu/busy_time.h"
 #include "gpu/energy_curve.h"
 

@@ -22,7 +22,7 @@ Tracer::Tracer(const Driver& driver)
     : driver_(driver), cupti_(load<Cupti>("CUPTI did not load from LD_LIBRARY_PATH or the toolkit")) {
     const CUptiResult result = cupti_.cuptiSubscribe(&subscriber_, on_call, this);
     if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-        throw profile::InputError("another tool, such as Nsight, is using CUPTI; run the program without it");
+        throw InputError("another tool, such as Nsight, is using CUPTI; run the program without it");
     check(result, "start");
 }
 
@@ -30,8 +30,7 @@ void Tracer::check(CUptiResult result, std::string_view action) const {
     if (result == CUPTI_SUCCESS) return;
     const char* text = "an unknown error";
     cupti_.cuptiGetResultString(result, &text);
-    throw profile::InputError(
-        fmt::format("CUPTI did not {} ({}); is the driver as new as {}?", action, text, CUPTI_SONAME));
+    throw InputError(fmt::format("CUPTI did not {} ({}); is the driver as new as {}?", action, text, CUPTI_SONAME));
 }
 
 void Tracer::enable_callbacks() {
@@ -64,7 +63,7 @@ void Tracer::begin(Accounts& accounts, std::function<void(std::uint32_t)> on_lau
         check(cupti_.cuptiActivityRegisterCallbacks(on_buffer_wanted, on_buffer_filled), "take our buffers");
         enable_callbacks();
         for (const auto kind : traced_kinds) check(cupti_.cuptiActivityEnable(kind), "start tracing");
-    } catch (const profile::InputError&) {
+    } catch (const InputError&) {
         for (const auto kind : traced_kinds) cupti_.cuptiActivityDisable(kind);
         cupti_.cuptiUnsubscribe(subscriber_);
         throw;

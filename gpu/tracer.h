@@ -15,7 +15,7 @@ namespace likwid_auto::gpu {
 /// There is one at most, and it is never destroyed: CUPTI's buffer callbacks carry no pointer, and come until the end.
 class Tracer {
 public:
-    /// Takes CUPTI for this process. Throws profile::InputError if that cannot be done.
+    /// Takes CUPTI for this process. Throws InputError if that cannot be done.
     explicit Tracer(const Driver& driver);
 
     /// `on_launch` gets the correlation id, on the launching thread. Throws as above, and then lets go of CUPTI.

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/teams.h"
+#include "core/regions/teams.h"
 
 namespace likwid_auto::ompt {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/export.h"
-#include "core/pinning.h"
+#include "core/base/export.h"
+#include "core/regions/pinning.h"
 #include "ompt/tasks.h"
 
 namespace likwid_auto::ompt {

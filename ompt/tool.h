@@ -1,7 +1,7 @@
 // The OMPT tool, for LLVM's and Intel's OpenMP runtimes.
 #pragma once
 
-#include "core/teams.h"
+#include "core/regions/teams.h"
 
 namespace likwid_auto::ompt {
 

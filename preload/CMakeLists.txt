@@ -3,13 +3,11 @@ file(GLOB clang_header_directories /usr/lib/llvm-*/lib/clang/*/include /usr/lib*
 find_file(OMP_TOOLS_HEADER omp-tools.h HINTS ${clang_header_directories} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 configure_file(${OMP_TOOLS_HEADER} ${CMAKE_CURRENT_BINARY_DIR}/omp/omp-tools.h COPYONLY)
 
-add_library(likwid_auto SHARED
-    doacross.cpp gomp_tasks.cpp gomp_teams.cpp gpu_markers.cpp kmp_teams.cpp library.cpp listeners.cpp markers.cpp
-    openmp_runtime.cpp processes.cpp real.cpp stubs.S team_size.cpp threads.cpp waits.cpp
-    ../ompt/tasks.cpp ../ompt/tool.cpp)
+file(GLOB hooks CONFIGURE_DEPENDS libc/*.cpp openmp/*.cpp openmp/*.S likwid/*.cpp ../ompt/*.cpp)
+add_library(likwid_auto SHARED ${hooks})
 target_include_directories(likwid_auto SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/omp)
 target_include_directories(likwid_auto INTERFACE ${PROJECT_SOURCE_DIR}/include/likwid-auto)
-target_link_libraries(likwid_auto PRIVATE likwid_auto_accounting ${CMAKE_DL_LIBS})
+target_link_libraries(likwid_auto PRIVATE likwid_auto_measuring ${CMAKE_DL_LIBS})
 target_compile_options(likwid_auto PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${in_application_options}>")
 set_target_properties(likwid_auto PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,6 +1,4 @@
-likwid_auto_library(likwid_auto_text output_file.cpp text_file.cpp)
-target_link_libraries(likwid_auto_text PUBLIC fmt::fmt)
-
-likwid_auto_library(likwid_auto_profile
-    json_writer.cpp marker_file.cpp profile_reader.cpp profile_writer.cpp unicode.cpp)
-target_link_libraries(likwid_auto_profile PUBLIC likwid_auto_text PRIVATE simdjson::simdjson PkgConfig::utf8proc)
+# muParser is loaded on first use (support/lazy_library.h), so only its headers are needed here.
+likwid_auto_library(likwid_auto_profile *.cpp)
+target_include_directories(likwid_auto_profile SYSTEM PRIVATE ${muparser_INCLUDE_DIRS})
+target_link_libraries(likwid_auto_profile PUBLIC likwid_auto_support PRIVATE simdjson::simdjson)

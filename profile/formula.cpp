@@ -1,6 +1,5 @@
 #include "profile/formula.h"
 
-#include <fmt/core.h>
 #include <muParserDLL.h>
 
 #include <algorithm>
@@ -12,8 +11,8 @@
 #include <string_view>
 #include <utility>
 
-#include "profile/lazy_library.h"
-#include "profile/text_file.h"
+#include "support/lazy_library.h"
+#include "support/text.h"
 
 namespace likwid_auto::profile {
 namespace {

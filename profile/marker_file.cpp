@@ -1,12 +1,10 @@
 #include "profile/marker_file.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 #include <map>
 
-#include "profile/text_file.h"
+#include "support/files.h"
 
 namespace likwid_auto::profile {
 namespace {

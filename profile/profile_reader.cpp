@@ -1,5 +1,4 @@
 // simdjson, because parsing is most of what merging a thousand ranks costs.
-#include <fmt/core.h>
 #include <simdjson.h>
 
 #include <algorithm>
@@ -7,8 +6,8 @@
 #include <utility>
 
 #include "profile/profile_file.h"
-#include "profile/text_file.h"
-#include "profile/unicode.h"
+#include "support/files.h"
+#include "support/unicode.h"
 
 namespace likwid_auto::profile {
 namespace {

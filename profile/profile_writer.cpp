@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "profile/json_writer.h"
 #include "profile/profile_file.h"
+#include "support/json_writer.h"
 
 namespace likwid_auto::profile {
 namespace {

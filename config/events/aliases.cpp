@@ -1,9 +1,7 @@
 #include "config/events/aliases.h"
 
-#include <fmt/core.h>
-
 #include "config/events/host.h"
-#include "profile/text_file.h"
+#include "support/files.h"
 
 namespace likwid_auto::config {
 
@@ -14,12 +12,12 @@ std::vector<Alias> load_aliases(const Architecture& architecture) {
         const auto file = data_directory() / "events" / (family + ".txt");
         std::error_code ignored;
         if (!exists(file, ignored)) continue;
-        const std::string text = profile::read_text_file(file, largest_table);
-        for (const auto line : profile::split(text, '\n')) {
+        const std::string text = read_text_file(file, largest_table);
+        for (const auto line : split(text, '\n')) {
             if (line.empty() || line.starts_with('#')) continue;
-            const auto fields = profile::words(line);
+            const auto fields = words(line);
             if (fields.size() < 2 || fields.size() > 3) {
-                throw profile::InputError(fmt::format("{}: '{}' is not NAME ENCODING [NAME]", file.string(), line));
+                throw InputError(fmt::format("{}: '{}' is not NAME ENCODING [NAME]", file.string(), line));
             }
             aliases.push_back(
                 {std::string(fields[0]), std::string(fields[1]), std::string(fields.size() == 3 ? fields[2] : "")});

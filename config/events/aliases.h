@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "config/events/architecture.h"
+#include "config/machine/architecture.h"
 
 namespace likwid_auto::config {
 
@@ -14,7 +14,7 @@ struct Alias {
     std::string kernel_name;  // In the Linux kernel's event tables, which perf uses. May be empty.
 };
 
-/// The tables of all the architecture's families, most specific first. Throws profile::InputError.
+/// The tables of all the architecture's families, most specific first. Throws InputError.
 [[nodiscard]] std::vector<Alias> load_aliases(const Architecture& architecture);
 
 }  // namespace likwid_auto::config

@@ -7,17 +7,14 @@
 #include <span>
 
 #include "config/events/pmu.h"
-#include "config/values.h"
-#include "profile/text_file.h"
+#include "support/text.h"
 
 namespace likwid_auto::config {
 namespace {
 
-using profile::InputError;
-
 /// The letters before the first digit; for a name with no digit, all of it.
 std::string counter_kind(std::string_view counter) {
-    return profile::upper(counter.substr(0, counter.find_first_of("0123456789:")));
+    return upper(counter.substr(0, counter.find_first_of("0123456789:")));
 }
 
 bool is_counter_name(std::string_view word) {
@@ -33,7 +30,7 @@ std::vector<std::string_view> split_events(std::string_view text) {
     for (std::size_t at = 0; at <= text.size(); ++at) {
         if (at < text.size() && text[at] == '/') between_slashes = !between_slashes;
         if (at < text.size() && (text[at] != ',' || between_slashes)) continue;
-        const auto item = profile::trim(text.substr(start, at - start));
+        const auto item = trim(text.substr(start, at - start));
         if (!item.empty()) items.push_back(item);
         start = at + 1;
         if (items.size() > core::max_events) {
@@ -46,7 +43,7 @@ std::vector<std::string_view> split_events(std::string_view text) {
 }
 
 profile::Event parse_event(std::string_view item) {
-    const auto parts = profile::split(item, ':');
+    const auto parts = split(item, ':');
     const auto counter = std::find_if(parts.begin() + 1, parts.end(), is_counter_name);
     profile::Event event;
     event.name = fmt::format("{}", fmt::join(parts.begin(), counter, ":"));
@@ -79,8 +76,8 @@ void apply_register_option(core::Encoding& encoding, const std::string& name, st
     if (option == std::end(counter_options)) {
         std::vector<std::string> names{"KERNEL", "CONFIG"};
         for (const auto& known : counter_options) names.emplace_back(known.name);
-        throw InputError(fmt::format("the option {} is not supported; the nearest is {}", in_quotes(name),
-                                     profile::nearest(name, names)));
+        throw InputError(
+            fmt::format("the option {} is not supported; the nearest is {}", in_quotes(name), nearest(name, names)));
     }
     if (option->bits > 0 && !value) throw InputError(fmt::format("the option {0} needs a value: {0}=0x1", name));
     const std::uint64_t mask = (std::uint64_t{1} << std::max(option->bits, 1U)) - 1;
@@ -103,7 +100,7 @@ std::vector<profile::Event> parse_event_string(std::string_view text) {
     std::set<std::string> taken;
     for (const auto item : split_events(text)) {
         events.push_back(parse_event(item));
-        taken.insert(profile::upper(profile::split(events.back().counter, ':').front()));
+        taken.insert(upper(split(events.back().counter, ':').front()));
     }
     int number = 0;
     for (profile::Event& event : events) {
@@ -121,16 +118,16 @@ bool is_socket_counter_name(std::string_view counter) {
     const std::string kind = counter_kind(counter);
     const bool numbered = kind.size() < counter.substr(0, counter.find(':')).size();
     if (kind.size() >= 4 && kind.size() <= 8 && kind.find("BOX") == 1) return true;  // MBOX0C0, UBOXFIX.
-    return numbered && (std::ranges::count(numbered_kinds, kind) > 0 || profile::upper(counter).starts_with("M2M"));
+    return numbered && (std::ranges::count(numbered_kinds, kind) > 0 || upper(counter).starts_with("M2M"));
 }
 
 void apply_counter_options(core::Encoding& encoding, std::string_view counter, bool x86_register) {
-    const auto options = profile::split(counter, ':');
+    const auto options = split(counter, ':');
     for (const auto option : std::span(options).subspan(1)) {
         const auto equals = option.find('=');
-        const std::string name = profile::upper(profile::trim(option.substr(0, equals)));
+        const std::string name = upper(trim(option.substr(0, equals)));
         std::optional<std::uint64_t> value;
-        if (equals != std::string_view::npos) value = parse_event_number(profile::trim(option.substr(equals + 1)), 16);
+        if (equals != std::string_view::npos) value = parse_event_number(trim(option.substr(equals + 1)), 16);
         const bool coded = encoding.type == PERF_TYPE_RAW || encoding.type >= PERF_TYPE_MAX;
         if (name == "KERNEL") {
             encoding.exclude_kernel = encoding.exclude_kernel && value == 0;

@@ -4,20 +4,20 @@
 #include <string_view>
 #include <vector>
 
-#include "core/plan.h"
+#include "core/record/plan.h"
 #include "profile/profile.h"
 
 namespace likwid_auto::config {
 
 /// Splits at the commas outside pmu/.../. EVENT:COUNTER[:OPTION...] keeps its counter, and any other event gets a
-/// free PMC number. Throws profile::InputError.
+/// free PMC number. Throws InputError.
 [[nodiscard]] std::vector<profile::Event> parse_event_string(std::string_view text);
 
 /// Whether LIKWID would read this counter once for each socket or device: PWR0, MBOX2C1, DFC0.
 [[nodiscard]] bool is_socket_counter_name(std::string_view counter);
 
 /// Applies the options of a counter such as PMC0:EDGEDETECT:THRESHOLD=0x1. `x86_register` says that `config` is laid
-/// out as x86's event select register. Throws profile::InputError.
+/// out as x86's event select register. Throws InputError.
 void apply_counter_options(core::Encoding& encoding, std::string_view counter, bool x86_register);
 
 }  // namespace likwid_auto::config

@@ -1,9 +1,8 @@
 #include "config/events/generic_events.h"
 
-#include <fmt/core.h>
 #include <linux/perf_event.h>
 
-#include "profile/text_file.h"
+#include "support/text.h"
 
 namespace likwid_auto::config {
 namespace {
@@ -13,7 +12,7 @@ void add_software_events(std::vector<GenericEvent>& events) {
                          core::Source source = core::Source::thread_counter) {
         const core::Encoding encoding{
             .type = PERF_TYPE_SOFTWARE, .exclude_kernel = !happens_in_kernel, .config = config};
-        for (const auto name : profile::words(names)) events.push_back({std::string(name), encoding, source});
+        for (const auto name : words(names)) events.push_back({std::string(name), encoding, source});
     };
     add("task-clock", PERF_COUNT_SW_TASK_CLOCK, false, core::Source::task_clock);
     add("page-faults faults", PERF_COUNT_SW_PAGE_FAULTS, false, core::Source::page_faults);
@@ -34,7 +33,7 @@ void add_hardware_events(std::vector<GenericEvent>& events) {
          {"cycles cpu-cycles", "instructions", "cache-references", "cache-misses", "branches branch-instructions",
           "branch-misses", "bus-cycles", "stalled-cycles-frontend idle-cycles-frontend",
           "stalled-cycles-backend idle-cycles-backend", "ref-cycles"}) {
-        for (const auto name : profile::words(names)) {
+        for (const auto name : words(names)) {
             events.push_back({std::string(name), {.type = PERF_TYPE_HARDWARE, .config = config}});
         }
         ++config;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/plan.h"
+#include "core/record/plan.h"
 
 namespace likwid_auto::config {
 

@@ -1,4 +1,4 @@
-// The two formats of a group file. Messages of profile::InputError begin with the file and the line.
+// The two formats of a group file. Messages of InputError begin with the file and the line.
 #pragma once
 
 #include <cstddef>

@@ -9,18 +9,16 @@
 #include "config/events/generic_events.h"
 #include "config/events/group_files.h"
 #include "config/events/resolver.h"
-#include "config/values.h"
 #include "profile/formula.h"
-#include "profile/text_file.h"
+#include "support/files.h"
 
 namespace likwid_auto::config {
 namespace {
 
 namespace fs = std::filesystem;
-using profile::InputError;
 
 bool has_group_suffix(const fs::path& file) {
-    const std::string suffix = profile::upper(file.extension().string());
+    const std::string suffix = upper(file.extension().string());
     return suffix == ".TXT" || suffix == ".YAML" || suffix == ".YML";
 }
 
@@ -31,7 +29,7 @@ fs::path shipped_file(std::string_view name) { return shipped_folder() / fmt::fo
 std::vector<fs::path> likwid_folders(const Architecture& architecture) {
     std::vector<fs::path> folders;
     const char* search_path = std::getenv("PATH");
-    for (const fs::path entry : profile::split(search_path == nullptr ? "" : search_path, ':')) {
+    for (const fs::path entry : split(search_path == nullptr ? "" : search_path, ':')) {
         std::error_code error;
         const fs::path program = fs::canonical(entry / "likwid-perfctr", error);
         if (!error && entry.is_absolute()) folders.push_back(program.parent_path().parent_path());
@@ -55,9 +53,9 @@ public:
         : architecture_(architecture), settings_(settings) {}
 
     std::optional<GroupDraft> load(std::string_view name) {
-        const std::string wanted = profile::upper(name);
+        const std::string wanted = upper(name);
         for (const YamlGroup& group : settings_.groups) {
-            if (profile::upper(group.name) == wanted) return from_settings(group);
+            if (upper(group.name) == wanted) return from_settings(group);
         }
         if (wanted == "OS") return GroupDraft{os_group(), {}};
         while (!files_.contains(wanted) && read_more_folders()) {
@@ -67,10 +65,10 @@ public:
     }
 
     GroupDraft load_file(const fs::path& file) {
-        const std::string text = profile::read_text_file(file, max_group_file_bytes);
+        const std::string text = read_text_file(file, max_group_file_bytes);
         const bool shipped = file.parent_path() == shipped_folder();
         const auto load_included = [this, shipped](const std::string& name) { return include(name, shipped); };
-        GroupDraft draft = profile::upper(file.extension().string()) == ".TXT"
+        GroupDraft draft = upper(file.extension().string()) == ".TXT"
                                ? parse_likwid_group(text, file)
                                : parse_yaml_group(text, file, architecture_, load_included);
         draft.group.name = file.stem();
@@ -84,7 +82,7 @@ public:
         while (read_more_folders()) {
         }
         std::map<std::string, std::string> spellings{{"OS", "OS"}};
-        for (const YamlGroup& group : settings_.groups) spellings.emplace(profile::upper(group.name), group.name);
+        for (const YamlGroup& group : settings_.groups) spellings.emplace(upper(group.name), group.name);
         for (const auto& [key, file] : files_) spellings.emplace(key, file.stem());
         std::vector<std::string> all;
         all.reserve(spellings.size());
@@ -104,7 +102,7 @@ private:
                                                         : user_folders(architecture_)) {
             for (const fs::path name : names_in(folder)) {
                 if (!has_group_suffix(name) || name.string().starts_with('.')) continue;
-                files_.emplace(profile::upper(name.stem().string()), folder / name);
+                files_.emplace(upper(name.stem().string()), folder / name);
             }
         }
         return true;
@@ -114,7 +112,7 @@ private:
     GroupDraft include(const std::string& name, bool by_shipped) {
         constexpr int most_includes = 32;
         if (++includes_ > most_includes) throw InputError(fmt::format("over {} includes", most_includes));
-        const std::string wanted = profile::upper(name);
+        const std::string wanted = upper(name);
         const fs::path shipped = shipped_file(wanted);
         // A user's FLOPS_DP may extend ours.
         const bool circular = !including_.insert(wanted).second;
@@ -165,7 +163,7 @@ void append_fixed_events(profile::Group& group, const Architecture& architecture
     if (architecture.in_family("intel_slots")) fixed.push_back("TOPDOWN_SLOTS");
     for (std::size_t number = 0; number < fixed.size(); ++number) {
         const std::string counter = fmt::format("FIXC{}", number);
-        const auto uses_it = [&](const auto& event) { return profile::upper(event.counter).starts_with(counter); };
+        const auto uses_it = [&](const auto& event) { return upper(event.counter).starts_with(counter); };
         if (std::ranges::none_of(group.events, uses_it)) group.events.push_back({fixed[number], counter, false, {}});
     }
 }
@@ -174,7 +172,7 @@ GroupDefinition custom_group(std::string_view events, const Architecture& archit
     GroupDefinition custom;
     try {
         custom.group = {"Custom", "", parse_event_string(events), {}};
-        for (const auto item : profile::split(events, ',')) {
+        for (const auto item : split(events, ',')) {
             std::error_code ignored;
             if (item != "OS" && !exists(shipped_file(item), ignored)) continue;
             throw InputError(
@@ -191,13 +189,13 @@ GroupDefinition custom_group(std::string_view events, const Architecture& archit
 [[noreturn]] void refuse_group(std::string_view name, std::vector<std::string> valid) {
     for (const GenericEvent& event : generic_events()) valid.push_back(event.name);
     throw InputError(fmt::format("unknown group or event {}; did you mean {}? 'likwid-auto -a' lists the groups",
-                                 in_quotes(name), profile::nearest(name, valid)));
+                                 in_quotes(name), nearest(name, valid)));
 }
 
 }  // namespace
 
 void GroupDraft::add_event(const profile::Event& event) {
-    const auto bare = [](const profile::Event& of) { return profile::upper(profile::split(of.counter, ':').front()); };
+    const auto bare = [](const profile::Event& of) { return upper(split(of.counter, ':').front()); };
     if (event.name.empty() || bare(event).empty()) throw InputError("an event needs a counter and a name");
     const auto same = std::ranges::find(group.events, bare(event), bare);
     if (same != group.events.end()) {
@@ -219,7 +217,7 @@ void GroupDraft::add_metric(const profile::Metric& metric) {
 }
 
 GroupDefinition load_group(std::string_view request, const Architecture& architecture, const Settings& settings) {
-    request = profile::trim(request);
+    request = trim(request);
     GroupFinder finder(architecture, settings);
     if (has_group_suffix(request)) return finder.load_file(request);
     const bool is_event = request.find_first_of(":,/") != std::string_view::npos ||

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "config/events/architecture.h"
-#include "config/settings.h"
+#include "config/machine/architecture.h"
+#include "config/settings/settings.h"
 #include "profile/profile.h"
 
 namespace likwid_auto::config {
@@ -20,7 +20,7 @@ struct GroupDefinition {
     bool requires_no_smt = false;
 };
 
-/// Loads a group by name or path, or parses an event string. Throws profile::InputError.
+/// Loads a group by name or path, or parses an event string. Throws InputError.
 /// Of `settings` it uses `groups`, and `under_likwid`, which gives the columns that likwid-perfctr will expect.
 [[nodiscard]] GroupDefinition load_group(std::string_view request, const Architecture& architecture,
                                          const Settings& settings = {});

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "config/events/architecture.h"
-#include "core/perf_event.h"
+#include "config/machine/architecture.h"
+#include "core/counters/perf_event.h"
 
 namespace likwid_auto::config {
 
@@ -23,7 +23,7 @@ struct Host {
 
 [[nodiscard]] Host this_host();
 
-/// This machine if `architecture` is empty or its own, and otherwise one with no PMUs. Throws profile::InputError.
+/// This machine if `architecture` is empty or its own, and otherwise one with no PMUs. Throws InputError.
 [[nodiscard]] Host host_for(const std::string& architecture);
 
 /// share/likwid-auto, found relative to the program or library that holds this code.

@@ -4,13 +4,13 @@
 
 #include <cstdlib>
 
-#include "profile/lazy_library.h"
+#include "support/lazy_library.h"
 
 namespace likwid_auto::config {
 namespace {
 
 struct Libpfm {
-    profile::LazyLibrary library{"libpfm.so.4"};
+    LazyLibrary library{"libpfm.so.4"};
     LIKWID_AUTO_LAZY_FUNCTION(pfm_initialize);
     LIKWID_AUTO_LAZY_FUNCTION(pfm_terminate);
     LIKWID_AUTO_LAZY_FUNCTION(pfm_get_os_event_encoding);

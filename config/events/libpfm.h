@@ -1,5 +1,5 @@
 // libpfm4's event names. Loading it takes milliseconds, so that waits for the first of these calls.
-// Both throw profile::InputError if it is not installed.
+// Both throw InputError if it is not installed.
 #pragma once
 
 #include <optional>

@@ -1,13 +1,10 @@
 #include <algorithm>
 
 #include "config/events/group_files.h"
-#include "config/values.h"
-#include "profile/text_file.h"
+#include "support/text.h"
 
 namespace likwid_auto::config {
 namespace {
-
-using profile::InputError;
 
 class LikwidGroupReader {
 public:
@@ -22,8 +19,8 @@ public:
         if (std::ranges::any_of(line, [](unsigned char byte) { return byte < ' ' && byte != '\t'; })) {
             throw InputError("a control character; save it as UTF-8 text");
         }
-        const auto fields = profile::words(line);
-        if (!read_keyword(fields, profile::trim(line.substr(fields.front().size())))) read_entry(fields);
+        const auto fields = words(line);
+        if (!read_keyword(fields, trim(line.substr(fields.front().size())))) read_entry(fields);
     }
 
 private:
@@ -31,7 +28,7 @@ private:
 
     /// A metric's name may begin with "Long" or "Short", so inside a section only capitals make those a keyword.
     bool read_keyword(const std::vector<std::string_view>& fields, std::string_view rest) {
-        const std::string word = profile::upper(fields.front());
+        const std::string word = upper(fields.front());
         const bool may_have_text = section_ == Section::none || word == fields.front();
         if (word == "SHORT" && may_have_text) {
             draft.group.description = rest;
@@ -87,7 +84,7 @@ private:
 GroupDraft parse_likwid_group(std::string_view text, const std::string& file) {
     LikwidGroupReader reader;
     int number = 0;
-    for (const auto line : profile::split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n')) {
+    for (const auto line : split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n')) {
         ++number;
         try {
             reader.read_line(line);
@@ -95,7 +92,7 @@ GroupDraft parse_likwid_group(std::string_view text, const std::string& file) {
             throw InputError(fmt::format("{}:{}: {}", file, number, error.what()));
         }
     }
-    reader.draft.help = std::string(profile::trim(reader.draft.help));
+    reader.draft.help = std::string(trim(reader.draft.help));
     return std::move(reader.draft);
 }
 

@@ -1,20 +1,16 @@
 #include "config/events/pmu.h"
 
-#include <fmt/format.h>
 #include <linux/perf_event.h>
 
 #include <algorithm>
 #include <map>
 
-#include "config/cpu_expression.h"
-#include "config/machine.h"
-#include "config/values.h"
-#include "profile/text_file.h"
+#include "config/machine/cpu_expression.h"
+#include "config/machine/machine.h"
+#include "support/text.h"
 
 namespace likwid_auto::config {
 namespace {
-
-using profile::InputError;
 
 std::string as_in_sysfs(std::string_view name) {
     std::string lower(name);
@@ -47,7 +43,7 @@ std::string field_layout(const Pmu& pmu, const std::string& field) {
 }
 
 void set_field(core::Encoding& encoding, std::string_view layout, std::uint64_t value, std::string_view term) {
-    const auto pieces = profile::split(layout, ':');
+    const auto pieces = split(layout, ':');
     const std::map<std::string_view, std::uint64_t*> words = {
         {"config", &encoding.config}, {"config1", &encoding.config1}, {"config2", &encoding.config2}};
     if (!words.contains(pieces.front())) throw InputError(fmt::format("the field of '{}' is not supported", term));
@@ -65,12 +61,12 @@ void set_field(core::Encoding& encoding, std::string_view layout, std::uint64_t 
     if (!pmu.directory.empty()) std::ranges::copy(names_in(pmu.directory / "format"), std::back_inserter(valid));
     valid.emplace_back("config");
     throw InputError(fmt::format("the PMU {} has no event or field '{}' here; the nearest is '{}'", pmu.name, key,
-                                 profile::nearest(key, valid)));
+                                 nearest(key, valid)));
 }
 
 void apply_terms(PmuEvent& event, std::string_view terms, bool may_name_event) {
-    for (const auto term : profile::split(terms, ',')) {
-        const auto pieces = profile::split(term, '=');
+    for (const auto term : split(terms, ',')) {
+        const auto pieces = split(term, '=');
         const std::string key = as_in_sysfs(pieces.front());
         if (key.empty() || pieces.size() > 2) throw InputError(fmt::format("'{}' is not field=value", term));
         if (key == "name" || pieces.back() == "?") continue;  // perf's label, and a blank that the user fills.
@@ -119,10 +115,10 @@ std::string_view without_instance(std::string_view pmu) {
 }
 
 std::vector<Pmu> find_pmus(const std::filesystem::path& root, std::string_view name) {
-    const std::string wanted = profile::upper(name);
+    const std::string wanted = upper(name);
     std::vector<Pmu> pmus;
     for (const auto& candidate : pmu_names(root)) {
-        const std::string whole = profile::upper(candidate);
+        const std::string whole = upper(candidate);
         if (whole == wanted || without_instance(whole) == wanted)
             pmus.push_back(read_pmu(pmu_directory(root, candidate)));
     }

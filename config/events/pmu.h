@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/plan.h"
+#include "core/record/plan.h"
 
 namespace likwid_auto::config {
 
@@ -43,10 +43,10 @@ struct PmuEvent {
 /// The events that a PMU names in sysfs.
 [[nodiscard]] std::vector<std::string> named_events(const Pmu& pmu);
 [[nodiscard]] bool names_event(const std::filesystem::path& directory, std::string_view name);
-/// Encodes what stands between the slashes of pmu/event=0x3c,inv/ or pmu/name/. Throws profile::InputError.
+/// Encodes what stands between the slashes of pmu/event=0x3c,inv/ or pmu/name/. Throws InputError.
 [[nodiscard]] PmuEvent encode_terms(const Pmu& pmu, std::string_view terms);
 
-/// Decimal, or hexadecimal after 0x or if `base` is 16. Throws profile::InputError.
+/// Decimal, or hexadecimal after 0x or if `base` is 16. Throws InputError.
 [[nodiscard]] std::uint64_t parse_event_number(std::string_view text, int base = 10);
 
 }  // namespace likwid_auto::config

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "config/machine.h"
+#include "config/machine/machine.h"
 
 namespace likwid_auto::config {
 namespace {

@@ -6,15 +6,13 @@
 #include "config/events/generic_events.h"
 #include "config/events/libpfm.h"
 #include "config/events/remedies.h"
-#include "config/machine.h"
-#include "config/values.h"
-#include "profile/text_file.h"
+#include "config/machine/machine.h"
+#include "support/text.h"
 
 namespace likwid_auto::config {
 namespace {
 
 using core::Source;
-using profile::InputError;
 
 constexpr std::size_t longest_event_name = 512;
 
@@ -52,7 +50,7 @@ void apply_modifiers(core::Encoding& encoding, std::string_view modifiers) {
 
 /// MBOX2C0 means the third memory channel alone. A channel that the machine lacks carries no traffic.
 void select_instance(ResolvedEvent& event, std::string_view counter) {
-    const std::string name = profile::upper(counter);
+    const std::string name = upper(counter);
     const bool per_instance = name.find("BOX") == 1 || name.starts_with("UMC");
     const auto digits = name.find_first_of("0123456789");
     const auto suffix = name.find_first_not_of("0123456789", digits);
@@ -131,11 +129,11 @@ std::optional<ResolvedEvent> EventResolver::by_perf_syntax(std::string_view name
         if (name.rfind('/') != name.size() - 1 || std::ranges::count(name, '/') != 2) {
             throw InputError("write it as pmu/field=value,.../ or pmu/name/, with at most u and k after it");
         }
-        return on_pmu(profile::trim(name.substr(0, slash)), name.substr(slash + 1, name.size() - slash - 2));
+        return on_pmu(trim(name.substr(0, slash)), name.substr(slash + 1, name.size() - slash - 2));
     }
-    const std::string wanted = profile::upper(name);
+    const std::string wanted = upper(name);
     for (const GenericEvent& event : generic_events()) {
-        if (profile::upper(event.name) != wanted) continue;
+        if (upper(event.name) != wanted) continue;
         return event.encoding.type == PERF_TYPE_SOFTWARE ? software_event(event) : on_every_core(event.encoding);
     }
     if (wanted.starts_with('R')) {
@@ -146,8 +144,8 @@ std::optional<ResolvedEvent> EventResolver::by_perf_syntax(std::string_view name
 }
 
 std::optional<ResolvedEvent> EventResolver::by_alias(std::string_view name) {
-    const auto alias = std::ranges::find_if(aliases(), [wanted = profile::upper(name)](const Alias& known) {
-        return known.name == wanted || (!wanted.empty() && profile::upper(known.kernel_name) == wanted);
+    const auto alias = std::ranges::find_if(aliases(), [wanted = upper(name)](const Alias& known) {
+        return known.name == wanted || (!wanted.empty() && upper(known.kernel_name) == wanted);
     });
     if (alias == aliases().end()) return std::nullopt;
     if (alias->meaning == "zero") return ResolvedEvent{Source::zero, {}, {}};
@@ -163,7 +161,7 @@ std::optional<ResolvedEvent> EventResolver::by_sysfs_name(std::string_view name)
     const auto names_it = [name](const Pmu& pmu) { return names_event(pmu.directory, name); };
     if (!cores().empty() && std::ranges::all_of(cores(), names_it)) return on_pmu("cpu", name);
     // sysfs names are in lower case, which spares vendors' names a search of hundreds of PMUs.
-    if (name == profile::upper(name)) return std::nullopt;
+    if (name == upper(name)) return std::nullopt;
     for (const auto& pmu : pmu_names(host_.root)) {
         if (names_event(pmu_directory(host_.root, pmu), name)) return on_pmu(without_instance(pmu), name);
     }
@@ -209,7 +207,7 @@ ResolvedEvent EventResolver::on_every_core(core::Encoding encoding) {
 }
 
 ResolvedEvent EventResolver::on_pmu(std::string_view pmu, std::string_view terms) {
-    const bool any_core = profile::upper(pmu) == "CPU";
+    const bool any_core = upper(pmu) == "CPU";
     auto instances = any_core ? cores() : find_pmus(host_.root, pmu);
     if (instances.empty() && any_core) instances = {absent_pmu("cpu")};
     if (instances.empty()) {
@@ -249,7 +247,7 @@ std::string EventResolver::unknown_name(std::string_view name) {
         for (const Listed& event : list()) all_names_.push_back(event.name);
     }
     return fmt::format("unknown event on {}; the nearest valid name is '{}', and 'likwid-auto -e' lists them all",
-                       host_.architecture.name, profile::nearest(name, all_names_));
+                       host_.architecture.name, nearest(name, all_names_));
 }
 
 }  // namespace likwid_auto::config

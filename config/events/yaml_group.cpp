@@ -1,14 +1,12 @@
 #include <algorithm>
 
 #include "config/events/group_files.h"
-#include "config/values.h"
-#include "config/yaml_tree.h"
-#include "profile/text_file.h"
+#include "config/settings/yaml_tree.h"
+#include "support/text.h"
 
 namespace likwid_auto::config {
 namespace {
 
-using profile::InputError;
 using NodeKind = YamlNode::Kind;
 
 bool ends_word(unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }
@@ -24,7 +22,7 @@ std::string expand_terms(std::string_view formula, const std::map<std::string, s
     while (!formula.empty()) {
         const auto word_end = std::max(std::ranges::find_if(formula, ends_word), formula.begin() + 1);
         const std::string_view word(formula.begin(), word_end);
-        const auto term = terms.find(profile::upper(word));
+        const auto term = terms.find(upper(word));
         expanded += term == terms.end() ? std::string(word) : as_operand(term->second);
         formula.remove_prefix(word.size());
         if (expanded.size() > longest_expansion) {
@@ -49,7 +47,7 @@ public:
         for (const YamlNode* part : {&root, &variant}) read_events(entry(*part, "events"), part == &variant);
         for (const YamlNode* part : {&variant, &root}) read_terms(entry(*part, "define"));
         for (const YamlNode* part : {&root, &variant}) read_metrics(entry(*part, "metrics"));
-        draft_.help = profile::trim(text_of(entry(root, "help")) + "\n" + text_of(entry(variant, "help")));
+        draft_.help = trim(text_of(entry(root, "help")) + "\n" + text_of(entry(variant, "help")));
         return std::move(draft_);
     }
 
@@ -66,9 +64,9 @@ private:
         expect(map, NodeKind::map, fmt::format("the keys {}", fmt::join(keys, ", ")));
         for (const YamlNode& child : map.children) {
             line_ = child.line;
-            if (std::ranges::count(keys, profile::upper(child.key), profile::upper) == 0) {
-                throw InputError(fmt::format("unknown key {}; did you mean {}?", in_quotes(child.key),
-                                             profile::nearest(child.key, keys)));
+            if (std::ranges::count(keys, upper(child.key), upper) == 0) {
+                throw InputError(
+                    fmt::format("unknown key {}; did you mean {}?", in_quotes(child.key), nearest(child.key, keys)));
             }
             if (&entry(map, child.key) != &child) throw InputError(fmt::format("{} is given twice", child.key));
         }
@@ -76,8 +74,8 @@ private:
 
     static const YamlNode& entry(const YamlNode& map, std::string_view key) {
         static const YamlNode absent;
-        const auto found = std::ranges::find(map.children, profile::upper(key),
-                                             [](const YamlNode& child) { return profile::upper(child.key); });
+        const auto found =
+            std::ranges::find(map.children, upper(key), [](const YamlNode& child) { return upper(child.key); });
         return found == map.children.end() ? absent : *found;
     }
 
@@ -141,7 +139,7 @@ private:
         expect(terms, NodeKind::map, "lines of NAME: FORMULA");
         for (const YamlNode& node : terms.children) {
             std::string formula = expand_terms(text_of(node), draft_.terms);
-            if (!draft_.terms.emplace(profile::upper(node.key), std::move(formula)).second) {
+            if (!draft_.terms.emplace(upper(node.key), std::move(formula)).second) {
                 throw InputError(fmt::format("{} is defined twice", in_quotes(node.key)));
             }
             if (draft_.terms.size() > max_metrics) throw InputError(fmt::format("over {} definitions", max_metrics));

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "api/energy_meters.h"
-#include "config/topology.h"
-#include "core/clock.h"
+#include "config/machine/topology.h"
+#include "core/base/clock.h"
 #include "likwid-auto/likwid.h"
 #include "tests/support/command.h"
 

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "api/cpu_counters.h"
-#include "config/topology.h"
+#include "config/machine/topology.h"
 #include "likwid-auto/likwid.h"
 #include "tests/support/command.h"
 

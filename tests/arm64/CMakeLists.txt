@@ -6,7 +6,7 @@ set(BUILD_TESTING OFF CACHE BOOL "")
 # One unit for each target builds faster. The code whose instructions are counted is compiled as in a release.
 set(CMAKE_UNITY_BUILD ON)
 add_subdirectory(../.. product EXCLUDE_FROM_ALL)
-set_target_properties(likwid_auto likwid_auto_core likwid_auto_accounting PROPERTIES UNITY_BUILD OFF)
+set_target_properties(likwid_auto likwid_auto_core likwid_auto_measuring PROPERTIES UNITY_BUILD OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/product/bin)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
@@ -15,4 +15,4 @@ target_link_libraries(known_count PRIVATE likwid_auto_options OpenMP::OpenMP_C)
 add_dependencies(known_count likwid_auto likwid-auto-collector)
 
 add_executable(check_counters check_counters.cpp)
-target_link_libraries(check_counters PRIVATE likwid_auto_counter_commands)
+target_link_libraries(check_counters PRIVATE likwid_auto_inspect)

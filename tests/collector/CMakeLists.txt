@@ -4,6 +4,6 @@ target_link_libraries(made_record PUBLIC likwid_auto_collecting -Wl,--wrap=clock
 target_compile_options(made_record PRIVATE -O0)
 
 likwid_auto_test(collector_test LABEL unit LIBRARIES made_record SOURCES record_reader_test.cpp regions_test.cpp)
-likwid_auto_test(timeline_test LABEL unit LIBRARIES likwid_auto_accounting made_record likwid_auto_report
-    SOURCES timeline_test.cpp ${PROJECT_SOURCE_DIR}/preload/listeners.cpp)
+likwid_auto_test(timeline_test LABEL unit LIBRARIES likwid_auto_measuring made_record likwid_auto_report
+    SOURCES timeline_test.cpp ${PROJECT_SOURCE_DIR}/preload/likwid/listeners.cpp)
 set_target_properties(timeline_test PROPERTIES UNITY_BUILD OFF)

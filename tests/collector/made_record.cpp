@@ -7,8 +7,8 @@
 #include "profile/marker_file.h"
 #include "profile/profile_file.h"
 #include "tests/collector/fake_clock.h"
-#include "tools/collector/gpu_regions.h"
-#include "tools/collector/marker_output.h"
+#include "tools/collector/builder/gpu_regions.h"
+#include "tools/collector/output/marker_output.h"
 
 namespace likwid_auto::test {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <span>
 
-#include "core/record_writer.h"
-#include "tools/collector/region_builder.h"
+#include "core/record/record_writer.h"
+#include "tools/collector/builder/region_builder.h"
 
 namespace likwid_auto::test {
 

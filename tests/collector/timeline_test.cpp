@@ -7,15 +7,15 @@
 #include <semaphore>
 #include <thread>
 
-#include "core/markers.h"
-#include "core/teams.h"
-#include "core/thread_life.h"
+#include "core/regions/markers.h"
+#include "core/regions/teams.h"
+#include "core/regions/thread_life.h"
 #include "likwid-auto/likwid-auto.h"
 #include "tests/collector/fake_clock.h"
 #include "tests/collector/made_record.h"
 #include "tests/collector/times.h"
 #include "tests/support/command.h"
-#include "tools/report/accounting.h"
+#include "tools/report/analysis/accounting.h"
 
 namespace likwid_auto::test {
 namespace {

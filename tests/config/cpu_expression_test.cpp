@@ -1,6 +1,5 @@
-#include "config/cpu_expression.h"
+#include "config/machine/cpu_expression.h"
 
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -8,8 +7,8 @@
 #include <random>
 #include <set>
 
-#include "config/machine.h"
-#include "profile/text_file.h"
+#include "config/machine/machine.h"
+#include "support/text.h"
 #include "tests/support/command.h"
 
 namespace likwid_auto::config {
@@ -35,7 +34,7 @@ std::string answer(std::string_view expression, const Topology& topology,
                    PlainNumbers numbers = PlainNumbers::logical_in_mask) {
     try {
         return fmt::to_string(fmt::join(resolve_cpus(expression, topology, numbers).cpus, ","));
-    } catch (const profile::InputError& error) {
+    } catch (const InputError& error) {
         return std::string("ERROR: ") + error.what();
     }
 }
@@ -45,9 +44,9 @@ TEST(CpuExpression, GivesLikwidsAnswers) {
     std::string_view machine;
     Topology topology;
     int cases = 0;
-    for (const auto line : profile::split(table, '\n')) {
+    for (const auto line : split(table, '\n')) {
         if (line.empty() || line.starts_with('#')) continue;
-        const auto fields = profile::split(line, '\t');
+        const auto fields = split(line, '\t');
         if (fields[0] == "machine") {
             machine = fields[1];
         } else if (fields[0] == "mask") {

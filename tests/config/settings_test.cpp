@@ -5,9 +5,9 @@
 
 #include <random>
 
-#include "config/planner.h"
-#include "config/settings_reader.h"
-#include "config/yaml_tree.h"
+#include "config/plan/planner.h"
+#include "config/settings/settings_reader.h"
+#include "config/settings/yaml_tree.h"
 #include "tests/support/command.h"
 
 namespace likwid_auto::config {

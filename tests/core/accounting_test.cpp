@@ -5,9 +5,9 @@
 #include <sstream>
 #include <thread>
 
-#include "core/markers.h"
-#include "core/teams.h"
-#include "core/thread_life.h"
+#include "core/regions/markers.h"
+#include "core/regions/teams.h"
+#include "core/regions/thread_life.h"
 #include "tests/support/command.h"
 
 namespace likwid_auto::core {

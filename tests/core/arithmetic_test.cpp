@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "core/counter_reading.h"
-#include "core/event_value.h"
-#include "core/governor.h"
+#include "core/counters/counter_reading.h"
+#include "core/counters/governor.h"
+#include "core/record/event_value.h"
 
 namespace likwid_auto::core {
 namespace {

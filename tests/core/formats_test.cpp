@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "core/marker_file.h"
-#include "core/output_name.h"
-#include "tools/collector/function_name.h"
+#include "core/record/marker_file.h"
+#include "core/record/output_name.h"
+#include "tools/collector/symbols/function_name.h"
 
 namespace likwid_auto::core {
 namespace {

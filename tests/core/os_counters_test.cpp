@@ -1,5 +1,5 @@
 // The path without system calls gives what the kernel gives.
-#include "core/os_counters.h"
+#include "core/counters/os_counters.h"
 
 #include <gtest/gtest.h>
 #include <sched.h>

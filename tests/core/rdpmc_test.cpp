@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "core/counter_reading.h"
+#include "core/counters/counter_reading.h"
 
 namespace likwid_auto::core {
 namespace {

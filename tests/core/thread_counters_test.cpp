@@ -1,5 +1,5 @@
 // Groups and kinds of core, with the kernel's software events standing in for a PMU's.
-#include "core/thread_counters.h"
+#include "core/counters/thread_counters.h"
 
 #include <gtest/gtest.h>
 

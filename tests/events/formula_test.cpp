@@ -1,12 +1,11 @@
 #include "profile/formula.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <random>
 
-#include "profile/text_file.h"
+#include "support/text.h"
 
 namespace likwid_auto::profile {
 namespace {

@@ -1,5 +1,4 @@
 // Users' group files and event strings.
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
@@ -10,13 +9,12 @@
 
 #include "config/events/event_string.h"
 #include "config/events/groups.h"
-#include "profile/text_file.h"
+#include "support/text.h"
 #include "tests/support/command.h"
 
 namespace likwid_auto::config {
 namespace {
 
-using profile::InputError;
 using testing::HasSubstr;
 
 const std::string likwid_text = R"(SHORT My stalls

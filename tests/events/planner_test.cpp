@@ -5,10 +5,10 @@
 #include <cerrno>
 #include <random>
 
-#include "config/events/group_planner.h"
-#include "config/machine.h"
+#include "config/machine/machine.h"
+#include "config/plan/group_planner.h"
 #include "tests/support/command.h"
-#include "tools/run/counters/check.h"
+#include "tools/run/inspect/check.h"
 
 namespace likwid_auto::config {
 namespace {

@@ -1,5 +1,4 @@
 // The shipped groups and event tables, for every architecture.
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -10,7 +9,7 @@
 #include "config/events/libpfm.h"
 #include "config/events/resolver.h"
 #include "profile/formula.h"
-#include "profile/text_file.h"
+#include "support/text.h"
 #include "tests/support/command.h"
 
 namespace likwid_auto::config {
@@ -199,7 +198,7 @@ TEST(ShippedGroups, GiveKnownMetricsForKnownCounts) {
     std::vector<KnownCounts> all(std::begin(known_counts), std::end(known_counts));
     all.insert(all.end(), std::begin(known_slots), std::end(known_slots));
     for (const KnownCounts& known : all) {
-        for (const auto architecture : profile::words(known.architectures)) {
+        for (const auto architecture : words(known.architectures)) {
             const auto group = shipped_group(known.group, std::string(architecture)).group;
             const Values metrics = metrics_from(group, known.counts, std::nullopt);
             for (const auto& [name, value] : known.metrics) {
@@ -213,10 +212,10 @@ TEST(EventTables, EveryCodeIsThatOfTheKernelsTables) {
     std::map<std::pair<std::string, std::string>, std::uint64_t> kernel;
     std::set<std::string> architectures;
     const std::string table = test::read_file(test::source("tests/events/kernel_events.txt"));
-    for (const auto line : profile::split(table, '\n')) {
+    for (const auto line : split(table, '\n')) {
         if (line.empty() || line.starts_with('#')) continue;
-        const auto fields = profile::words(line);
-        for (const auto architecture : profile::split(fields.at(3), ',')) {
+        const auto fields = words(line);
+        for (const auto architecture : split(fields.at(3), ',')) {
             kernel[{*architectures.emplace(architecture).first, std::string(fields[0])}] =
                 parse_event_number(fields[1]);
         }
@@ -247,7 +246,7 @@ TEST(EventTables, IntelsCoreCodesAreLibpfms) {
     // libpfm4 4.13 gives these TOPDOWN events the code 0, leaves out the divider's counter mask, and lacks the rest.
     const auto differs =
         testing::MatchesRegex("TOPDOWN_.*_SLOTS on .*|(ARITH_IDIV.*|L2_RQSTS_(REF.*|MISS)|L2_TRANS.*) on SPR");
-    for (const auto name : profile::words(xeons)) {
+    for (const auto name : words(xeons)) {
         const std::string architecture(name);
         for (const Alias& alias : load_aliases(find_architecture(architecture))) {
             if (!alias.meaning.starts_with('r') || alias.kernel_name.empty()) continue;

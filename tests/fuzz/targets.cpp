@@ -4,16 +4,16 @@
 #include <cstdlib>
 #include <map>
 
-#include "config/cpu_expression.h"
 #include "config/events/event_string.h"
 #include "config/events/group_files.h"
 #include "config/events/resolver.h"
-#include "config/settings_reader.h"
-#include "core/plan.h"
+#include "config/machine/cpu_expression.h"
+#include "config/settings/settings_reader.h"
+#include "core/record/plan.h"
 #include "profile/formula.h"
 #include "profile/marker_file.h"
 #include "profile/profile_file.h"
-#include "profile/text_file.h"
+#include "support/text.h"
 #include "tests/collector/made_record.h"
 
 namespace likwid_auto::fuzz {
@@ -89,12 +89,12 @@ void stored_profile(std::string_view text) {
     try {
         const std::string written = profile::to_json(read);
         require(profile::to_json(profile::parse_profile(written, "f")) == written);
-    } catch (const profile::InputError&) {
+    } catch (const InputError&) {
         require(false);  // What was read and written must be readable.
     }
 }
 
-void record(std::string_view scribbles) try { test::survive_scribbles(scribbles); } catch (const profile::InputError&) {
+void record(std::string_view scribbles) try { test::survive_scribbles(scribbles); } catch (const InputError&) {
     require(false);  // The collector must never write a file that the report refuses.
 }
 
@@ -117,7 +117,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     static const auto target = likwid_auto::fuzz::targets.at(name != nullptr ? name : "");
     try {
         target({data, size});
-    } catch (const likwid_auto::profile::InputError& refusal) {
+    } catch (const likwid_auto::InputError& refusal) {
         likwid_auto::fuzz::require(*refusal.what() != '\0');
     }
     return 0;

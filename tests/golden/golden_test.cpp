@@ -7,7 +7,7 @@
 #include "profile/profile_file.h"
 #include "tests/support/browser.h"
 #include "tests/support/profiled.h"
-#include "tools/collector/marker_output.h"
+#include "tools/collector/output/marker_output.h"
 
 namespace likwid_auto::test {
 namespace {

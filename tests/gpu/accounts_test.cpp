@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "profile/text_file.h"
+#include "support/text.h"
 
 namespace likwid_auto::gpu {
 namespace {
@@ -98,7 +98,7 @@ TEST(LaunchLog, FindsLaunchesAcrossTheWrapUntilItForgetsThem) {
 TEST(Selection, ReadsDeviceLists) {
     EXPECT_THAT(parse_devices(" 3 ,\t0 - 1,1,\r", 4), ElementsAre(3, 0, 1));
     for (const char* bad : {"4", "-1", "2-1", "0-1-2", "all", ",", "0-99999999999", "0 1"})
-        EXPECT_THROW((void)parse_devices(bad, 4), profile::InputError) << bad;
+        EXPECT_THROW((void)parse_devices(bad, 4), InputError) << bad;
 }
 
 TEST(Selection, ReadsGroupsAndEvents) {
@@ -109,7 +109,7 @@ TEST(Selection, ReadsGroupsAndEvents) {
     EXPECT_EQ(groups[1].columns.size(), core::gpu_event_names.size() + 1);
     EXPECT_THAT(groups[2].columns, ElementsAre(testing::FieldsAre("bytes-to-host", GpuEvent::bytes_to_host),
                                                testing::FieldsAre("INST", GpuEvent::unavailable)));
-    EXPECT_THROW((void)parse_groups(":GPU0"), profile::InputError);
+    EXPECT_THROW((void)parse_groups(":GPU0"), InputError);
 }
 
 class Books : public testing::Test {

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "gpu/nvidia.h"
 
 namespace {

@@ -4,7 +4,7 @@
 
 #include <regex>
 
-#include "config/topology.h"
+#include "config/machine/topology.h"
 #include "tests/launcher/launcher.h"
 
 namespace likwid_auto::test {

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <thread>
 
-#include "config/topology.h"
+#include "config/machine/topology.h"
 #include "profile/profile_file.h"
 #include "tests/launcher/launcher.h"
 #include "tests/support/profiled.h"

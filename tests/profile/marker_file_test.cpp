@@ -1,12 +1,11 @@
 #include "profile/marker_file.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>
 #include <regex>
 
-#include "profile/text_file.h"
+#include "support/text.h"
 
 namespace likwid_auto::profile {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "profile/text_file.h"
+#include "support/text.h"
 #include "tests/support/command.h"
 
 namespace likwid_auto::profile {

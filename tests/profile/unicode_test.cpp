@@ -1,4 +1,4 @@
-#include "profile/unicode.h"
+#include "support/unicode.h"
 
 #include <gtest/gtest.h>
 

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "profile/text_file.h"
-#include "profile/unicode.h"
+#include "support/text.h"
+#include "support/unicode.h"
 #include "tests/report/made_run.h"
 
 namespace likwid_auto::test {
@@ -64,8 +64,7 @@ TEST(Table, FitsAnyWidthAndKeepsNumbersWhole) {
     options.threads = true;
     for (options.width = 40; options.width < 200; options.width += 13) {
         const std::string text = report_of({run}, options);
-        for (const auto line : profile::split(text, '\n'))
-            ASSERT_LE(profile::display_width(line), options.width) << line;
+        for (const auto line : split(text, '\n')) ASSERT_LE(display_width(line), options.width) << line;
         EXPECT_THAT(text, testing::AllOf(HasSubstr(" 123456789012"), HasSubstr(" 987,654,321,098,965"),
                                          Not(HasSubstr("\033"))));
     }

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/record.h"
+#include "core/record/record.h"
 #include "tests/safety/harness.h"
 
 namespace likwid_auto::test {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "core/perf_event.h"
+#include "core/counters/perf_event.h"
 
 namespace likwid_auto::test {
 namespace {

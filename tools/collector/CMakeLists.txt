@@ -1,8 +1,5 @@
-likwid_auto_library(likwid_auto_collecting
-    alarms.cpp answers.cpp application.cpp binary.cpp collector.cpp function_name.cpp marker_output.cpp output.cpp
-    gpu_regions.cpp profile_builder.cpp record_reader.cpp region_builder.cpp site_names.cpp)
-target_link_libraries(likwid_auto_collecting
-    PUBLIC likwid_auto_core likwid_auto_config likwid_auto_profile PkgConfig::libdw Threads::Threads)
+likwid_auto_library(likwid_auto_collecting */*.cpp)
+target_link_libraries(likwid_auto_collecting PUBLIC likwid_auto_config PkgConfig::libdw Threads::Threads)
 
 add_executable(likwid-auto-collector main.cpp)
 # Every measured process waits for the collector to load, and binding the C++ libraries' symbols is a quarter of that.

@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <exception>
 
-#include "core/os_counters.h"
-#include "core/system.h"
-#include "tools/collector/alarms.h"
-#include "tools/collector/collector.h"
+#include "core/base/system.h"
+#include "core/counters/os_counters.h"
+#include "tools/collector/service/collector.h"
+#include "tools/collector/service/wakeups.h"
 
 namespace {
 

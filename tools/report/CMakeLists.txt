@@ -3,13 +3,11 @@ foreach(part html css js)
     file(READ page/page.${part} PAGE_${part})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.${part})
 endforeach()
-configure_file(page/page_files.cpp.in page_files.cpp @ONLY)
+configure_file(page/page_files.h.in page_files.h @ONLY)
 
-likwid_auto_library(likwid_auto_report
-    accounting.cpp csv_output.cpp diff_match.cpp diff_output.cpp findings.cpp html_output.cpp inputs.cpp json_output.cpp
-    likwid_output.cpp merge.cpp notes.cpp plain_profile.cpp report.cpp selection.cpp source_lines.cpp table_output.cpp terminal.cpp
-    totals.cpp tree.cpp watch.cpp wording.cpp ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
-target_link_libraries(likwid_auto_report PUBLIC likwid_auto_profile likwid_auto_formula Threads::Threads)
+likwid_auto_library(likwid_auto_report */*.cpp report.cpp watch.cpp)
+target_include_directories(likwid_auto_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(likwid_auto_report PUBLIC likwid_auto_profile Threads::Threads)
 
 add_executable(likwid-auto-report main.cpp marker_groups.cpp)
 target_link_libraries(likwid-auto-report PRIVATE likwid_auto_report likwid_auto_config CLI11::CLI11)

@@ -1,5 +1,4 @@
 // likwid-auto-report: the command line.
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -9,21 +8,18 @@
 #include <iostream>
 #include <sstream>
 
-#include "profile/output_file.h"
 #include "profile/profile_file.h"
-#include "profile/text_file.h"
-#include "profile/unicode.h"
-#include "tools/report/diff.h"
-#include "tools/report/inputs.h"
+#include "support/files.h"
+#include "support/unicode.h"
+#include "tools/report/analysis/merge.h"
+#include "tools/report/input/inputs.h"
 #include "tools/report/marker_groups.h"
-#include "tools/report/merge.h"
-#include "tools/report/outputs.h"
+#include "tools/report/render/outputs.h"
+#include "tools/report/report.h"
 #include "tools/report/watch.h"
 
 namespace likwid_auto::report {
 namespace {
-
-using profile::InputError;
 
 constexpr int status_regression = 1;
 constexpr int status_bad_input = 2;
@@ -114,7 +110,7 @@ void define_options(CLI::App& app, Request& request) {
 
 void add_ranks(std::vector<int>& ranks, const std::string& range) {
     constexpr int most_ranks = 1 << 22;
-    const auto ends = profile::split(range, '-');
+    const auto ends = split(range, '-');
     const auto number = [&](std::string_view text) {
         int rank = -1;
         const char* end = std::from_chars(text.data(), text.data() + text.size(), rank).ptr;
@@ -126,7 +122,7 @@ void add_ranks(std::vector<int>& ranks, const std::string& range) {
 }
 
 Kind kind_named(const std::string& name) {
-    const auto* const found = std::ranges::find(profile::kind_names, profile::upper(name), profile::upper);
+    const auto* const found = std::ranges::find(profile::kind_names, upper(name), upper);
     if (found == profile::kind_names.end()) {
         throw InputError(fmt::format("--kind: '{}' is none of parallel, marker, thread, gpu and program", name));
     }
@@ -159,7 +155,7 @@ void write_page(const Report& report, const std::string& path) {
     if (is_result(path)) throw InputError(fmt::format("--html: {} is a result; name the page to write first", path));
     std::ostringstream page;
     write_html(report, page);
-    profile::write_output_file(path, page.view());
+    write_output_file(path, page.view());
 }
 
 void show(const Report& report, const Request& request) {
@@ -205,7 +201,7 @@ int run_command_line(int argc, char** argv) {
     } catch (const CLI::Success& help) {
         return app.exit(help);
     } catch (const std::exception& error) {
-        std::cerr << "likwid-auto-report: " << profile::printable(error.what()) << '\n';
+        std::cerr << "likwid-auto-report: " << printable(error.what()) << '\n';
         return status_bad_input;
     }
 }

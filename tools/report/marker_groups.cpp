@@ -1,8 +1,8 @@
 #include "tools/report/marker_groups.h"
 
-#include "config/events/architecture.h"
 #include "config/events/groups.h"
-#include "profile/text_file.h"
+#include "config/machine/architecture.h"
+#include "support/text.h"
 
 namespace likwid_auto::report {
 
@@ -16,11 +16,11 @@ std::vector<Groups> marker_groups(const std::vector<std::string>& requests, cons
         Groups groups;
         try {
             for (const std::string& request : requests) {
-                for (const auto name : profile::split(request, '|'))
+                for (const auto name : split(request, '|'))
                     groups.push_back(config::load_group(name, cpu, settings).group);
             }
-        } catch (const profile::InputError& error) {
-            throw profile::InputError(std::string("-g: ") + error.what());
+        } catch (const InputError& error) {
+            throw InputError(std::string("-g: ") + error.what());
         }
         readings.push_back(std::move(groups));
     }

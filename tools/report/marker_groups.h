@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/report/report.h"
+#include "tools/report/model/options.h"
 
 namespace likwid_auto::report {
 

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "tools/report/merge.h"
-#include "tools/report/outputs.h"
+#include "tools/report/analysis/merge.h"
+#include "tools/report/render/outputs.h"
 
 namespace likwid_auto::report {
 namespace {

@@ -1,51 +1,18 @@
 // From result files to a report: all that the launcher and likwid-auto-report call.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <iosfwd>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "profile/profile.h"
+#include "tools/report/model/model.h"
 
 namespace likwid_auto::report {
 
-using Paths = std::vector<std::filesystem::path>;
-using Groups = std::vector<profile::Group>;
-
-enum class Format : std::uint8_t { table, likwid, likwid_csv, json, csv, html };
-
-struct Options {
-    Format format = Format::table;
-
-    // What to read.
-    /// The groups of plain marker files, which do not name theirs. The first list that fits a file is taken.
-    std::vector<Groups> marker_groups;
-    bool progress = false;  // Show a bar on stderr while a long read lasts.
-
-    // What to show. An empty list means everything.
-    std::vector<std::string> regions;  // Patterns, as in the shell, or parts of names.
-    std::vector<std::string> metrics;  // The same, for events and metrics.
-    std::vector<profile::Kind> kinds;
-    std::vector<int> ranks;
-    std::string sort;                // Unset: by time, but LIKWID's tables keep the order of the file.
-    std::optional<std::size_t> top;  // 0 means all. Unset: all, but the table shows a screenful.
-
-    // How to show it.
-    std::size_t width = 100;
-    bool colour = false;
-    bool threads = false;  // The table adds a row for each thread.
-    bool events = false;   // The table shows the events of large groups too, and not only their metrics.
-    bool stats = false;    // LIKWID's STAT tables, even for a single thread.
-};
+/// In the format that the options name.
+void render(const Report& report, const Options& options, std::ostream& out);
 
 /// The defaults for output that goes to this descriptor: its width, and colour only on a terminal without NO_COLOR.
 [[nodiscard]] Options options_for(int descriptor);
 
 /// Reads and merges marker files, profiles and directories, and writes the report.
-/// Throws profile::InputError, before it writes anything, for bad input or if there is no result to read.
+/// Throws InputError, before it writes anything, for bad input or if there is no result to read.
 void write_report(const Paths& paths, const Options& options, std::ostream& out);
 
 }  // namespace likwid_auto::report

@@ -11,9 +11,9 @@
 #include <tuple>
 #include <utility>
 
-#include "profile/unicode.h"
-#include "tools/report/inputs.h"
-#include "tools/report/merge.h"
+#include "support/unicode.h"
+#include "tools/report/analysis/merge.h"
+#include "tools/report/input/inputs.h"
 
 namespace likwid_auto::report {
 namespace {
@@ -57,9 +57,9 @@ void watch(const Paths& paths, const Options& options, double interval_s,
             failures = 0;
         } catch (const NoResults& nothing) {
             if (!std::exchange(announced, true)) {
-                fmt::print(stderr, "Waiting for the first checkpoint ({})\n", profile::printable(nothing.what()));
+                fmt::print(stderr, "Waiting for the first checkpoint ({})\n", printable(nothing.what()));
             }
-        } catch (const profile::InputError&) {
+        } catch (const InputError&) {
             if (++failures == tries) throw;
         }
     }

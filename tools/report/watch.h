@@ -3,8 +3,7 @@
 
 #include <functional>
 
-#include "tools/report/model.h"
-#include "tools/report/report.h"
+#include "tools/report/model/model.h"
 
 namespace likwid_auto::report {
 

@@ -1,8 +1,11 @@
-add_subdirectory(counters)
-add_executable(likwid-auto
-    child.cpp diagnosis.cpp launch.cpp main.cpp preparation.cpp reporting.cpp request.cpp run_directory.cpp
-    topology_text.cpp)
-target_link_libraries(likwid-auto PRIVATE likwid_auto_config likwid_auto_counter_commands likwid_auto_report PkgConfig::libelf)
+likwid_auto_library(likwid_auto_inspect inspect/*.cpp)
+target_link_libraries(likwid_auto_inspect PUBLIC likwid_auto_config)
+
+likwid_auto_library(likwid_auto_launch cli/*.cpp launch/*.cpp)
+target_link_libraries(likwid_auto_launch PUBLIC likwid_auto_config likwid_auto_report PkgConfig::libelf)
+
+add_executable(likwid-auto main.cpp)
+target_link_libraries(likwid-auto PRIVATE likwid_auto_inspect likwid_auto_launch)
 
 install(TARGETS likwid-auto RUNTIME DESTINATION bin)
 install(FILES likwid-auto.1 DESTINATION share/man/man1)

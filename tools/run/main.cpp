@@ -3,12 +3,12 @@
 
 #include <exception>
 
-#include "config/topology.h"
-#include "tools/run/counter_commands.h"
-#include "tools/run/launch.h"
-#include "tools/run/messages.h"
-#include "tools/run/preparation.h"
-#include "tools/run/topology_text.h"
+#include "config/machine/topology.h"
+#include "tools/run/cli/messages.h"
+#include "tools/run/inspect/counter_commands.h"
+#include "tools/run/inspect/topology_text.h"
+#include "tools/run/launch/launch.h"
+#include "tools/run/launch/preparation.h"
 
 namespace likwid_auto::run {
 namespace {

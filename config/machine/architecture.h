@@ -1,0 +1,38 @@
+// Which CPU this is, by LIKWID's short names.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace likwid_auto::config {
+
+struct Architecture {
+    std::string name;   // zen4, SPR, arm8_n1; "generic" for a CPU that we do not know.
+    std::string label;  // AMD Zen 4.
+    /// The names under which it finds event tables and group variants, most specific first: zen4, amd, generic.
+    std::vector<std::string> families;
+    std::string libpfm_pmu;  // Empty if libpfm4 has no table for it.
+
+    [[nodiscard]] bool in_family(std::string_view family) const;
+};
+
+/// For vendor "arm", the family is the implementer and the model is the part number.
+struct CpuIdentity {
+    std::string vendor;
+    long family = 0;
+    long model = 0;
+    long stepping = 0;
+};
+
+[[nodiscard]] Architecture architecture_of(const CpuIdentity& identity);
+
+/// Of this machine.
+[[nodiscard]] Architecture detect_architecture();
+
+/// By name or by a common spelling such as neoverse-v2, in any letter case. Throws InputError.
+[[nodiscard]] Architecture find_architecture(std::string_view name);
+
+[[nodiscard]] std::vector<Architecture> known_architectures();
+
+}  // namespace likwid_auto::config

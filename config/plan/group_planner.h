@@ -1,0 +1,50 @@
+// Tries a group's events on a machine, and lays them out for the preloaded library.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/events/groups.h"
+#include "config/events/resolver.h"
+#include "config/plan/planner.h"
+
+namespace likwid_auto::config {
+
+class GroupPlanner {
+public:
+    /// Socket-wide events cover the sockets of `cpus`.
+    GroupPlanner(const Host& host, std::vector<int> cpus);
+
+    /// Why no event at all can be counted. Empty if some can.
+    [[nodiscard]] const std::string& denial() const { return denial_; }
+
+    /// Appends the group to the plan, which must have room, and returns it with each event's outcome.
+    /// It opens no counter for longer than the call.
+    profile::Group add(const GroupDefinition& definition, core::Plan& plan);
+
+    /// Remarks on the groups added so far, such as multiplexing.
+    std::vector<std::string> notes;
+
+private:
+    void plan_thread_counters(const profile::Group& group, std::vector<ResolvedEvent>& events,
+                              core::PlannedGroup& planned);
+    std::string try_alone(ResolvedEvent& event);
+    [[nodiscard]] bool fit_together(const std::vector<const ResolvedEvent*>& batch) const;
+    std::string add_socket_counters(const ResolvedEvent& event, std::size_t column, core::Plan& plan);
+    /// The socket of a CPU, if the program may run there.
+    std::optional<std::uint16_t> socket_if_used(int cpu);
+
+    Host host_;
+    std::vector<int> cpus_;
+    EventResolver resolver_;
+    std::string denial_;
+    std::map<int, std::optional<std::uint16_t>> sockets_;
+};
+
+/// Fills the groups and socket counters of `planned.plan`, its `perf_available`, and `planned.groups`, from
+/// `planned.settings`. Adds to `planned`'s messages. Socket-wide events cover the sockets of `cpus`.
+void plan_events(Planned& planned, const std::vector<int>& cpus, const Host& host = this_host());
+
+}  // namespace likwid_auto::config

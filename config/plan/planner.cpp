@@ -1,0 +1,85 @@
+#include "config/plan/planner.h"
+
+#include <algorithm>
+
+#include "config/machine/cpu_expression.h"
+#include "config/plan/group_planner.h"
+#include "config/settings/settings_reader.h"
+#include "support/text.h"
+
+namespace likwid_auto::config {
+namespace {
+
+/// The variable with which the user told the OpenMP runtime to pin, if any.
+std::string runtime_binding(const Variables& variables) {
+    for (const char* name : {"OMP_PLACES", "OMP_PROC_BIND", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
+        const auto found = variables.find(name);
+        if (found == variables.end()) continue;
+        const std::string value = upper(found->second);
+        if (value != "FALSE" && value != "DISABLED" && value != "NONE") return name;
+    }
+    return {};
+}
+
+void choose_cpus(Planned& planned, const Variables& variables, const std::vector<int>& allowed_cpus) {
+    std::string expression = planned.settings.threads;
+    std::string origin = planned.settings.threads_origin;
+    const auto of_likwid = variables.find("LIKWID_HWTHREADS");
+    if (of_likwid != variables.end()) std::tie(origin, expression) = *of_likwid;
+    if (expression.empty()) return;
+    try {
+        // LIKWID's launchers have resolved their list, and may already have moved this thread to its first CPU.
+        CpuList list = of_likwid != variables.end() ? CpuList{parse_number_list(expression), {}}
+                                                    : resolve_cpus(expression, allowed_cpus);
+        planned.cpus = std::move(list.cpus);
+        for (const auto& warning : list.warnings) planned.warnings.push_back(fmt::format("{}: {}", origin, warning));
+    } catch (const InputError& error) {
+        planned.problems.push_back(fmt::format("{}: {}: {}", origin, in_quotes(expression), error.what()));
+    }
+}
+
+void plan_pinning(Planned& planned, const Variables& variables) {
+    if (planned.settings.under_likwid) {
+        planned.notes.emplace_back("Pinning was left to likwid-perfctr or likwid-pin.");
+        return;
+    }
+    if (planned.cpus.empty()) return;
+    core::Plan& plan = *planned.plan;
+    const auto length = static_cast<std::uint32_t>(planned.cpus.size());
+    if (!variables.contains("OMP_NUM_THREADS")) plan.default_team_size = length;
+    if (const std::string binding = runtime_binding(variables); !binding.empty()) {
+        planned.notes.push_back(fmt::format(
+            "Pinning was left to the OpenMP runtime, because {} is set; unset it to pin to the CPU list.", binding));
+        return;
+    }
+    plan.cpu_count = length;
+    std::ranges::transform(planned.cpus, plan.cpus.begin(), [](int cpu) { return static_cast<std::uint16_t>(cpu); });
+}
+
+}  // namespace
+
+Planned make_plan(const std::vector<int>& allowed_cpus) {
+    const Variables variables = current_variables();
+    ReadSettings read = read_settings(variables);
+    Planned planned;
+    planned.settings = std::move(read.settings);
+    planned.problems = std::move(read.problems);
+    planned.warnings = std::move(read.warnings);
+
+    planned.plan = std::make_unique<core::Plan>();
+    core::Plan& plan = *planned.plan;
+    plan.skip_mask = planned.settings.skip;
+    plan.callers = planned.settings.callers;
+    plan.debug = planned.settings.debug;
+    plan.exact = planned.settings.exact;
+    plan.silent = planned.settings.silent;
+    plan.start_paused = planned.settings.paused;
+
+    choose_cpus(planned, variables, allowed_cpus);
+    plan_pinning(planned, variables);
+    const bool runs_on_list = plan.cpu_count > 0 || (planned.settings.under_likwid && !planned.cpus.empty());
+    plan_events(planned, runs_on_list ? planned.cpus : allowed_cpus);
+    return planned;
+}
+
+}  // namespace likwid_auto::config

@@ -1,0 +1,172 @@
+#include "config/settings/settings_reader.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "config/settings/setting_keys.h"
+#include "core/record/launcher_protocol.h"
+#include "support/files.h"
+
+namespace likwid_auto::config {
+namespace {
+
+constexpr std::string_view our_prefix = "LIKWID_AUTO_";
+constexpr std::string_view config_variable = "LIKWID_AUTO_CONFIG";
+constexpr std::string_view application_preload_variable = "LIKWID_AUTO_APPLICATION_PRELOAD";
+constexpr auto other_variables = std::to_array<std::string_view>(
+    {config_variable, application_preload_variable, core::run_directory_variable, core::run_pid_variable});
+
+std::string first_set(const Variables& variables, std::initializer_list<std::string_view> names) {
+    for (const auto name : names) {
+        if (const auto found = variables.find(name); found != variables.end()) return found->second;
+    }
+    return {};
+}
+
+void apply_setting(ReadSettings& result, const SettingKey& key, const SettingValue& value) {
+    try {
+        key.apply(result.settings, value);
+    } catch (const InputError& error) {
+        result.problems.push_back(fmt::format("{}: {}", value.origin, error.what()));
+    }
+}
+
+const SettingKey& nearest_key(std::string_view name) {
+    std::vector<std::string> keys;
+    for (const auto& key : setting_keys()) keys.emplace_back(key.key);
+    return *std::ranges::find(setting_keys(), nearest(name, keys), &SettingKey::key);
+}
+
+/// Also finds the key for a variable's name, which people write in YAML.
+const SettingKey& intended_key(std::string_view name) {
+    const auto by_variable = std::ranges::find(setting_keys(), upper(name), &SettingKey::variable);
+    return by_variable != setting_keys().end() ? *by_variable : nearest_key(name);
+}
+
+std::string intended_variable(std::string_view name) {
+    // LIKWID_AUTO_THREADS is a fair guess, so each key also competes in that spelling.
+    std::map<std::string, std::string_view> variable_of{{std::string(config_variable), config_variable}};
+    for (const auto& key : setting_keys()) {
+        if (key.variable.empty()) continue;
+        variable_of[std::string(our_prefix) + upper(key.key)] = key.variable;
+        variable_of[std::string(key.variable)] = key.variable;
+    }
+    std::vector<std::string> spellings;
+    spellings.reserve(variable_of.size());
+    for (const auto& entry : variable_of) spellings.push_back(entry.first);
+    return std::string(variable_of[nearest(name, spellings)]);
+}
+
+void apply_entries(ReadSettings& result, const YamlNode& root, std::string_view file) {
+    constexpr std::size_t most_problems = 20;
+    std::map<std::string_view, int> first_lines;
+    for (const auto& entry : root.children) {
+        const std::string place = fmt::format("{}:{}", file, entry.line);
+        if (result.problems.size() >= most_problems) throw InputError(place + ": too many mistakes");
+        const SettingKey& key = intended_key(entry.key);
+        if (upper(key.key) != upper(entry.key)) {
+            result.problems.push_back(
+                fmt::format("{}: unknown key {}; did you mean {}?", place, in_quotes(entry.key), key.key));
+        } else if (const auto [first, is_new] = first_lines.emplace(key.key, entry.line); !is_new) {
+            result.problems.push_back(
+                fmt::format("{}: {} is already set on line {}; keep one", place, key.key, first->second));
+        } else if (entry.kind != YamlNode::Kind::nothing) {
+            apply_setting(result, key, {entry, file, fmt::format("{}: {}", place, key.key)});
+        }
+    }
+}
+
+/// In a shared directory, someone else's file must not choose where our output goes.
+std::string own_default_file(ReadSettings& result) {
+    constexpr const char* name = "likwid-auto.yaml";
+    struct stat link {};
+    struct stat target {};
+    if (lstat(name, &link) != 0) return {};
+    if (link.st_uid == geteuid() && (stat(name, &target) != 0 || target.st_uid == geteuid())) return name;
+    result.warnings.push_back(
+        fmt::format("./{} is ignored, because another user owns it; to use it, name it in {}", name, config_variable));
+    return {};
+}
+
+void apply_file(ReadSettings& result, const Variables& variables) {
+    const std::string named = first_set(variables, {config_variable});
+    result.file = named.empty() ? own_default_file(result) : named;
+    if (result.file.empty()) return;
+    try {
+        apply_yaml(result, read_text_file(result.file, max_yaml_bytes), result.file);
+    } catch (const InputError& error) {
+        result.problems.push_back(named.empty() ? error.what() : fmt::format("{}: {}", config_variable, error.what()));
+    }
+}
+
+void apply_variables(ReadSettings& result, const Variables& variables) {
+    for (const auto& [name, text] : variables) {
+        const auto key = std::ranges::find(setting_keys(), name, &SettingKey::variable);
+        if (key != setting_keys().end()) {
+            apply_setting(result, *key, {{YamlNode::Kind::scalar, 0, {}, text, {}}, {}, name});
+        } else if (name.starts_with(our_prefix) && std::ranges::count(other_variables, name) == 0) {
+            result.problems.push_back(
+                fmt::format("unknown variable {}; did you mean {}?", in_quotes(name), intended_variable(name)));
+        }
+    }
+}
+
+std::optional<int> find_rank(const Variables& variables) {
+    // MPI's variables come first: mpirun inside an allocation inherits Slurm's, which then number its daemons.
+    std::string text = first_set(variables, {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"});
+    // sbatch also sets SLURM_PROCID for the batch script, which is no rank of anything.
+    const bool in_script = first_set(variables, {"ENVIRONMENT"}) == "BATCH" && !variables.contains("SLURM_STEP_ID");
+    if (text.empty() && !in_script) text = first_set(variables, {"SLURM_PROCID"});
+    const auto rank = parse_number<int>(text);
+    return rank >= 0 ? rank : std::nullopt;
+}
+
+void describe_launch(Settings& settings, const Variables& variables) {
+    const std::string preload = first_set(variables, {application_preload_variable, "LD_PRELOAD"});
+    settings.under_likwid = variables.contains("LIKWID_HWTHREADS") || preload.find("liblikwidpin") != std::string::npos;
+
+    settings.rank = find_rank(variables);
+    settings.job = first_set(variables, {"PBS_JOBID", "SLURM_JOB_ID", "SLURM_JOBID", "LOADL_STEP_ID", "LSB_JOBID",
+                                         "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID"});
+    std::ranges::replace(settings.job, '/', '_');  // It goes into file names.
+}
+
+}  // namespace
+
+Variables current_variables() {
+    Variables variables;
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+        const std::string_view text = *entry;
+        const auto equals = text.find('=');
+        if (equals == 0 || equals == std::string_view::npos) continue;
+        const auto value = trim(text.substr(equals + 1));
+        if (!value.empty()) variables.emplace(text.substr(0, equals), value);
+    }
+    return variables;
+}
+
+void apply_yaml(ReadSettings& result, std::string_view text, std::string_view file) {
+    try {
+        const YamlNode root = parse_yaml(text, file);
+        if (root.kind != YamlNode::Kind::map && root.kind != YamlNode::Kind::nothing) {
+            throw InputError(fmt::format("{}:{}: expected lines like \"threads: 0-3\", with a blank after the colon",
+                                         file, root.line));
+        }
+        apply_entries(result, root, file);
+    } catch (const InputError& error) {
+        result.problems.emplace_back(error.what());
+    }
+}
+
+ReadSettings read_settings(const Variables& variables) {
+    ReadSettings result;
+    apply_file(result, variables);
+    apply_variables(result, variables);
+    describe_launch(result.settings, variables);
+    return result;
+}
+
+}  // namespace likwid_auto::config

@@ -1,0 +1,97 @@
+#include "core/counters/descriptor.h"
+
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/select.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "core/base/system.h"
+
+namespace likwid_auto::core {
+namespace {
+
+struct BeyondLimit {
+    int fd;
+    rlimit limit;
+    int copy = -1;
+};
+
+/// Runs in a child that shares our descriptors but has limits of its own, so the application's never change.
+int duplicate_beyond_limit(void* argument) {
+    auto& request = *static_cast<BeyondLimit*>(argument);
+    const rlimit raised{request.limit.rlim_max, request.limit.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        request.copy = fcntl(request.fd, F_DUPFD_CLOEXEC, request.limit.rlim_cur);
+    return 0;
+}
+
+int duplicate_within(int fd, int lowest, int end) noexcept {
+    const int copy = fcntl(fd, F_DUPFD_CLOEXEC, lowest);
+    if (copy < end) return copy;
+    raw_close(copy);
+    return -1;
+}
+
+std::size_t mapping_bytes(std::size_t data_pages) noexcept {
+    return (1 + data_pages) * static_cast<std::size_t>(getpagesize());
+}
+
+}  // namespace
+
+int duplicate_out_of_the_way(int fd) noexcept {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const int soft = static_cast<int>(std::min<rlim_t>(limit.rlim_cur, INT_MAX));
+    // At most half of a large limit. Of a small one the top sixteenth, and the top quarter if there is no other room.
+    const bool roomy = soft >= 4 * FD_SETSIZE;
+    const int copy =
+        roomy ? duplicate_within(fd, FD_SETSIZE, FD_SETSIZE + soft / 2) : duplicate_within(fd, soft - soft / 16, soft);
+    if (copy >= 0) return copy;
+    BeyondLimit request{fd, limit};
+    if (limit.rlim_max > limit.rlim_cur) run_in_hidden_child(duplicate_beyond_limit, &request, CLONE_FILES);
+    return request.copy >= 0 || roomy ? request.copy : duplicate_within(fd, soft - soft / 4, soft);
+}
+
+int EventDescriptor::open(const perf_event_attr& attributes, PerfTarget target,
+                          const EventDescriptor* leader) noexcept {
+    const int low = open_perf_event(attributes, target, leader == nullptr ? -1 : leader->fd_);
+    if (low < 0) return -low;
+    const int error = ioctl(low, PERF_EVENT_IOC_ID, &id_) == 0 ? 0 : errno;
+    fd_ = error == 0 ? duplicate_out_of_the_way(low) : -1;
+    raw_close(low);
+    if (error != 0) return error;
+    return fd_ < 0 ? EMFILE : 0;
+}
+
+void EventDescriptor::close() noexcept {
+    if (still_ours()) raw_close(fd_);
+    fd_ = -1;
+}
+
+bool EventDescriptor::still_ours() const noexcept {
+    std::uint64_t id = 0;
+    return fd_ >= 0 && ioctl(fd_, PERF_EVENT_IOC_ID, &id) == 0 && id == id_;
+}
+
+bool EventDescriptor::read(PerfReading& reading) const noexcept {
+    return still_ours() && raw_read(fd_, &reading, sizeof reading) == sizeof reading;
+}
+
+bool EventDescriptor::control(unsigned long request, unsigned long argument) const noexcept {
+    return still_ours() && ioctl(fd_, request, argument) == 0;
+}
+
+const perf_event_mmap_page* EventDescriptor::map(std::size_t data_pages) const noexcept {
+    void* page = mmap(nullptr, mapping_bytes(data_pages), PROT_READ, MAP_SHARED | MAP_POPULATE, fd_, 0);
+    return page == MAP_FAILED ? nullptr : static_cast<const perf_event_mmap_page*>(page);
+}
+
+void unmap_event(const volatile perf_event_mmap_page* page, std::size_t data_pages) noexcept {
+    if (page != nullptr) munmap(const_cast<perf_event_mmap_page*>(page), mapping_bytes(data_pages));
+}
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,124 @@
+// Measures one call of a region on one thread, stretch by stretch.
+#pragma once
+
+#include <span>
+
+#include "core/counters/os_counters.h"
+#include "core/counters/thread_counters.h"
+#include "core/record/row.h"
+
+namespace likwid_auto::core {
+
+enum class Activity : std::uint8_t { work, barrier, lock };
+
+/// A thread's counters, and what reading them costs.
+struct Instruments {
+    OsCounters os;
+    ThreadCounters counters;
+    std::array<std::uint8_t, max_groups> counter_counts{};
+    std::uint16_t rival_groups = 0;  // A bit for each group that must have the PMU given to it.
+    std::span<CounterReading> scratch;
+    // In ticks. The least seen, since a reading that was interrupted says nothing of its cost.
+    std::uint64_t lap_cost = 0;
+    std::uint64_t kernel_sample_cost = UINT64_MAX;
+    std::array<std::uint64_t, max_groups> counter_reading_cost{};
+};
+
+/// Only work is counted: events that happen while the thread waits are left out.
+class Meter {
+public:
+    /// Gets room for any group's counters. False if there is no memory.
+    [[nodiscard]] bool reserve(const Instruments& instruments) noexcept;
+
+    /// The counts will stand for `weight` calls. With 0, only times are taken.
+    void start(Instruments& instruments, std::uint8_t group, std::uint32_t weight = 1) noexcept {
+        totals_ = {};
+        reading_ticks_ = 0;
+        group_ = group;
+        weight_ = weight;
+        counts_ = {counts_.data(), instruments.counter_counts[group]};
+        totals_.skipped_calls = weight == 0 ? 1 : 0;
+        totals_.overhead = instruments.lap_cost;
+        mark_ = ticks();
+        if (!counts_.empty() || (weight != 0 && !instruments.os.sample_quickly(mark_, os_))) [[unlikely]] {
+            start_slowly(instruments);
+        }
+    }
+
+    /// Ends the stretch since the last lap, which the thread spent on `activity`.
+    void lap(Instruments& instruments, Activity activity) noexcept {
+        std::uint64_t now = ticks();
+        OsSample os;
+        if (weight_ != 0) {
+            if (!counts_.empty() || !instruments.os.sample_quickly(now, os)) [[unlikely]] {
+                os = lap_slowly(instruments, activity, now);
+            }
+            if (activity == Activity::work) add_os_counts(os);
+            os_ = os;
+        }
+        time_on(activity) += elapsed(mark_, now);
+        totals_.overhead += instruments.lap_cost;
+        mark_ = now;
+    }
+
+    /// Ends a stretch of work that `inner` measured for a nested region, and takes its counts, which leave out waits.
+    void lap_over(Instruments& instruments, const Meter& inner) noexcept;
+
+    /// Gives the PMU back to this meter's group, after an inner one has taken it.
+    void reclaim_pmu(Instruments& instruments) const noexcept;
+
+    /// Adds what was measured to `row`. `calls` is 0 for the tasks that follow a call that is there already.
+    void commit(ThreadRow& row, std::uint64_t calls) noexcept {
+        totals_.calls = calls;
+        totals_.overhead += reading_ticks_;
+        if (calls == 0) totals_.lost_calls = totals_.skipped_calls = 0;
+        if (weight_ != 0) {
+            const std::int16_t cpu_before = row.cpu.load(std::memory_order_relaxed);
+            totals_.migrations = cpu_before >= 0 && cpu_before != os_.cpu ? 1 : 0;
+            row.cpu.store(static_cast<std::int16_t>(os_.cpu), std::memory_order_relaxed);
+        }
+        row.add(totals_, counts_);
+    }
+
+    [[nodiscard]] ThreadTotals& totals() noexcept { return totals_; }
+    [[nodiscard]] const ThreadTotals& totals() const noexcept { return totals_; }
+    [[nodiscard]] std::span<const CounterTotals> counts() const noexcept { return counts_; }
+    /// The time of the last lap, or of the start.
+    [[nodiscard]] std::uint64_t mark() const noexcept { return mark_; }
+    [[nodiscard]] std::uint64_t reading_ticks() const noexcept { return reading_ticks_; }
+    [[nodiscard]] std::uint8_t group() const noexcept { return group_; }
+    [[nodiscard]] std::uint32_t weight() const noexcept { return weight_; }
+
+private:
+    void start_slowly(Instruments& instruments) noexcept;
+    OsSample lap_slowly(Instruments& instruments, Activity activity, std::uint64_t& now) noexcept;
+    OsSample sample_os(Instruments& instruments, std::uint64_t now) noexcept;
+    void read_counters(Instruments& instruments, std::span<CounterReading> readings, std::uint64_t cpu_ns) noexcept;
+
+    [[nodiscard]] std::uint64_t& time_on(Activity activity) noexcept {
+        return activity == Activity::work      ? totals_.work
+               : activity == Activity::barrier ? totals_.barrier
+                                               : totals_.lock;
+    }
+
+    void add_os_counts(const OsSample& os) noexcept {
+        if (os.epoch == 0 || os.epoch != os_.epoch) [[unlikely]] {
+            totals_.lost_calls = weight_;
+            return;
+        }
+        totals_.cpu_ns += weight_ * elapsed(os_.cpu_ns, os.cpu_ns);
+        totals_.page_faults += weight_ * elapsed(os_.page_faults, os.page_faults);
+        totals_.context_switches += weight_ * elapsed(os_.context_switches, os.context_switches);
+    }
+
+    ThreadTotals totals_;
+    OsSample os_;
+    std::uint64_t mark_ = 0;
+    std::uint64_t reading_ticks_ = 0;
+    std::uint32_t weight_ = 0;
+    std::uint8_t group_ = 0;
+    std::span<CounterTotals> counts_;
+    CounterReading* marks_ = nullptr;
+};
+
+}  // namespace likwid_auto::core

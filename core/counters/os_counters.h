@@ -1,0 +1,76 @@
+// A thread's CPU time, page faults and context switches, normally without a system call.
+//
+// One counting page-faults event gives the faults and, as its running time, the CPU time; getrusage gives the
+// switches. A thread that asks often also gets a tripwire: a second event that writes 8 bytes to a ring for each
+// fault, and whose user page changes at each switch. While it shows no switch, the last reading can be carried
+// forward exactly. The ring makes each fault a fifth dearer, so the kernel turns it off after a few hundred.
+#pragma once
+
+#include <cstdint>
+
+#include "core/base/clock.h"
+#include "core/counters/descriptor.h"
+
+namespace likwid_auto::core {
+
+struct OsSample {
+    std::uint64_t cpu_ns = 0;
+    std::uint64_t page_faults = 0;
+    std::uint64_t context_switches = 0;
+    std::uint32_t epoch = 0;  // Samples compare only if this is equal and not 0.
+    std::int32_t cpu = -1;
+};
+
+class OsCounters {
+public:
+    /// Starts counting the calling thread. Returns 0 or an errno value.
+    int open(const ClockAnchor& anchor, bool allow_tripwire) noexcept;
+    /// `mapped` is false in a forked child, which has the descriptors but not the mappings.
+    void close(bool mapped = true) noexcept;
+
+    /// Takes the sample for the time `now` if that needs no system call.
+    [[nodiscard]] bool sample_quickly(std::uint64_t now, OsSample& sample) const noexcept {
+        if (!armed_) return false;
+        const std::uint64_t head = page_->data_head;
+        if (page_->lock != base_lock_ || head >= tripped_head_) return false;
+        sample = base_;
+        const auto since_base = static_cast<std::int64_t>(elapsed(base_ticks_, now));
+        sample.cpu_ns +=
+            static_cast<std::uint64_t>(static_cast<std::int64_t>(static_cast<double>(since_base) * ns_per_tick_));
+        sample.page_faults += (head - base_head_) / bytes_per_fault;
+        return true;
+    }
+
+    [[nodiscard]] OsSample sample_from_kernel() noexcept;
+    /// For another thread than the counted one, whose id is `thread`.
+    [[nodiscard]] OsSample sample_from_outside(pid_t thread) const noexcept;
+
+    /// Whether this kernel moves the tripwire as described above, which its documentation does not promise.
+    [[nodiscard]] static bool tripwire_works() noexcept;
+
+private:
+    static constexpr std::uint64_t bytes_per_fault = sizeof(perf_event_header);
+
+    [[nodiscard]] bool worth_arming() noexcept;
+    void arm() noexcept;
+
+    bool armed_ = false;
+    std::uint32_t base_lock_ = 0;
+    const volatile perf_event_mmap_page* page_ = nullptr;
+    std::uint64_t tripped_head_ = 0;
+    std::uint64_t base_head_ = 0;
+    std::uint64_t base_ticks_ = 0;
+    double ns_per_tick_ = 1;
+    OsSample base_;
+
+    ClockAnchor anchor_;
+    EventDescriptor counter_;
+    EventDescriptor tripwire_;
+    bool allow_tripwire_ = false;
+    std::uint32_t epoch_ = 0;
+    std::uint32_t window_samples_ = 0;
+    std::uint64_t window_start_ns_ = 0;
+    std::uint64_t window_start_faults_ = 0;
+};
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,33 @@
+#include "core/counters/perf_event.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace likwid_auto::core {
+
+perf_event_attr counting_attributes(const Encoding& encoding) noexcept {
+    perf_event_attr attributes{};
+    attributes.size = PERF_ATTR_SIZE_VER5;
+    attributes.type = encoding.type;
+    attributes.config = encoding.config;
+    attributes.config1 = encoding.config1;
+    attributes.config2 = encoding.config2;
+    attributes.exclude_user = encoding.exclude_user;
+    attributes.exclude_kernel = encoding.exclude_kernel;
+    attributes.exclude_hv = encoding.exclude_kernel;
+    attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+#if defined(__aarch64__)
+    constexpr std::uint64_t ask_for_user_access = 2;
+    if (encoding.user_read) attributes.config1 |= ask_for_user_access;
+#endif
+    return attributes;
+}
+
+int open_perf_event(const perf_event_attr& attributes, PerfTarget target, int leader) noexcept {
+    const long fd = syscall(SYS_perf_event_open, &attributes, target.pid, target.cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    return fd < 0 ? -errno : static_cast<int>(fd);
+}
+
+}  // namespace likwid_auto::core

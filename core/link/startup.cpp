@@ -1,0 +1,50 @@
+#include "core/link/startup.h"
+
+#include <sys/resource.h>
+
+#include "core/base/system.h"
+#include "core/link/messages.h"
+
+namespace likwid_auto::core {
+namespace {
+
+constinit Startup facts;
+constinit pthread_once_t facts_taken = PTHREAD_ONCE_INIT;
+
+void start_clocks() noexcept {
+    facts.ns = clock_ns();
+    facts.thread = thread_id();
+    facts.usage = ThreadUsage::now();
+}
+
+void take_facts() {
+    facts.allowed = CpuMask::of_this_thread();
+    if (syscall(SYS_getcwd, facts.directory.data(), facts.directory.size()) < 0 || facts.directory[0] != '/') {
+        // Nothing can be written there, and the message says why.
+        constexpr std::string_view lost = "/(deleted or unreachable working directory)";
+        facts.directory[lost.copy(facts.directory.data(), lost.size())] = '\0';
+    }
+    recognise_stderr();
+    start_clocks();
+}
+
+}  // namespace
+
+ThreadUsage ThreadUsage::now() noexcept {
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return {clock_ns(CLOCK_THREAD_CPUTIME_ID), static_cast<std::uint64_t>(usage.ru_minflt + usage.ru_majflt),
+            static_cast<std::uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw)};
+}
+
+const Startup& startup() noexcept {
+    pthread_once(&facts_taken, take_facts);
+    return facts;
+}
+
+void restart_after_fork(std::uint64_t run) noexcept {
+    if (run != 0) facts.run = run;
+    start_clocks();
+}
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,76 @@
+// The counters that listeners can read: a fixed list for each scope, followed by the configured events.
+#pragma once
+
+#include <bitset>
+#include <span>
+
+#include "core/listeners/dispatch.h"
+#include "core/listeners/names.h"
+#include "likwid-auto/likwid-auto.h"
+
+namespace likwid_auto::core {
+
+inline constexpr int scope_count = 3;
+inline constexpr std::size_t max_live_events = max_groups * max_events;
+/// A counter's id is its scope times this, plus its place in the scope.
+inline constexpr int ids_per_scope = 64 + max_live_events;
+using CounterBits = std::bitset<ids_per_scope>;
+
+[[nodiscard]] constexpr bool is_scope(int scope) noexcept { return scope >= 0 && scope < scope_count; }
+
+enum class Quantity : std::uint8_t {
+    calls,
+    time,
+    total_time,
+    team_size,
+    work_time,
+    wait_time,
+    barrier_time,
+    lock_time,
+    imbalance_time,
+    imbalance,
+    cpu,
+    marker_calls,
+    elapsed_time,
+    event,
+};
+
+struct Counter {
+    const char* name = nullptr;
+    likwid_auto_type type{};
+    Quantity quantity{};
+    Interest needs{};
+    const char* help = nullptr;
+};
+
+/// One for each name, however many groups have it.
+struct LiveEvent : Counter {
+    std::size_t index = 0;  // Among the events.
+    Source source = Source::unavailable;
+    std::uint16_t groups = 0;  // A bit for each that counts it.
+    /// In each of those: its place among the thread counters, or, if it is socket-wide, among the events.
+    std::array<std::uint8_t, max_groups> places{};
+};
+
+/// It does not change once it is filled.
+class Catalogue {
+public:
+    /// False if there is no memory.
+    [[nodiscard]] bool fill(Process& process, LiveNames& names) noexcept;
+
+    [[nodiscard]] int count(int scope) const noexcept;
+    /// Null for an unknown id. It is a LiveEvent if its quantity says so.
+    [[nodiscard]] const Counter* find(int id) const noexcept;
+    /// These two return an id, or an error.
+    [[nodiscard]] int nth(int scope, int place) const noexcept;
+    [[nodiscard]] int named(int scope, const char* name) const noexcept;
+    [[nodiscard]] std::span<const LiveEvent> events() const noexcept { return events_; }
+    [[nodiscard]] Interest needs(int scope, const CounterBits& enabled) const noexcept;
+
+private:
+    [[nodiscard]] LiveEvent* find_or_add(EventNames names) noexcept;
+
+    std::span<LiveEvent> events_;
+};
+
+}  // namespace likwid_auto::core

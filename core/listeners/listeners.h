@@ -1,0 +1,147 @@
+// Counter sets, listeners, and where each is set. Sets and listeners are pooled, so a stale handle is still memory.
+#pragma once
+
+#include <utility>
+
+#include "core/listeners/counter_list.h"
+#include "core/state/thread.h"
+
+// The public handles.
+struct likwid_auto_set {};
+struct likwid_auto_listener {};
+
+namespace likwid_auto::core {
+
+struct CounterSet : likwid_auto_set {
+    CounterBits enabled;
+    int scope = 0;
+    bool freed = false;
+    std::uint64_t users = 0;  // The application's handle, and each listener.
+    CounterSet* next = nullptr;
+};
+
+struct Listener : likwid_auto_listener {
+    CounterSet* set = nullptr;  // Null once it is freed.
+    likwid_auto_callback callback = nullptr;
+    void* user = nullptr;
+    Listener* next = nullptr;
+};
+
+/// What a listener is set on: all of its scope, or one thread or region.
+struct Target {
+    static constexpr int all = -1;
+
+    int scope = 0;
+    int number = all;         // A thread's number or a region's id.
+    std::string_view name{};  // A region's, unless data() is null.
+
+    bool operator==(const Target& other) const noexcept {
+        return scope == other.scope && number == other.number && name == other.name &&
+               (name.data() == nullptr) == (other.name.data() == nullptr);
+    }
+};
+
+/// All that is needed to run a callback, copied so that it takes no lock and outlasts a free.
+struct Subscriber {
+    std::uint64_t serial = 0;  // Rises in the order of setting.
+    Listener* listener = nullptr;
+    likwid_auto_callback callback = nullptr;
+    void* user = nullptr;
+    int scope = 0;
+    int thread = Target::all;
+    CounterBits enabled;
+};
+
+/// An array that one thread owns. Growing it doubles it, so all that it ever leaves behind is less than its size.
+template <typename T>
+class GrowingArray {
+public:
+    /// False if there is no memory.
+    [[nodiscard]] bool reserve(std::size_t count) noexcept {
+        if (count <= items_.size()) return true;
+        count = std::bit_ceil(count);
+        T* larger = create<T>(count);
+        if (larger == nullptr) return false;
+        std::ranges::copy(items_, larger);
+        items_ = {larger, count};
+        return true;
+    }
+    [[nodiscard]] std::span<T> all() const noexcept { return items_; }
+
+private:
+    std::span<T> items_;
+};
+
+/// Those who listen to one region, as of one generation.
+struct Subscribers {
+    std::uint64_t generation = 0;
+    std::span<const Subscriber> list;
+    Interest interest = Interest::none;
+    std::uint8_t scopes = 0;  // A bit for each.
+    GrowingArray<Subscriber> room;
+
+    [[nodiscard]] bool has_scope(int scope) const noexcept { return (scopes >> scope & 1) != 0; }
+};
+
+/// Which callback a thread is in, for those who wait until it has returned.
+struct CallbackFlag {
+    std::atomic<const Listener*> running{nullptr};
+    std::atomic<std::uint32_t> returns{0};
+};
+
+/// A process's. A forked child makes its own, with nothing set, and can go on using its parent's handles.
+/// Call its functions as bookkeeping. Those that return int give 0 or a likwid_auto_error.
+class Listeners {
+public:
+    /// Made on first use. Null if there is no memory.
+    [[nodiscard]] static Listeners* of(Process& process) noexcept;
+
+    [[nodiscard]] const Catalogue& catalogue() const noexcept { return catalogue_; }
+    [[nodiscard]] const RegionNames* names_of(const Site& site) noexcept;
+
+    [[nodiscard]] CounterSet* make_set(int scope) noexcept;
+    int switch_counter(CounterSet* set, int counter, bool enabled) noexcept;
+    int free_set(CounterSet* set) noexcept;
+    [[nodiscard]] Listener* make_listener(CounterSet* set, likwid_auto_callback callback, void* user) noexcept;
+    int free_listener(Listener* listener) noexcept;
+    int set(Target target, Listener* listener) noexcept;
+    int unset(const Target& target, Listener* listener) noexcept;
+
+    /// Rises with each change. A thread raises its CallbackFlag and then reads this, and one that unsets does the
+    /// reverse, so at least one of the two sees the other.
+    [[nodiscard]] std::uint64_t generation() const noexcept { return generation_.load(); }
+    void update(Subscribers& subscribers, const Site& site) noexcept;
+
+    std::atomic<Audience*> audiences{nullptr};  // A list that only grows.
+
+private:
+    struct Placement {
+        Target target;
+        Listener* listener = nullptr;
+        std::uint64_t serial = 0;
+        Placement* next = nullptr;
+    };
+
+    [[nodiscard]] bool hears(const Target& target, const Site& site) noexcept;
+    [[nodiscard]] std::string_view keep_name(std::string_view name) noexcept;
+    /// The link to that placement, or else the list's end.
+    [[nodiscard]] Placement** link_to(const Target& target, const Listener* listener) noexcept;
+    void remove(Placement** link) noexcept;
+    void release(CounterSet& set) noexcept;
+    void announce_change() noexcept;
+    void wait_for_callbacks(const Listener* listener) const noexcept;
+
+    Process* process_ = nullptr;
+    Catalogue catalogue_;
+    std::atomic<std::uint64_t> generation_{1};
+
+    alignas(64) Mutex mutex_;  // Covers the rest, and the sets and listeners.
+    Placement* placements_ = nullptr;
+    Placement* free_placements_ = nullptr;
+    CounterSet* free_sets_ = nullptr;
+    Listener* free_listeners_ = nullptr;
+    Table<const char> kept_names_;
+    LiveNames names_;
+};
+
+}  // namespace likwid_auto::core

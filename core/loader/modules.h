@@ -1,0 +1,50 @@
+// The executable and libraries that hold the addresses we meet.
+// Nothing here takes the loader's main lock, which the primary thread holds while a library's constructor runs.
+#pragma once
+
+#include <link.h>
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "core/loader/elf_image.h"
+
+namespace likwid_auto::core {
+
+/// Lives for ever. After the library is unloaded it stays, with `loaded` false.
+struct Module {
+    ElfImage image;
+    const char* path = "";  // As the loader knows it; empty for the executable.
+    bool is_openmp_runtime = false;
+    /// ThreadSanitizer or MemorySanitizer: calling the C library crashes a thread that they have not yet set up.
+    bool is_strict_sanitizer = false;
+    mutable std::atomic<bool> loaded{true};
+    mutable std::atomic<void*> hook_data{nullptr};  // For the hooks to remember what they found out about it.
+    const Module* next = nullptr;
+
+    [[nodiscard]] bool holds(const void* address) const noexcept {
+        return image.holds(address) && loaded.load(std::memory_order_relaxed);
+    }
+};
+
+/// Null if no module holds the address, as with generated code.
+[[nodiscard]] const Module* find_module(const void* address) noexcept;
+
+/// The module that this code is in.
+[[nodiscard]] const Module* own_module() noexcept;
+
+/// To be called after dlclose: another module may now take the same addresses.
+void forget_unloaded_modules() noexcept;
+
+/// Calls `visit(const ElfImage&)` for everything that is loaded, in load order, until it returns true.
+template <typename Visit>
+bool any_loaded_image(Visit visit) noexcept {
+    const auto call = [](dl_phdr_info* info, std::size_t, void* function) {
+        return static_cast<int>((*static_cast<Visit*>(function))(ElfImage(*info)));
+    };
+    return dl_iterate_phdr(call, &visit) != 0;
+}
+
+}  // namespace likwid_auto::core

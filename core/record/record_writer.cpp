@@ -1,0 +1,108 @@
+#include "core/record/record_writer.h"
+
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <cerrno>
+#include <mutex>
+
+#include "core/base/memory.h"
+
+namespace likwid_auto::core {
+namespace {
+
+constexpr std::size_t largest_record_bytes = std::size_t{16} << 30;  // The file is sparse.
+constexpr std::size_t first_mapping_bytes = std::size_t{4} << 20;
+constexpr std::size_t private_record_bytes = std::size_t{64} << 20;
+constexpr std::size_t populate_step_bytes = std::size_t{64} << 10;
+constexpr std::size_t room_for_notes_bytes = 4096;  // So that a full record can still say that it is.
+
+}  // namespace
+
+int RecordWriter::map_shared() noexcept {
+    // Growing a file past this limit would raise SIGXFSZ.
+    rlimit file_size{};
+    getrlimit(RLIMIT_FSIZE, &file_size);
+    const std::size_t capacity =
+        std::min<rlim_t>(file_size.rlim_cur, largest_record_bytes) & ~(populate_step_bytes - 1);
+    if (capacity <= first_entry_offset) return -EFBIG;
+
+    const int fd = memfd_create(record_name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd < 0) return -errno;
+    const std::size_t bytes = std::min(capacity, first_mapping_bytes);
+    const bool ready = ftruncate(fd, static_cast<off_t>(capacity)) == 0 && fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0 &&
+                       flock(fd, LOCK_EX) == 0;
+    void* mapping = ready ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
+    if (mapping == MAP_FAILED) {
+        const int error = errno;
+        raw_close(fd);
+        return -error;
+    }
+    adopt(mapping, bytes, capacity);
+    return fd;
+}
+
+bool RecordWriter::map_private() noexcept {
+    for (const std::size_t bytes : {private_record_bytes, first_mapping_bytes}) {
+        void* mapping =
+            mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (mapping == MAP_FAILED) continue;
+        adopt(mapping, bytes, bytes);
+        return true;
+    }
+    return false;
+}
+
+void RecordWriter::adopt(void* mapping, std::size_t mapped_bytes, std::size_t capacity_bytes) noexcept {
+    populate(mapping, sizeof(Header), true);
+    header_ = new (mapping) Header();
+    header_->used_bytes = used_bytes_;
+    view_ = static_cast<char*>(mapping);
+    mapped_bytes_ = mapped_bytes;
+    capacity_bytes_ = capacity_bytes;
+}
+
+void RecordWriter::keep_from_children() const noexcept { madvise(view_, mapped_bytes_, MADV_DONTFORK); }
+
+std::span<const char> RecordWriter::contents() noexcept {
+    const std::lock_guard lock(mutex_);
+    return {view_, used_bytes_};
+}
+
+bool RecordWriter::make_room(std::size_t end) noexcept {
+    if (end > capacity_bytes_) return false;
+    if (end > mapped_bytes_) {
+        // An old size of 0 maps the same file again, which needs no descriptor and reserves no address space ahead.
+        const std::size_t bytes = std::min(2 * mapped_bytes_, capacity_bytes_);
+        void* larger = mremap(view_, 0, bytes, MREMAP_MAYMOVE);
+        if (larger == MAP_FAILED) return false;
+        view_ = static_cast<char*>(larger);
+        mapped_bytes_ = bytes;
+        present_bytes_ = used_bytes_ & ~(populate_step_bytes - 1);
+    }
+    for (; present_bytes_ < end; present_bytes_ += populate_step_bytes) {
+        populate(view_ + present_bytes_, populate_step_bytes, true);
+    }
+    return true;
+}
+
+RecordWriter::Place RecordWriter::append_bytes(EntryType type, std::string_view head, std::string_view text,
+                                               std::size_t zero_bytes) noexcept {
+    const std::size_t bytes = (head.size() + text.size() + zero_bytes + entry_alignment - 1) & ~(entry_alignment - 1);
+    const std::lock_guard lock(mutex_);
+    if (!make_room(used_bytes_ + bytes + (type == EntryType::note ? 0 : room_for_notes_bytes))) return {};
+
+    char* start = view_ + used_bytes_;
+    head.copy(start, head.size());
+    text.copy(start + head.size(), text.size());
+    const EntryHeader header{type, static_cast<std::uint32_t>(bytes)};
+    std::memcpy(start, &header, sizeof header);
+    used_bytes_ += bytes;
+    header_->used_bytes.store(used_bytes_, std::memory_order_release);
+    return {start, ++counts_[static_cast<std::uint32_t>(type) % counts_.size()]};
+}
+
+void RecordWriter::append_note(std::string_view text) noexcept { append(EntryType::note, NoteEntry{}, text); }
+
+}  // namespace likwid_auto::core

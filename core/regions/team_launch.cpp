@@ -1,0 +1,209 @@
+// The starting thread's part of core/regions/teams.h.
+#include "core/loader/callers.h"
+#include "core/regions/team_member.h"
+#include "core/state/rotation.h"
+
+namespace likwid_auto::core {
+
+/// A region under one parent, as one ledger knows it.
+struct LaunchSlot {
+    const Context* context = nullptr;
+    Site* site = nullptr;
+    std::uint64_t calls = 0;
+    std::uint64_t last_duration = 0;
+    std::array<std::uint32_t, max_groups> calls_by_group{};
+};
+
+namespace {
+
+using Callers = std::array<const void*, max_callers + 1>;
+
+/// The `callers` setting makes the frames above the pragma's function part of a region's identity.
+std::uint64_t hash_call_path(std::uint32_t depth) noexcept {
+    Callers frames{};
+    std::uint64_t hash = 0;
+    for (const void* frame : capture_callers({frames.data(), std::min<std::size_t>(depth + 1, frames.size())})) {
+        hash = mix(hash, word(frame));
+    }
+    return hash;
+}
+
+Site* site_of(Process& process, const LaunchRequest& request, Key key) noexcept {
+    if (Site* known = process.registry.find_code_site(SiteKind::parallel, key)) return known;
+    Callers frames{};
+    return process.registry.code_site({SiteKind::parallel, key, request.code, capture_callers(frames),
+                                       process.plan.callers, request.location == nullptr ? "" : request.location});
+}
+
+[[gnu::noinline]] LaunchSlot* add_launch_slot(Thread& thread, const LaunchRequest& request, Key site_key,
+                                              Key key) noexcept {
+    Process& process = *thread.process;
+    Site* site = site_of(process, request, site_key);
+    const Context* context = process.context(site, thread.context(), in_team(thread));
+    LaunchSlot* slot = context == nullptr ? nullptr : thread.ledger->launches.insert(key, create<LaunchSlot>());
+    if (slot == nullptr) return nullptr;
+    slot->context = context;
+    slot->site = site;
+    return slot;
+}
+
+LaunchSlot* launch_slot(Thread& thread, const LaunchRequest& request) noexcept {
+    const std::uint32_t depth = thread.process->plan.callers;
+    const Key site_key{word(request.code != nullptr ? request.code : request.call_site),
+                       depth == 0 ? 0 : hash_call_path(depth)};
+    const Key key{site_key.first,
+                  site_key.second ^ word(thread.context()) ^ static_cast<std::uint64_t>(in_team(thread))};
+    LaunchSlot* slot = thread.ledger->launches.find(key, [](const LaunchSlot& known) { return known.site->current(); });
+    return slot != nullptr ? slot : add_launch_slot(thread, request, site_key, key);
+}
+
+Launch::Place place_of(const Thread& thread, const LaunchRequest& request) noexcept {
+    if (request.kind == LaunchRequest::Kind::plumbing) return Launch::Place::hidden;
+    if (thread.member != nullptr && thread.member->shares_cpus) return Launch::Place::nested;
+    return thread.origin == ThreadOrigin::main ? Launch::Place::under_main : Launch::Place::under_other;
+}
+
+std::uint8_t choose_group(const Thread& thread, const LaunchSlot& slot) noexcept {
+    const Process& process = *thread.process;
+    if (process.plan.group_count == 1) return 0;
+    if (process.groups_switched_by_hand.load(std::memory_order_relaxed)) return process.marker_group;
+    return rotate_groups(thread, slot.calls, slot.last_duration);
+}
+
+/// Learning when the last thread arrived costs each one a cache miss, which short calls pay only now and then.
+std::uint8_t join_weight(const Process& process, const LaunchSlot& slot) noexcept {
+    constexpr std::uint8_t one_in = 32;
+    if (slot.calls < one_in || slot.last_duration > 20 * process.ticks_per_microsecond) return 1;
+    return mix(slot.calls, 0) % one_in == 0 ? one_in : 0;
+}
+
+void start_sockets(Thread& thread, Launch& launch) noexcept {
+    SocketMeter* meter = thread.socket_meter(launch.context, launch.group);
+    if (meter == nullptr) return;
+    const std::uint32_t weight = launch.interest == Interest::events ? 1 : meter->governor.weight(launch.index);
+    if (weight == 0) return;
+    meter->start(weight);
+    launch.sockets = meter;
+    launch.start = ticks();
+}
+
+/// Returns whether this is the site's only call. The main thread's own calls cannot overlap, and so need no atomics.
+bool begin_wall_time(Launch& launch, Site& site) noexcept {
+    launch.may_overlap = site.calls_may_overlap.load(std::memory_order_relaxed);
+    if (!launch.may_overlap && launch.place == Launch::Place::under_main) return true;
+    if (!launch.may_overlap) site.calls_may_overlap = launch.may_overlap = true;
+    return site.call_began(launch.start);
+}
+
+void start_measuring(Thread& thread, Launch& launch, LaunchSlot& slot) noexcept {
+    const Process& process = *thread.process;
+    launch.slot = &slot;
+    launch.context = slot.context;
+    launch.group = choose_group(thread, slot);
+    launch.index = slot.calls_by_group[launch.group]++;
+    launch.join_weight = join_weight(process, slot);
+    if (process.listened_to.load(std::memory_order_acquire)) [[unlikely]]
+        launch.interest = interest_in_launch(thread, launch, *slot.site);
+    if (launch.join_weight != 0) launch.last_arrival.store(0, std::memory_order_relaxed);
+    ++slot.calls;
+    launch.start = ticks();
+    const bool alone = !slot.context->recursive && begin_wall_time(launch, *slot.site);
+    if (alone && process.plan.socket_counter_count != 0) [[unlikely]]
+        start_sockets(thread, launch);
+}
+
+LaunchRow* launch_row(Process& process, RowSlot& slot, std::uint32_t team_size) noexcept {
+    if (slot.launch_row == nullptr) [[unlikely]] {
+        const RowKey key{.context = slot.context->number, .team_size = team_size, .group = slot.group};
+        slot.launch_row = process.record.append_row<LaunchRow>(EntryType::launch_row, key);
+        if (slot.launch_row == nullptr) process.report_no_room();
+    }
+    return slot.launch_row;
+}
+
+void record_launch(Thread& thread, Launch& launch) noexcept {
+    Process& process = *thread.process;
+    const std::uint64_t now = ticks();
+    LaunchTotals call;
+    call.calls = 1;
+    call.duration = launch.slot->last_duration = elapsed(launch.start, now);
+    if (!launch.context->recursive)
+        call.wall = launch.may_overlap ? launch.slot->site->call_ended(launch.start, now) : call.duration;
+    call.extremes = {call.duration, call.duration};
+    if (launch.join_weight != 0) {
+        call.join = launch.join_weight *
+                    elapsed(std::max(launch.last_arrival.load(std::memory_order_relaxed), launch.start), now);
+    }
+    if (launch.sockets != nullptr) [[unlikely]] {
+        const std::uint64_t reading = launch.sockets->stop();
+        if (!process.plan.exact) launch.sockets->governor.observe(call.duration + reading, reading, 0);
+    }
+    // LLVM's runtime tells of no thread for a serialised region of GCC's inside `teams`. Its call and time still count.
+    const Member* primary = launch.primary;
+    RowSlot* slot = primary != nullptr ? primary->slot : thread.row_slot(launch.context, launch.group, 0, 1);
+    if (slot == nullptr) return;
+    if (LaunchRow* row = launch_row(process, *slot, primary != nullptr ? primary->team_size : 1)) row->add(call, {});
+    slot->row->open.store(0, std::memory_order_relaxed);
+}
+
+/// The region around a nested one takes over the inner one's counts, which leave its waits out.
+void return_to_outer_team(Thread& thread, const Member& inner) noexcept {
+    Member* outer = thread.member = inner.outer;
+    if (outer == nullptr || !outer->running || outer->slot == nullptr || inner.slot == nullptr || inner.ran_late_tasks)
+        return;
+    outer->meter.lap_over(thread.instruments, inner.meter);
+}
+
+}  // namespace
+
+Launch* begin_launch(const LaunchRequest& request) noexcept {
+    Launch* launch = nullptr;
+    with_thread([&](Thread& thread) {
+        if (thread.unrecorded_launches == 0)
+            launch = next_deeper(thread.launch, thread.first_launch, [](Launch&) { return true; });
+        if (launch == nullptr) {
+            ++thread.unrecorded_launches;
+            return thread.process->report_no_room();
+        }
+        thread.launch = launch;
+        launch->process = thread.process;
+        launch->context = nullptr;
+        launch->interest = Interest::none;
+        launch->primary = nullptr;
+        launch->sockets = nullptr;
+        launch->place = place_of(thread, request);
+        const bool measured = launch->place != Launch::Place::hidden && thread.ledger != nullptr &&
+                              thread.process->pauses.load(std::memory_order_relaxed) == 0;
+        LaunchSlot* slot = measured ? launch_slot(thread, request) : nullptr;
+        if (slot == nullptr) return;
+        if (in_team(thread) && thread.member->slot != nullptr)
+            thread.member->meter.lap(thread.instruments, Activity::work);
+        start_measuring(thread, *launch, *slot);
+    });
+    return launch;
+}
+
+void end_launch() noexcept {
+    Audience* audience = nullptr;
+    with_known_thread([&](Thread& thread) {
+        if (thread.unrecorded_launches != 0) {
+            --thread.unrecorded_launches;
+            return;
+        }
+        Launch* launch = thread.launch;
+        if (launch == nullptr) return;  // It began in the parent of this forked process.
+        thread.launch = launch->outer;
+        if (launch->interest >= Interest::team) [[unlikely]]
+            fetch_shares(*launch);
+        prefetch_for_writing(launch);  // The team has read it, and the next launch need not wait for that.
+        if (launch->primary != nullptr) arrive(thread, *launch->primary);
+        if (launch->context != nullptr) record_launch(thread, *launch);
+        if (launch->primary != nullptr) return_to_outer_team(thread, *launch->primary);
+        if (launch->interest != Interest::none) [[unlikely]]
+            audience = keep_launch(thread, *launch, launch->slot->last_duration);
+    });
+    if (audience != nullptr) [[unlikely]]
+        tell_listeners(*audience);
+}
+
+}  // namespace likwid_auto::core

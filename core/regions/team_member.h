@@ -1,0 +1,40 @@
+// A thread's place in one call of a parallel region. Shared by the files that implement core/regions/teams.h.
+#pragma once
+
+#include "core/regions/teams.h"
+
+namespace likwid_auto::core {
+
+struct Member {
+    Meter meter;
+    Scope scope;
+    Launch* launch = nullptr;
+    RowSlot* slot = nullptr;  // Null if the call is not measured.
+    std::uint64_t launch_start = 0;
+    std::uint64_t span = 0;  // So far in this call: see ThreadTotals::span.
+    std::uint32_t number = 0;
+    std::uint32_t team_size = 0;
+    Activity activity = Activity::work;
+    bool arrived = false;
+    bool running = false;  // False while it idles at the closing barrier, or in a task that waits there.
+    bool ran_late_tasks = false;
+    bool shares_cpus = false;  // This team or one around it has more than one thread.
+    Member* outer = nullptr;
+    Member* inner = nullptr;  // Kept for reuse.
+};
+
+void arrive(Thread& thread, Member& member) noexcept;
+
+/// The next of a thread's reusable objects, which form a chain by depth. Null if there is no memory.
+template <typename T, typename Prepare>
+[[nodiscard]] T* next_deeper(T* current, T*& first, Prepare&& prepare) noexcept {
+    T*& next = current == nullptr ? first : current->inner;
+    if (next != nullptr) [[likely]]
+        return next;
+    T* made = create<T>();
+    if (made == nullptr || !prepare(*made)) return nullptr;
+    made->outer = current;
+    return next = made;
+}
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,90 @@
+// Parallel regions, in the few events that both kinds of OpenMP runtime are translated to.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstring>
+
+#include "core/listeners/dispatch.h"
+#include "core/state/thread.h"
+
+namespace likwid_auto::core {
+
+/// One call of a parallel region. It belongs to the thread that started it, and lasts until end_launch().
+struct alignas(64) Launch {
+    // What the team reads shares one cache line.
+    alignas(8) std::array<std::byte, 32> hook_data{};  // At the very start, where libgomp may look.
+    const Context* context = nullptr;                  // Null if this call is not measured.
+    std::uint64_t start = 0;
+    const Process* process = nullptr;
+    std::uint32_t index = 0;  // Among the calls with this group.
+    std::uint8_t group = 0;
+    std::uint8_t join_weight = 0;  // If not 0, the team reports its arrivals, and this call stands for so many.
+    enum class Place : std::uint8_t { under_main, under_other, nested, hidden } place{};
+    Interest interest = Interest::none;
+
+    alignas(64) std::atomic<std::uint64_t> last_arrival{0};
+
+    alignas(64) LaunchSlot* slot = nullptr;
+    Member* primary = nullptr;
+    bool may_overlap = false;  // With other calls of its site.
+    SocketMeter* sockets = nullptr;
+    Launch* outer = nullptr;
+    Launch* inner = nullptr;     // Kept for reuse.
+    Hearing* hearing = nullptr;  // This and the rest are for listeners.
+    std::uint64_t heard_generation = 0;
+
+    alignas(64) TeamShares shares;
+
+    template <typename Data>
+    void keep(const Data& data) noexcept {
+        static_assert(sizeof data <= sizeof hook_data);
+        std::memcpy(hook_data.data(), &data, sizeof data);
+    }
+
+    template <typename Data>
+    [[nodiscard]] Data kept() const noexcept {
+        Data data;
+        std::memcpy(&data, hook_data.data(), sizeof data);
+        return data;
+    }
+};
+
+struct LaunchRequest {
+    const void* code = nullptr;       // The outlined function, if known.
+    const void* call_site = nullptr;  // The return address; it identifies the region where `code` is not known.
+    const char* location = nullptr;   // Clang's ";file;function;line;column;;".
+    enum class Kind : std::uint8_t {
+        user,
+        plumbing,  // A level that the runtime adds: neither measured nor pinned.
+    } kind = Kind::user;
+};
+
+/// On the thread that starts a team. If this returns null, skip the other calls but for end_launch().
+[[nodiscard]] Launch* begin_launch(const LaunchRequest& request) noexcept;
+/// On each thread of the team, before it runs the region's code.
+void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) noexcept;
+/// On each thread of the team, when it reaches the closing barrier. The launch may be gone once that opens.
+void arrive() noexcept;
+/// On the starting thread, after the team has joined.
+void end_launch() noexcept;
+
+/// The launch whose code the calling thread is running, if it has not yet arrived.
+[[nodiscard]] const Launch* current_launch() noexcept;
+
+/// For a worker that is being woken: its next launch is most likely where its last one was, in another CPU's cache.
+void prefetch_next_launch() noexcept;
+
+/// Says what the calling thread does from now on, and returns what it did before. Work after arrive() is tasks.
+Activity switch_activity(Activity next) noexcept;
+/// For a runtime that tells of each attempt at a lock, and not of a failed one: the time between these two is a wait.
+void lock_requested() noexcept;
+void lock_acquired() noexcept;
+
+/// Whether the thread is running a team's code.
+[[nodiscard]] bool in_team(const Thread& thread) noexcept;
+/// The thread is ending, perhaps in the middle of a region.
+void abandon_teams(Thread& thread) noexcept;
+
+}  // namespace likwid_auto::core

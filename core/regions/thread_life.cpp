@@ -1,0 +1,266 @@
+#include "core/regions/thread_life.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/link/messages.h"
+#include "core/loader/callers.h"
+#include "core/regions/life_record.h"
+#include "core/regions/markers.h"
+#include "core/regions/pinning.h"
+#include "core/regions/teams.h"
+#include "core/session/lifecycle.h"
+
+namespace likwid_auto::core {
+
+/// Both the creator and the new thread use it, and the second to finish returns it to the pool.
+struct Birth {
+    Process* process = nullptr;
+    ThreadStart start;
+    ThreadOrigin origin{};
+    Ledger* ledger = nullptr;
+    const Context* context = nullptr;
+    std::size_t list_entry = 0;  // 0: not to be pinned.
+    bool creator_unpinned = false;
+    bool awaited = false;  // The creator waits until `placed` is set.
+    std::atomic<std::uint32_t> placed{0};
+    std::atomic<int> users{0};
+    Birth* next_free = nullptr;
+};
+
+namespace {
+
+constinit pthread_key_t exit_key;
+constinit bool exit_key_made = false;
+constinit pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
+
+void release_birth(Birth& birth) noexcept {
+    if (--birth.users != 0) return;
+    const std::lock_guard lock(birth.process->threads_mutex);
+    birth.next_free = birth.process->free_births;
+    birth.process->free_births = &birth;
+}
+
+void close_counters(Thread& thread, bool mapped) noexcept {
+    thread.instruments.counters.close(mapped);
+    thread.instruments.os.close(mapped);
+}
+
+void detach(void*) {
+    tell_of_thread_end();
+    with_known_thread([](Thread& thread) {
+        Process& process = *thread.process;
+        abandon_markers(thread);
+        abandon_teams(thread);
+        if (thread.ledger == nullptr) (void)choose_ledger(thread, 0);
+        const std::lock_guard lock(process.threads_mutex);
+        record_life(thread, true);
+        close_counters(thread, true);
+        process.ledgers.release(thread.ledger, thread.origin == ThreadOrigin::runtime);
+        thread.next_free = process.free_threads;
+        process.free_threads = &thread;
+        this_thread = nullptr;
+    });
+}
+
+Thread* new_thread(Process& process) noexcept {
+    auto* thread = create<Thread>();
+    if (thread == nullptr) return nullptr;
+    thread->process = &process;
+    Instruments& instruments = thread->instruments;
+    instruments.lap_cost = process.lap_cost;
+    std::uint16_t pmu_groups = 0;
+    for (std::size_t group = 0; group < process.plan.group_count; ++group) {
+        instruments.counter_counts[group] =
+            static_cast<std::uint8_t>(count_thread_counters(process.plan.groups[group]));
+        if (process.plan.groups[group].uses_pmu) pmu_groups |= static_cast<std::uint16_t>(1U << group);
+    }
+    instruments.rival_groups = std::popcount(pmu_groups) > 1 ? pmu_groups : 0;
+    if (const std::size_t most = std::ranges::max(instruments.counter_counts); most != 0) {
+        auto* scratch = create<CounterReading>(most);
+        if (scratch == nullptr) return nullptr;
+        instruments.scratch = {scratch, most};
+    }
+    thread->next_created = process.created_threads;
+    return process.created_threads = thread;
+}
+
+Thread* take_thread(Process& process) noexcept {
+    const std::lock_guard lock(process.threads_mutex);
+    Thread* thread = process.free_threads;
+    if (thread == nullptr) return new_thread(process);
+    process.free_threads = thread->next_free;
+    return thread;
+}
+
+void open_counters(Thread& thread) noexcept {
+    Process& process = *thread.process;
+    if (!process.plan.perf_available) return;
+    int error = thread.instruments.os.open(process.anchor, process.plan.fast_os_reads);
+    if (error == 0) error = thread.instruments.counters.open(process.plan);
+    if (error == 0) return;
+    process.warn(Warning::counters_lost,
+                 {"a thread's counters did not open (", describe_error(error), "), so its events are n/a",
+                  error == EMFILE ? "; raise the limit on open files (ulimit -n)" : ""});
+}
+
+/// Gives the calling thread all that it needs to be measured.
+Thread* equip_thread(Process& process, ThreadOrigin origin, Ledger* ledger) noexcept {
+    Thread* thread = ledger != nullptr || origin == ThreadOrigin::runtime ? take_thread(process) : nullptr;
+    if (thread == nullptr) {
+        process.report_no_room();
+        return nullptr;
+    }
+    pthread_once(&exit_key_once, [] { exit_key_made = pthread_key_create(&exit_key, detach) == 0; });
+    if (exit_key_made) pthread_setspecific(exit_key, thread);
+    thread->origin = origin;
+    thread->ledger = ledger;
+    thread->id = thread_id();
+    thread->innermost = nullptr;
+    open_counters(*thread);
+    return thread;
+}
+
+Thread* begin_life(Thread* thread, const Context* context) noexcept {
+    if (thread != nullptr) start_life(*thread, context);
+    return this_thread = thread;
+}
+
+/// As with likwid-pin: the main thread has the first entry, and a skipped thread uses up none.
+std::size_t next_list_entry(Process& process) noexcept {
+    const std::uint64_t order = process.user_threads_created++;
+    const bool skipped = order < 64 && (process.plan.skip_mask >> order & 1) != 0;
+    return skipped || process.plan.cpu_count == 0 ? 0 : ++process.user_threads_pinned;
+}
+
+Site* site_of_routine(Registry& registry, const void* routine) noexcept {
+    if (Site* known = registry.find_code_site(SiteKind::thread, {word(routine)})) return known;
+    std::array<const void*, max_callers + 1> creators{};
+    return registry.code_site({SiteKind::thread, {word(routine)}, routine, capture_callers(creators)});
+}
+
+/// `LD_PRELOAD=... mpirun app` is meant for the ranks. The launcher's own threads would add a file and a message.
+bool is_job_launcher() noexcept {
+    using namespace std::string_view_literals;
+    static constexpr std::array launchers{"mpirun"sv, "mpiexec"sv,         "orterun"sv,
+                                          "orted"sv,  "prterun"sv,         "prte"sv,
+                                          "prted"sv,  "hydra_pmi_proxy"sv, "hydra_bstrap_proxy"sv,
+                                          "srun"sv,   "salloc"sv,          "sbatch"sv};
+    const std::string_view name = program_invocation_short_name;
+    const std::string_view stem(name.data(), std::min(name.size(), name.find('.')));  // As in mpirun.openmpi.
+    return std::ranges::find(launchers, stem) != launchers.end();
+}
+
+Birth* prepare_birth(Thread& creator, ThreadStart start, bool has_own_mask) noexcept {
+    Process& process = *creator.process;
+    const Module* module = find_module(start.routine);
+    if (module != nullptr && module->is_strict_sanitizer) {
+        process.warn(Warning::sanitized_threads,
+                     {"a sanitizer starts the program's threads, so each is measured and pinned only from its first "
+                      "region or marker"});
+        return nullptr;
+    }
+    const bool of_runtime = module != nullptr && module->is_openmp_runtime;
+    const Context* context = nullptr;
+    if (!of_runtime && process.pauses == 0) {
+        context = process.context(site_of_routine(process.registry, start.named_after), nullptr, false);
+    }
+
+    const std::lock_guard lock(process.threads_mutex);
+    Birth* birth = process.free_births != nullptr ? process.free_births : create<Birth>();
+    if (birth == nullptr) return nullptr;
+    process.free_births = birth->next_free;
+    new (birth) Birth{&process, start, of_runtime ? ThreadOrigin::runtime : ThreadOrigin::user};
+    birth->context = context;
+    birth->users = 2;
+    if (!of_runtime) {
+        birth->ledger = process.ledgers.for_user_thread();
+        birth->list_entry = has_own_mask ? 0 : next_list_entry(process);
+        // While a counter opens it has the lowest free descriptor, which the creator may be about to count on. A
+        // program that makes threads all the time is better served by not waiting.
+        constexpr std::uint32_t first_threads = 256;
+        const bool is_early = process.user_threads_created <= first_threads;
+        birth->awaited = birth->list_entry != 0 || (is_early && process.plan.perf_available);
+    }
+    return birth;
+}
+
+}  // namespace
+
+Thread* attach_thread() noexcept {
+    Process* process = start_process();
+    if (process == nullptr) return nullptr;
+    const bool is_main = thread_id() == process->pid;
+    std::unique_lock lock(process->threads_mutex);
+    Ledger* ledger = is_main ? process->ledgers.for_team_member(0) : process->ledgers.for_user_thread();
+    lock.unlock();
+    return begin_life(equip_thread(*process, is_main ? ThreadOrigin::main : ThreadOrigin::user, ledger), nullptr);
+}
+
+Birth* expect_thread(ThreadStart start, bool has_own_mask) noexcept {
+    if (is_job_launcher()) return nullptr;
+    Birth* birth = nullptr;
+    with_thread([&](Thread& creator) {
+        birth = prepare_birth(creator, start, has_own_mask);
+        if (birth != nullptr) birth->creator_unpinned = unpin_for_a_moment();
+    });
+    return birth;
+}
+
+void thread_created(Birth* birth, bool succeeded) noexcept {
+    with_known_thread([&](Thread& creator) {
+        Process& process = *birth->process;
+        repin(birth->creator_unpinned);
+        if (creator.origin == ThreadOrigin::main && birth->origin == ThreadOrigin::user) pin_to_entry(process, 0);
+        constexpr long patience_ms = 1000;  // The thread may be stopped in a debugger.
+        if (succeeded && birth->awaited) futex_wait(birth->placed, 0, patience_ms);
+        if (!succeeded) {
+            const std::lock_guard lock(process.threads_mutex);
+            process.ledgers.release(birth->ledger, false);
+            --birth->users;
+        }
+        release_birth(*birth);
+    });
+}
+
+ThreadStart thread_started(Birth* birth) noexcept {
+    const ThreadStart start = birth->start;
+    bookkeep([&] {
+        if (birth->list_entry != 0) pin_to_entry(*birth->process, birth->list_entry);
+        Thread* thread = equip_thread(*birth->process, birth->origin, birth->ledger);
+        if (birth->awaited) {
+            birth->placed = 1;
+            futex_wake(birth->placed);
+        }
+        begin_life(thread, birth->context);
+        release_birth(*birth);
+    });
+    return start;
+}
+
+bool choose_ledger(Thread& thread, std::uint32_t team_number) noexcept {
+    LedgerPool& pool = thread.process->ledgers;
+    const std::lock_guard lock(thread.process->threads_mutex);
+    pool.release(thread.ledger, true);
+    thread.ledger = team_number != 0 ? pool.for_team_member(team_number) : pool.for_runtime_thread();
+    return thread.ledger != nullptr;
+}
+
+void record_all_lives(Process& process) noexcept {
+    const std::lock_guard lock(process.threads_mutex);
+    for (Thread* thread = process.created_threads; thread != nullptr; thread = thread->next_created) {
+        record_life(*thread, thread == this_thread);
+    }
+    for (SocketMeter* meter : process.program_sockets) {
+        if (meter != nullptr) meter->stop();
+    }
+}
+
+void close_inherited_counters(Process& parent) noexcept {
+    for (Thread* thread = parent.created_threads; thread != nullptr; thread = thread->next_created) {
+        close_counters(*thread, false);
+    }
+    parent.sockets.close();
+}
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,253 @@
+#include "core/session/lifecycle.h"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "core/base/process_status.h"
+#include "core/link/collector_spawn.h"
+#include "core/link/messages.h"
+#include "core/link/startup.h"
+#include "core/record/launcher_protocol.h"
+#include "core/regions/markers.h"
+#include "core/regions/pinning.h"
+#include "core/regions/thread_life.h"
+#include "core/session/rescue.h"
+
+namespace likwid_auto::core {
+namespace {
+
+constinit Mutex start_mutex;
+constinit bool start_failed = false;
+constinit pthread_once_t handlers_installed = PTHREAD_ONCE_INIT;
+constinit Process* last_process = nullptr;  // Survives a fork, so that the child can close the parent's descriptors.
+
+bool is_launcher_command() noexcept {
+    const char* pid = std::getenv(run_pid_variable);
+    TextBuffer<16> own;
+    return pid != nullptr && (own << getpid()).view() == pid;
+}
+
+bool strict_in_environment() noexcept {
+    const char* value = std::getenv("LIKWID_AUTO_STRICT");
+    return value != nullptr && *value != '\0' && *value != '0';
+}
+
+int write_with_or_without_collector(Process& process, Stage stage, std::string_view snapshot) noexcept {
+    if (process.collector.answers()) {
+        const int error = process.collector.write_files(stage, snapshot);
+        if (process.collector.answers()) return error;
+    }
+    return write_without_collector(process, stage, snapshot);
+}
+
+/// Null after the last write, and in a child of vfork, which shares our memory but is not the process that we measure.
+Process* unfinished_process() noexcept {
+    Process* process = running_process();
+    return process == nullptr || process->pid != getpid() || process->finished ? nullptr : process;
+}
+
+/// Registered before the C library registers the loader's clean-up, and so run after every destructor.
+void finish(int, void*) {
+    Process* process = unfinished_process();
+    if (process == nullptr || process->finished.exchange(true)) return;
+    // After exit() in a signal handler that interrupted us, this thread may hold one of our locks.
+    if (in_profiler) return;
+    bookkeep([&] {
+        record_all_lives(*process);
+        write_with_or_without_collector(*process, Stage::exited, {});
+    });
+}
+
+void keep_stderr_for_exit(int, void*) {
+    bookkeep([] { keep_stderr(true); });
+}
+
+void enter_child() {
+    const int application_errno = errno;
+    process_location.load()->store(nullptr);
+    new (&start_mutex) Mutex();
+    start_failed = false;
+    reset_allocator_after_fork();
+    unpin();
+    release_stderr();
+    restart_after_fork(last_process == nullptr ? 0 : last_process->run);
+    if (last_process != nullptr) close_inherited_counters(*last_process);
+    last_process = nullptr;
+    this_thread = nullptr;
+    errno = application_errno;
+}
+
+void install_handlers() {
+    on_exit(finish, nullptr);
+    pthread_atfork(note_whether_reaper, nullptr, enter_child);
+}
+
+bool prepare_process_location() noexcept {
+    if (process_location != &no_process) return true;
+    const auto bytes = static_cast<std::size_t>(getpagesize());
+    void* page = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) return false;
+    madvise(page, bytes, MADV_WIPEONFORK);
+    process_location = new (page) std::atomic<Process*>(nullptr);
+    return true;
+}
+
+/// So that no region counts the page fault of our code's first run.
+void populate_own_image() noexcept {
+    const Module* self = own_module();
+    if (self == nullptr) return;
+    for (const auto& segment : self->image.segments()) {
+        if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+        populate(reinterpret_cast<const void*>(self->image.bias() + segment.p_vaddr), segment.p_memsz, false);
+    }
+}
+
+void introduce(Process& process) noexcept {
+    Introduction& introduction = process.record.header().introduction;
+    introduction.pid = process.pid;
+    introduction.pid_in_proc = pid_in_proc();
+    introduction.ticks_from_cpu = ticks_from_cpu;
+    introduction.launcher_command = process.launcher_command;
+    introduction.start_ns = startup().ns;
+    introduction.run = startup().run;
+    introduction.anchor = process.anchor;
+    introduction.allowed = startup().allowed;
+    introduction.directory = startup().directory;
+}
+
+/// Gets a record and a plan, with the collector if it starts and without if not.
+bool make_record_and_plan(Process& process) noexcept {
+    const int record_fd = process.record.map_shared();
+    if (record_fd < 0 && !process.record.map_private()) return false;
+    introduce(process);
+    Mailbox& mailbox = process.record.header().mailbox;
+    const int error = record_fd < 0 ? -record_fd : process.collector.start(record_fd, mailbox);
+    process.record.keep_from_children();
+    if (error != 0) {
+        plan_without_collector(process, error);
+        return true;
+    }
+    if (mailbox.refuse_to_run) _exit(2);
+    process.plan = process.record.plan();
+    process.run = mailbox.run;
+    process.quiet = mailbox.quiet;
+    return true;
+}
+
+/// The cost of a lap and its share of a commit, without the counters: for the profile's estimate of our overhead.
+std::uint64_t measure_lap_cost() noexcept {
+    constexpr std::uint64_t calls = 16;
+    Instruments instruments;
+    Meter meter;
+    ThreadRow row;
+    std::uint64_t least = UINT64_MAX;
+    for (int round = 0; round < 4; ++round) {
+        const std::uint64_t before = ticks();
+        for (std::uint64_t call = 0; call < calls; ++call) {
+            meter.start(instruments, 0, 0);
+            meter.lap(instruments, Activity::work);
+            meter.commit(row, 1);
+        }
+        least = std::min(least, elapsed(before, ticks()));
+    }
+    return least / (2 * calls);
+}
+
+void begin_measuring(Process& process) noexcept {
+    process.ticks_per_microsecond = static_cast<std::uint64_t>(1000 / process.anchor.ns_per_tick()) + 1;
+    process.lap_cost = measure_lap_cost();
+    process.pauses = process.plan.start_paused ? 1 : 0;
+    if (process.plan.start_paused) process.record.header().pauses.begin(startup().ns);
+    process.markers_rotate = process.plan.group_count > 1 && program_leaves_groups_to_us();
+    process.program = process.context(process.registry.code_site({.kind = SiteKind::program}), nullptr, false);
+    if (const int error = process.sockets.open(process.plan)) {
+        process.warn(Warning::counters_lost,
+                     {"a socket-wide event did not open (", describe_error(error), ") and is n/a"});
+    }
+    for (std::uint8_t group = 0; process.program != nullptr && group < process.plan.group_count; ++group) {
+        if (process.sockets.count(group) == 0) continue;
+        SocketMeter* meter = SocketMeter::make(process.sockets, process.record, process.program->number, group);
+        if (meter != nullptr) meter->start();
+        process.program_sockets[group] = meter;
+    }
+}
+
+Process* make_process() noexcept {
+    const ThreadUsage usage = ThreadUsage::now();
+    const bool started_on_this_thread = startup().thread == thread_id();
+    pthread_once(&handlers_installed, install_handlers);
+    auto* process = prepare_process_location() ? create<Process>() : nullptr;
+    if (process == nullptr) return nullptr;
+
+    ticks_from_cpu = cpu_has_steady_counter();
+    process->anchor = ClockAnchor::now();
+    process->pid = getpid();
+    process->launcher_command = is_launcher_command();
+    if (started_on_this_thread) process->main_usage = usage.since(startup().usage);
+    keep_stderr(false);
+    on_exit(keep_stderr_for_exit, nullptr);
+    populate_own_image();
+    if (!make_record_and_plan(*process)) return nullptr;
+    begin_measuring(*process);
+    return process;
+}
+
+}  // namespace
+
+void library_loaded() noexcept {
+    bookkeep([] {
+        (void)startup();
+        pthread_once(&handlers_installed, install_handlers);
+        if (is_launcher_command() || strict_in_environment()) (void)attach_thread();
+    });
+}
+
+Process* start_process() noexcept {
+    if (Process* process = running_process()) return process;
+    const std::lock_guard lock(start_mutex);
+    if (running_process() != nullptr || start_failed) return running_process();
+    last_process = make_process();
+    start_failed = last_process == nullptr;
+    if (start_failed) {
+        print_message(compose({"there is no memory to measure with (see ulimit -v); the program runs unmeasured"}));
+    } else {
+        process_location.load()->store(last_process, std::memory_order_release);
+    }
+    return last_process;
+}
+
+bool pinning_may_be_wanted() noexcept {
+    if (std::getenv("LIKWID_THREADS") != nullptr || std::getenv("LIKWID_AUTO_THREADS") != nullptr ||
+        std::getenv("LIKWID_AUTO_CONFIG") != nullptr) {
+        return true;
+    }
+    const int directory = raw_open(startup().directory.data(), O_PATH);
+    const bool has_settings_file = directory >= 0 && faccessat(directory, "likwid-auto.yaml", F_OK, 0) == 0;
+    if (directory >= 0) raw_close(directory);
+    return has_settings_file;
+}
+
+int write_results(Process& process, std::string_view snapshot) noexcept {
+    return process.finished ? ESRCH : write_with_or_without_collector(process, Stage::running, snapshot);
+}
+
+void before_exec() noexcept {
+    Process* process = unfinished_process();
+    if (process == nullptr) return;
+    bookkeep([&] { write_with_or_without_collector(*process, Stage::executing, {}); });
+}
+
+void after_failed_exec() noexcept {
+    if (Process* process = unfinished_process()) process->record.header().mailbox.stage = Stage::running;
+}
+
+void before_quitting() noexcept {
+    Process* process = unfinished_process();
+    if (process == nullptr || process->finished.exchange(true)) return;
+    bookkeep([&] { write_with_or_without_collector(*process, Stage::quitting, {}); });
+}
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,36 @@
+#include "core/state/process.h"
+
+#include "core/link/messages.h"
+
+namespace likwid_auto::core {
+
+void Process::warn(Warning kind, std::initializer_list<std::string_view> parts) noexcept {
+    const std::uint32_t bit = 1U << static_cast<unsigned>(kind);
+    if (has_warned(kind) || (warnings_given.fetch_or(bit) & bit) != 0) return;
+    tell(parts);
+}
+
+void Process::tell(std::initializer_list<std::string_view> parts) noexcept {
+    const Message message = compose(parts);
+    record.append_note(message.view());
+    if (!plan.silent && !quiet) print_message(message);
+}
+
+void Process::report_no_room() noexcept {
+    warn(Warning::no_room, {"the limit of 1,000,000 regions, or of memory or file size (see ulimit -v and -f), is "
+                            "reached; regions and threads that are new from here on are not measured"});
+}
+
+const Context* Process::context(Site* site, const Context* parent, bool in_team) noexcept {
+    const Context* found = registry.context(site, parent, in_team);
+    if (found == nullptr) {
+        report_no_room();
+    } else if (site->kind != SiteKind::program) {
+        const bool first_region = !has_regions.exchange(true);
+        const bool new_code = site->kind != SiteKind::marker && !site->announced.exchange(true);
+        if (first_region || new_code) collector.wake();
+    }
+    return found;
+}
+
+}  // namespace likwid_auto::core

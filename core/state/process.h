@@ -1,0 +1,105 @@
+// The state of a process that is being measured. It is made at the first region, thread or marker, and never
+// destroyed, since hooks may run until the very end. A forked child starts without one.
+#pragma once
+
+#include <atomic>
+#include <initializer_list>
+
+#include "core/counters/socket_counters.h"
+#include "core/link/collector_link.h"
+#include "core/link/startup.h"
+#include "core/state/registry.h"
+#include "core/state/row_set.h"
+
+namespace likwid_auto::core {
+
+class GpuPlugin;
+class Listeners;
+struct Birth;
+struct Rescue;
+struct Thread;
+
+/// Each kind is printed and noted once.
+enum class Warning : std::uint8_t {
+    no_room,
+    counters_lost,
+    pinning_failed,
+    no_collector,
+    no_ompt,
+    sanitized_threads,
+    too_many_task_functions,
+    doacross_too_deep,
+    bad_tag,
+    started_twice,
+    stopped_unstarted,
+    switched_while_open,
+};
+
+struct Process {
+    RecordWriter record;
+    Registry registry{record};
+    CollectorLink collector;
+    SocketCounters sockets;
+    ClockAnchor anchor;
+    pid_t pid = 0;
+    std::uint64_t run = 0;
+    bool quiet = false;
+    bool launcher_command = false;
+    bool markers_rotate = false;
+    std::uint64_t lap_cost = 0;  // In ticks, as is the next.
+    std::uint64_t ticks_per_microsecond = 0;
+    const Context* program = nullptr;
+    ThreadUsage main_usage;  // What the main thread had used when measuring began.
+    std::array<SocketMeter*, max_groups> program_sockets{};
+
+    alignas(64) std::atomic<int> pauses{0};  // Calls that start while this is above 0 are not measured.
+    std::atomic<bool> listened_to{false};
+    std::atomic<std::uint8_t> marker_group{0};
+    std::atomic<bool> groups_switched_by_hand{false};
+    std::atomic<bool> has_regions{false};
+    std::atomic<bool> finished{false};
+
+    alignas(64) Mutex threads_mutex;  // Covers the next six, and the recording of a thread's life.
+    Thread* created_threads = nullptr;
+    Thread* free_threads = nullptr;
+    Birth* free_births = nullptr;
+    LedgerPool ledgers;
+    std::uint64_t user_threads_created = 0;
+    std::uint64_t user_threads_pinned = 0;
+
+    std::atomic<std::uint32_t> warnings_given{0};
+    Mutex rescue_mutex;
+    Rescue* rescue = nullptr;
+
+    Mutex gpu_mutex;
+    std::atomic<bool> gpus_tried{false};
+    GpuPlugin* gpus = nullptr;  // Null before the first GPU marker, and where GPUs cannot be measured.
+
+    Mutex live_mutex;  // For the rare steps of listeners and pauses.
+    std::atomic<Listeners*> listeners{nullptr};
+    std::atomic<const Thread*> pausing_thread{nullptr};  // Its open markers leave the pause out.
+
+    /// A copy, so that nothing which the application might overwrite in the record steers us.
+    Plan plan;
+
+    /// Prints a message and keeps it for the profile.
+    void tell(std::initializer_list<std::string_view> parts) noexcept;
+    /// The same, unless one of its kind was given before.
+    void warn(Warning kind, std::initializer_list<std::string_view> parts) noexcept;
+    [[nodiscard]] bool has_warned(Warning kind) const noexcept {
+        return (warnings_given.load(std::memory_order_relaxed) >> static_cast<unsigned>(kind) & 1) != 0;
+    }
+    void report_no_room() noexcept;
+    /// The registry's, with a word to the collector about new code, and a warning where there is no room.
+    [[nodiscard]] const Context* context(Site* site, const Context* parent, bool in_team) noexcept;
+};
+
+/// Points into a page that the kernel clears in a child, even one made by a raw fork that runs no handlers.
+inline constinit std::atomic<Process*> no_process{nullptr};
+inline constinit std::atomic<std::atomic<Process*>*> process_location{&no_process};
+
+[[nodiscard]] inline Process* running_process() noexcept {
+    return process_location.load(std::memory_order_acquire)->load(std::memory_order_acquire);
+}
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,114 @@
+#include "core/state/registry.h"
+
+#include <mutex>
+
+namespace likwid_auto::core {
+namespace {
+
+/// Markers that overlap at will could make a tree of any size. Past this, a site's further contexts have no parent.
+constexpr std::uint32_t max_contexts_of_one_site = 1024;
+
+const Context* find_ancestor(const Context* from, const Site* site) noexcept {
+    const Context* outermost = nullptr;
+    for (; from != nullptr; from = from->parent) {
+        if (from->site == site) outermost = from;
+    }
+    return outermost;
+}
+
+auto is_current(SiteKind kind) noexcept {
+    return [kind](const Site& site) { return site.kind == kind && site.current(); };
+}
+
+}  // namespace
+
+CodeAddress Registry::locate(const Module* module, const void* address) noexcept {
+    if (module == nullptr) return {0, word(address)};
+    std::uint32_t* number = module_numbers_.find({word(module)});
+    if (number == nullptr) number = module_numbers_.insert({word(module)}, create<std::uint32_t>());
+    if (number == nullptr) return {0, word(address)};
+    if (*number == 0) {
+        ModuleEntry entry;
+        const auto build_id = module->image.build_id();
+        entry.build_id_bytes = static_cast<std::uint32_t>(std::min(build_id.size(), entry.build_id.size()));
+        std::copy_n(build_id.begin(), entry.build_id_bytes, entry.build_id.begin());
+        entry.start_address = module->image.start();
+        *number = record_.append(EntryType::module, entry, module->path).number;
+    }
+    return {*number, word(address) - module->image.bias()};
+}
+
+Site* Registry::add_site(Key key, const SiteEntry& entry, std::string_view text) noexcept {
+    if (context_count_ >= max_contexts) return nullptr;
+    auto* site = create<Site>();
+    const auto appended = site == nullptr ? RecordWriter::Appended{} : record_.append(EntryType::site, entry, text);
+    if (appended.number == 0) return nullptr;
+    site->number = appended.number;
+    site->kind = entry.kind;
+    site->text = appended.text;
+    return sites_.insert(key, site);
+}
+
+Site* Registry::find_code_site(SiteKind kind, Key key) noexcept {
+    const std::lock_guard lock(mutex_);
+    return sites_.find(key, is_current(kind));
+}
+
+Site* Registry::code_site(const CodeDescription& description) noexcept {
+    // Finding a module takes a lock of the loader's, so it comes before ours.
+    const Module* module = description.code == nullptr ? nullptr : find_module(description.code);
+    std::array<const Module*, max_callers + 1> calling_modules{};
+    const std::size_t caller_count = std::min(description.callers.size(), calling_modules.size());
+    for (std::size_t i = 0; i < caller_count; ++i) calling_modules[i] = find_module(description.callers[i]);
+
+    const std::lock_guard lock(mutex_);
+    if (Site* known = sites_.find(description.key, is_current(description.kind))) return known;
+    SiteEntry entry;
+    entry.kind = description.kind;
+    entry.code = locate(module, description.code);
+    entry.split_callers = description.split_callers;
+    for (std::size_t i = 0; i < caller_count; ++i)
+        entry.callers[i] = locate(calling_modules[i], description.callers[i]);
+    Site* site = add_site(description.key, entry, description.location);
+    if (site != nullptr) site->module = description.code != nullptr ? module : calling_modules[0];
+    return site;
+}
+
+Site* Registry::marker_site(std::string_view tag) noexcept {
+    const Key key{hash_text(tag), tag.size()};
+    const std::lock_guard lock(mutex_);
+    Site* known = sites_.find(key, [&](const Site& site) { return site.kind == SiteKind::marker && site.text == tag; });
+    SiteEntry entry;
+    entry.kind = SiteKind::marker;
+    return known != nullptr ? known : add_site(key, entry, tag);
+}
+
+const Context* Registry::context(Site* site, const Context* parent, bool in_team) noexcept {
+    if (site == nullptr) return nullptr;
+    // However deep a region recurses, it has one context for that. A site also finds itself among its ancestors
+    // through a marker that was left open, and is then simply the same node.
+    const Context* ancestor = site->context_count == 0 ? nullptr : find_ancestor(parent, site);
+    const bool recursive = ancestor != nullptr && in_team && site->kind == SiteKind::parallel;
+    if (ancestor != nullptr && !recursive && (ancestor->in_team == in_team || site->kind == SiteKind::marker))
+        return ancestor;
+    if (recursive) parent = ancestor;
+
+    const std::lock_guard lock(mutex_);
+    const auto key = [&] { return Key{word(site) | static_cast<std::uint64_t>(in_team), word(parent)}; };
+    if (const Context* known = contexts_.find(key())) return known;
+    if (site->context_count >= max_contexts_of_one_site && !recursive) {
+        parent = nullptr;
+        if (const Context* known = contexts_.find(key())) return known;
+    }
+
+    auto* context = context_count_ < max_contexts ? create<Context>() : nullptr;
+    if (context == nullptr) return nullptr;
+    const ContextEntry entry{{}, site->number, parent == nullptr ? 0 : parent->number, in_team, recursive};
+    *context = {record_.append(EntryType::context, entry).number, site, parent, in_team, recursive};
+    if (context->number == 0) return nullptr;
+    ++site->context_count;
+    ++context_count_;
+    return contexts_.insert(key(), context);
+}
+
+}  // namespace likwid_auto::core

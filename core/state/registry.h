@@ -1,0 +1,95 @@
+// The regions that the process has met, and where each was started. Threads come here only on a first visit.
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "core/base/table.h"
+#include "core/loader/modules.h"
+#include "core/record/record_writer.h"
+
+namespace likwid_auto::core {
+
+/// A pragma, a start routine, a marker's tag, or the program.
+struct Site {
+    std::uint32_t number = 0;
+    SiteKind kind{};
+    const Module* module = nullptr;
+    std::string_view text;  // In the record.
+    std::atomic<std::uint32_t> context_count{0};
+    std::atomic<bool> announced{false};               // To the collector.
+    std::atomic<bool> calls_may_overlap{false};       // It has been launched by others than the main thread, or nested.
+    std::atomic<const void*> socket_reader{nullptr};  // The one thread that reads socket-wide events for a marker.
+
+    /// Together these two give the time during which any call was under way. True for the only call under way.
+    bool call_began(std::uint64_t now) noexcept {
+        const bool alone = calls_under_way_.fetch_add(1, std::memory_order_acq_rel) == 0;
+        if (alone) accounted_until_.store(now, std::memory_order_relaxed);
+        return alone;
+    }
+
+    /// Returns the busy time that no earlier call has accounted for.
+    std::uint64_t call_ended(std::uint64_t start, std::uint64_t now) noexcept {
+        const std::uint64_t since = accounted_until_.exchange(now, std::memory_order_relaxed);
+        // The last to leave clears the mark, lest a call that ends before the next mark is set should count the gap.
+        std::uint64_t own_mark = now;
+        if (calls_under_way_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            accounted_until_.compare_exchange_strong(own_mark, 0, std::memory_order_relaxed);
+        }
+        return elapsed(since == 0 ? start : since, now);
+    }
+
+    /// False once its library is unloaded: its address may then belong to other code.
+    [[nodiscard]] bool current() const noexcept {
+        return module == nullptr || module->loaded.load(std::memory_order_relaxed);
+    }
+
+private:
+    std::atomic<std::uint32_t> calls_under_way_{0};
+    std::atomic<std::uint64_t> accounted_until_{0};
+};
+
+/// A site under one parent: a node of the report's tree.
+struct Context {
+    std::uint32_t number = 0;
+    Site* site = nullptr;
+    const Context* parent = nullptr;
+    bool in_team = false;
+    bool recursive = false;
+};
+
+/// What identifies a parallel region or a start routine, and what helps to name it.
+struct CodeDescription {
+    SiteKind kind{};
+    Key key;
+    const void* code = nullptr;            // The function, if known.
+    std::span<const void* const> callers;  // Return addresses, innermost first.
+    std::uint32_t split_callers = 0;
+    std::string_view location;
+};
+
+/// Every function returns null past the limit, or when the record or memory is full.
+class Registry {
+public:
+    static constexpr std::uint32_t max_contexts = 1'000'000;
+
+    explicit Registry(RecordWriter& record) noexcept : record_(record) {}
+
+    [[nodiscard]] Site* find_code_site(SiteKind kind, Key key) noexcept;
+    [[nodiscard]] Site* code_site(const CodeDescription& description) noexcept;
+    [[nodiscard]] Site* marker_site(std::string_view tag) noexcept;
+    [[nodiscard]] const Context* context(Site* site, const Context* parent, bool in_team) noexcept;
+
+private:
+    [[nodiscard]] CodeAddress locate(const Module* module, const void* address) noexcept;
+    [[nodiscard]] Site* add_site(Key key, const SiteEntry& entry, std::string_view text) noexcept;
+
+    RecordWriter& record_;
+    Mutex mutex_;
+    Table<std::uint32_t> module_numbers_;
+    Table<Site> sites_;
+    Table<Context> contexts_;
+    std::uint32_t context_count_ = 0;
+};
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,147 @@
+// GCC's entry points that start a team. libgomp has no tool interface, so each thread runs the region's function
+// through a trampoline of ours.
+#include "core/base/export.h"
+#include "preload/openmp/runtime.h"
+
+namespace likwid_auto::preload {
+namespace {
+
+using Body = void (*)(void*);
+
+/// What we keep in a Launch, which the runtime gets in place of the region's data.
+struct TeamCall {
+    void* first_word;  // GOMP_parallel_reductions reads it from the data.
+    Body body;
+    void* data;
+    const Runtime* runtime;
+};
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned open_legacy_teams = 0;
+
+void run_member(void* launch_address) {
+    auto& launch = *static_cast<core::Launch*>(launch_address);
+    const auto call = launch.kept<TeamCall>();
+    call.runtime->enter_team(launch);
+    call.body(call.data);
+    core::arrive();
+}
+
+const Runtime& prepared_runtime(Body body) {
+    const auto* code = reinterpret_cast<const void*>(body);
+    const Runtime& runtime = runtime_for(code);
+    runtime.prepare();
+    if (!runtime.needs_hooks()) ompt::announced = {.code = code};  // GCC's code on LLVM's runtime.
+    return runtime;
+}
+
+core::Launch* begin(const Runtime& runtime, Body body, void* data, void* first_word = nullptr) {
+    core::Launch* launch = core::begin_launch({.code = reinterpret_cast<const void*>(body)});
+    if (launch != nullptr) launch->keep(TeamCall{first_word, body, data, &runtime});
+    return launch;
+}
+
+/// Only GOMP_parallel_reductions returns a value. For the others it is whatever is in the register, and goes unused.
+template <typename... Rest>
+unsigned run_team(Entry entry, Body body, void* data, Rest... rest) {
+    const Runtime& runtime = prepared_runtime(body);
+    auto* original = runtime.function<unsigned(Body, void*, Rest...)>(entry);
+    if (original == nullptr) return body(data), 1;
+    if (!runtime.needs_hooks()) return original(body, data, rest...);
+
+    const Runtime* outer_runtime = team_runtime;
+    void* first_word = entry == Entry::GOMP_parallel_reductions ? *static_cast<void**>(data) : nullptr;
+    core::Launch* launch = begin(runtime, body, data, first_word);
+    const unsigned result = launch == nullptr ? original(body, data, rest...) : original(run_member, launch, rest...);
+    core::end_launch();
+    if (outer_runtime != nullptr) team_runtime = outer_runtime;
+    return result;
+}
+
+/// Before GCC 4.9, the caller ran its own part of the region between this and GOMP_parallel_end.
+template <typename... Rest>
+void start_legacy_team(Entry entry, Body body, void* data, Rest... rest) {
+    const Runtime& runtime = prepared_runtime(body);
+    auto* original = runtime.function<void(Body, void*, Rest...)>(entry);
+    if (!runtime.needs_hooks()) return original(body, data, rest...);
+    ++open_legacy_teams;
+    core::Launch* launch = begin(runtime, body, data);
+    if (launch == nullptr) return original(body, data, rest...);
+    original(run_member, launch, rest...);
+    runtime.enter_team(*launch);
+}
+
+}  // namespace
+
+extern "C" {
+
+LIKWID_AUTO_EXPORT void GOMP_parallel(Body body, void* data, unsigned threads, unsigned flags) {
+    run_team(Entry::GOMP_parallel, body, data, threads, flags);
+}
+
+LIKWID_AUTO_EXPORT unsigned GOMP_parallel_reductions(Body body, void* data, unsigned threads, unsigned flags) {
+    return run_team(Entry::GOMP_parallel_reductions, body, data, threads, flags);
+}
+
+LIKWID_AUTO_EXPORT void GOMP_parallel_sections(Body body, void* data, unsigned threads, unsigned count,
+                                               unsigned flags) {
+    run_team(Entry::GOMP_parallel_sections, body, data, threads, count, flags);
+}
+
+#define CHUNKED_LOOP(name)                                                                                             \
+    LIKWID_AUTO_EXPORT void name(Body body, void* data, unsigned threads, long first, long end, long step, long chunk, \
+                                 unsigned flags) {                                                                     \
+        run_team(Entry::name, body, data, threads, first, end, step, chunk, flags);                                    \
+    }
+LIKWID_AUTO_CHUNKED_LOOPS(CHUNKED_LOOP)
+
+#define RUNTIME_LOOP(name)                                                                                 \
+    LIKWID_AUTO_EXPORT void name(Body body, void* data, unsigned threads, long first, long end, long step, \
+                                 unsigned flags) {                                                         \
+        run_team(Entry::name, body, data, threads, first, end, step, flags);                               \
+    }
+LIKWID_AUTO_RUNTIME_LOOPS(RUNTIME_LOOP)
+
+/// libgomp runs the teams one after another on the calling thread.
+LIKWID_AUTO_EXPORT void GOMP_teams_reg(Body body, void* data, unsigned teams, unsigned thread_limit, unsigned flags) {
+    const Runtime& runtime = prepared_runtime(body);
+    auto* original = runtime.function<void(Body, void*, unsigned, unsigned, unsigned)>(Entry::GOMP_teams_reg);
+    if (!runtime.needs_hooks()) return original(body, data, teams, thread_limit, flags);
+    if (core::Launch* launch = begin(runtime, body, data)) core::enter_team(*launch, 0, 1);
+    original(body, data, teams, thread_limit, flags);
+    core::end_launch();
+}
+
+LIKWID_AUTO_EXPORT void GOMP_parallel_start(Body body, void* data, unsigned threads) {
+    start_legacy_team(Entry::GOMP_parallel_start, body, data, threads);
+}
+
+LIKWID_AUTO_EXPORT void GOMP_parallel_sections_start(Body body, void* data, unsigned threads, unsigned count) {
+    start_legacy_team(Entry::GOMP_parallel_sections_start, body, data, threads, count);
+}
+
+LIKWID_AUTO_EXPORT void GOMP_parallel_loop_runtime_start(Body body, void* data, unsigned threads, long first, long end,
+                                                         long step) {
+    start_legacy_team(Entry::GOMP_parallel_loop_runtime_start, body, data, threads, first, end, step);
+}
+
+#define LEGACY_CHUNKED_LOOP(name)                                                                          \
+    LIKWID_AUTO_EXPORT void name(Body body, void* data, unsigned threads, long first, long end, long step, \
+                                 long chunk) {                                                             \
+        start_legacy_team(Entry::name, body, data, threads, first, end, step, chunk);                      \
+    }
+LIKWID_AUTO_LEGACY_CHUNKED_LOOPS(LEGACY_CHUNKED_LOOP)
+
+LIKWID_AUTO_EXPORT void GOMP_parallel_end() {
+    const void* caller = __builtin_return_address(0);
+    const Runtime& runtime = runtime_for(caller);
+    const bool ours = open_legacy_teams != 0 && runtime.needs_hooks() && !runtime.module()->holds(caller);
+    if (ours) core::arrive();
+    runtime.function<void()>(Entry::GOMP_parallel_end)();
+    if (!ours) return;
+    --open_legacy_teams;
+    core::end_launch();
+}
+
+}  // extern "C"
+
+}  // namespace likwid_auto::preload

@@ -1,0 +1,66 @@
+// Finds the OpenMP runtime that a piece of code would have called without us. A process can hold several, and the
+// wrong one gives wrong results without any error.
+#pragma once
+
+#include <array>
+
+#include "core/loader/modules.h"
+#include "ompt/tool.h"
+#include "preload/openmp/entries.h"
+
+namespace likwid_auto::preload {
+
+class Runtime {
+public:
+    /// With no module: stands for whatever defines each function, such as a library of serial stubs.
+    constexpr Runtime() = default;
+    explicit Runtime(const core::Module& module) noexcept;
+
+    /// Null if nothing defines it: our own symbol makes a weak reference look resolved.
+    template <typename Signature>
+    [[nodiscard]] Signature* function(Entry entry) const noexcept {
+        void* address = entries_[static_cast<std::size_t>(entry)];
+        return reinterpret_cast<Signature*>(address != nullptr ? address : find_anywhere(entry));
+    }
+
+    [[nodiscard]] const core::Module* module() const noexcept { return module_; }
+    /// Whether it is the hooks' job to measure it. Known for sure after prepare().
+    [[nodiscard]] bool needs_hooks() const noexcept {
+        return module_ != nullptr && (!may_have_ompt_ || !ompt::reports_to_us(*module_));
+    }
+
+    /// Before a thread first asks for a team or its size: starts the runtime, and gives it the pin list's length.
+    void prepare() const noexcept {
+        if ((prepared_runtimes & bit_) != bit_) [[unlikely]]
+            prepare_first_time();
+    }
+
+    /// Tells the core that the calling thread has begun its part of a team of this runtime.
+    void enter_team(core::Launch& launch) const noexcept;
+
+private:
+    [[nodiscard]] static void* find_anywhere(Entry entry) noexcept;
+    void prepare_first_time() const noexcept;
+
+    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local std::uint64_t prepared_runtimes = 0;
+
+    const core::Module* module_ = nullptr;
+    bool may_have_ompt_ = false;
+    std::uint64_t bit_ = 0;
+    std::array<void*, static_cast<std::size_t>(Entry::count)> entries_{};
+};
+
+/// The runtime of the team that this thread is in or last was in. After a tail call, nothing else tells.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local const Runtime* team_runtime = nullptr;
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local const core::Module* last_calling_module = nullptr;
+
+[[nodiscard]] const Runtime& find_runtime(const void* code) noexcept;
+
+/// `code` is an outlined function, or failing that a return address.
+[[nodiscard]] inline const Runtime& runtime_for(const void* code) noexcept {
+    const core::Module* module = last_calling_module;
+    if (module == nullptr || !module->holds(code)) return find_runtime(code);
+    return *static_cast<const Runtime*>(module->hook_data.load(std::memory_order_acquire));
+}
+
+}  // namespace likwid_auto::preload

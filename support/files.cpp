@@ -1,0 +1,94 @@
+#include "support/files.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <list>
+#include <random>
+
+namespace likwid_auto {
+namespace {
+
+bool write_and_close(std::FILE* file, std::string_view text) {
+    if (file == nullptr) return false;
+    const bool whole = std::fwrite(text.data(), 1, text.size(), file) == text.size();
+    return std::fclose(file) == 0 && whole;
+}
+
+InputError cannot_write(const std::filesystem::path& path, int error) {
+    return InputError(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
+}
+
+/// A whole file under a temporary name, which is removed unless it is put in place.
+class StagedFile {
+public:
+    StagedFile(std::filesystem::path path, std::string_view text)
+        : path_(std::move(path)),
+          temporary_(path_.parent_path() / fmt::format(".likwid-auto-{:08x}.tmp", std::random_device()())) {
+        std::FILE* file = std::fopen(temporary_.c_str(), "wxe");
+        if (write_and_close(file, text)) return;
+        const int error = errno;
+        if (file != nullptr) std::remove(temporary_.c_str());
+        throw cannot_write(path_, error);
+    }
+    ~StagedFile() {
+        if (!temporary_.empty()) std::remove(temporary_.c_str());
+    }
+    StagedFile(const StagedFile&) = delete;
+    StagedFile& operator=(const StagedFile&) = delete;
+
+    void put_in_place() {
+        if (std::rename(temporary_.c_str(), path_.c_str()) != 0) throw cannot_write(path_, errno);
+        temporary_.clear();
+    }
+
+private:
+    std::filesystem::path path_;
+    std::filesystem::path temporary_;
+};
+
+}  // namespace
+
+std::string read_text_file(const std::filesystem::path& path, std::size_t limit_bytes) {
+    const auto refusal = [&](std::string_view cause) {
+        return InputError(fmt::format("{}: {}", path.string(), cause));
+    };
+    std::error_code error;
+    const auto status = std::filesystem::status(path, error);
+    if (error) throw refusal(error.message());
+    if (!std::filesystem::is_regular_file(status)) throw refusal("not a regular file");
+    const auto size = std::filesystem::file_size(path, error);
+    if (error) throw refusal(error.message());
+    if (size > limit_bytes) throw refusal(fmt::format("too large: {} bytes, and the limit is {}", size, limit_bytes));
+
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw refusal(std::strerror(errno));
+    std::string text(size, '\0');
+    file.read(text.data(), static_cast<std::streamsize>(size));
+    text.resize(static_cast<std::size_t>(file.gcount()));
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) throw refusal("it is UTF-16; save it as UTF-8");
+    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    return text;
+}
+
+bool is_stream(const std::filesystem::path& path) {
+    const auto folder = path.parent_path();
+    return folder == "/dev" || folder == "/dev/fd" || folder == "/dev/pts" || folder == "/proc/self/fd";
+}
+
+void write_output_files(std::initializer_list<OutputFile> files) {
+    std::list<StagedFile> staged;
+    for (const auto& [path, text] : files) {
+        if (!is_stream(path)) {
+            staged.emplace_back(path, text);
+        } else if (!write_and_close(std::fopen(path.c_str(), "ae"), text)) {
+            throw cannot_write(path, errno);
+        }
+    }
+    for (StagedFile& file : staged) file.put_in_place();
+}
+
+void write_output_file(const std::filesystem::path& path, std::string_view text) { write_output_files({{path, text}}); }
+
+}  // namespace likwid_auto

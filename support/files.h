@@ -1,0 +1,29 @@
+// Reading the text files that people save, and writing a result file so that no reader sees half of it.
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+
+#include "support/text.h"
+
+namespace likwid_auto {
+
+/// A regular file's bytes without a UTF-8 BOM. Throws InputError if it is unreadable, too large or UTF-16.
+[[nodiscard]] std::string read_text_file(const std::filesystem::path& path, std::size_t limit_bytes);
+
+/// Whether the path names a device or a descriptor, such as /dev/stdout, which is written and not replaced.
+[[nodiscard]] bool is_stream(const std::filesystem::path& path);
+
+/// Writes a new file beside `path` and renames it. So a symbolic link at `path` is replaced and never followed, and
+/// an older file survives a failure. Throws InputError.
+void write_output_file(const std::filesystem::path& path, std::string_view text);
+
+struct OutputFile {
+    std::filesystem::path path;
+    std::string_view text;
+};
+
+/// The same for files that belong together: none is replaced until all are written.
+void write_output_files(std::initializer_list<OutputFile> files);
+
+}  // namespace likwid_auto

@@ -1,0 +1,68 @@
+// Writes JSON as it goes. A document tree would cost every process time at exit, and a large merge gigabytes.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace likwid_auto {
+
+class JsonWriter {
+public:
+    JsonWriter& begin_object() { return open('{'); }
+    JsonWriter& end_object() { return close('}'); }
+    JsonWriter& begin_array() { return open('['); }
+    JsonWriter& end_array() { return close(']'); }
+    JsonWriter& key(std::string_view name);
+    /// Starts the next key or value on a line of its own.
+    JsonWriter& line();
+
+    JsonWriter& null() { return literal("null"); }
+    /// Any bytes: see escape_bytes. The text is also safe inside an HTML script element.
+    JsonWriter& value(std::string_view bytes);
+    /// With full precision; null if it is not finite.
+    JsonWriter& value(double number);
+
+    template <std::integral Integer>
+    JsonWriter& value(Integer number) {
+        if constexpr (std::same_as<Integer, bool>) {
+            return literal(number ? "true" : "false");
+        } else {
+            return literal(std::to_string(number));
+        }
+    }
+
+    template <class Value>
+    JsonWriter& value(const std::optional<Value>& maybe) {
+        return maybe ? value(*maybe) : null();
+    }
+
+    template <class Value>
+    JsonWriter& value(const std::vector<Value>& list) {
+        begin_array();
+        for (const auto& item : list) value(item);
+        return end_array();
+    }
+
+    template <class Value>
+    JsonWriter& field(std::string_view name, const Value& content) {
+        return key(name).value(content);
+    }
+
+    /// What has been written since the last call.
+    [[nodiscard]] std::string take();
+
+private:
+    JsonWriter& literal(std::string_view text);
+    JsonWriter& open(char bracket);
+    JsonWriter& close(char bracket);
+    void separate();
+
+    std::string text_;
+    bool needs_comma_ = false;
+};
+
+}  // namespace likwid_auto

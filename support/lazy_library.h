@@ -1,0 +1,41 @@
+// Libraries that are too costly or too intrusive to link, and are loaded by the first call that needs them.
+#pragma once
+
+#include <dlfcn.h>
+#include <sched.h>
+
+#include <array>
+#include <string>
+
+#include "support/text.h"
+
+namespace likwid_auto {
+
+/// Stays loaded until the process ends.
+class LazyLibrary {
+public:
+    /// Throws InputError if the library is not installed.
+    explicit LazyLibrary(const char* soname) {
+        // muParser brings libgomp, whose constructor binds this thread to one place if OMP_PROC_BIND is set.
+        std::array<cpu_set_t, 8> mask{};
+        const bool saved = sched_getaffinity(0, sizeof mask, mask.data()) == 0;
+        handle_ = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
+        if (saved) sched_setaffinity(0, sizeof mask, mask.data());
+        if (handle_ == nullptr) throw InputError(std::string(dlerror()) + "; install the package that provides it");
+    }
+
+    template <typename Pointer>
+    [[nodiscard]] Pointer function(const char* name) const {
+        void* address = dlsym(handle_, name);
+        if (address == nullptr) throw InputError(dlerror());
+        return reinterpret_cast<Pointer>(address);
+    }
+
+private:
+    void* handle_;
+};
+
+}  // namespace likwid_auto
+
+/// Declares a member named and typed like a function of the library's header, bound from the member `library`.
+#define LIKWID_AUTO_LAZY_FUNCTION(name) decltype(&::name) name = library.function<decltype(&::name)>(#name)

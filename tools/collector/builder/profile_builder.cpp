@@ -1,0 +1,165 @@
+#include "tools/collector/builder/profile_builder.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "config/machine/machine.h"
+#include "tools/collector/builder/gpu_regions.h"
+#include "tools/collector/builder/region_builder.h"
+
+namespace likwid_auto::collector {
+namespace {
+
+bool matches_any(const std::vector<std::string>& patterns, const profile::Site& site) {
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+        return fnmatch(pattern.c_str(), site.name.c_str(), 0) == 0 ||
+               (!site.function.empty() && fnmatch(pattern.c_str(), site.function.c_str(), 0) == 0);
+    });
+}
+
+bool is_wanted(const config::Settings& settings, const profile::Site& site) {
+    if (site.kind == profile::Kind::program) return true;
+    return (settings.include.empty() || matches_any(settings.include, site)) && !matches_any(settings.exclude, site);
+}
+
+std::string open_regions_note(const profile::Profile& profile) {
+    constexpr std::size_t most_named = 20;
+    std::set<std::string_view> names;
+    for (const auto& region : profile.regions) {
+        if (region.open) names.insert(region.site.name);
+    }
+    if (names.empty()) return {};
+    const std::vector<std::string_view> named(
+        names.begin(),
+        std::next(names.begin(), std::ssize(names) > std::ptrdiff_t{most_named} ? most_named : std::ssize(names)));
+    return fmt::format("still open, so their last calls are not counted: {}{}", fmt::join(named, ", "),
+                       names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "");
+}
+
+std::string pause_note(std::uint64_t paused_ns, double wall_s) {
+    if (paused_ns == 0) return {};
+    return fmt::format(
+        "collection was paused for {:.3g} s of {:.3g} s: calls that began in that time are in no region, so it looks "
+        "serial in the program's own row, which includes it",
+        static_cast<double>(paused_ns) * 1e-9, wall_s);
+}
+
+std::string_view note_on(Moment moment) {
+    switch (moment) {
+        case Moment::running:
+            return "this is a checkpoint: the program had not ended, so the events of its own row are n/a";
+        case Moment::killed:
+            return "the program ended without running its exit handlers (a signal or _exit), so the events of its own "
+                   "row are n/a";
+        case Moment::replaced: return "the program called exec, so the events of its own row are n/a";
+        case Moment::exited: break;
+    }
+    return {};
+}
+
+bool has_kind(const profile::Profile& profile, profile::Kind kind) {
+    return std::ranges::any_of(profile.regions, [&](const auto& region) { return region.site.kind == kind; });
+}
+
+}  // namespace
+
+ProfileBuilder::ProfileBuilder(const Application& application, const config::Planned& planned)
+    : application_(application), planned_(planned), names_(application.introduction(), application.program()) {}
+
+void ProfileBuilder::name_new_sites(const RecordCopy& record) {
+    names_.update(record);
+    if (!machine_) machine_ = config::describe_machine(application_.allowed_cpus());
+}
+
+/// A region whose parent is left out hangs under the nearest ancestor that is not.
+void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile& profile) const {
+    for (auto& region : profile.regions) {
+        if (region.site.kind == profile::Kind::gpu) continue;
+        const NamedSite& named = names_.sites()[record.contexts[static_cast<std::size_t>(region.context) - 1].site - 1];
+        region.site = named.site;
+        region.callers = named.callers;
+    }
+    const auto dropped =
+        std::erase_if(profile.regions, [&](const auto& region) { return !is_wanted(planned_.settings, region.site); });
+    profile.process.partial = dropped != 0 || record.paused_ns != 0;
+    if (dropped != 0)
+        profile.notes.emplace_back(
+            "`include` or `exclude` left regions out; their time counts as that of what encloses them");
+
+    std::vector<std::optional<int>> nearest_kept(record.contexts.size() + 1);
+    for (const auto& region : profile.regions) {
+        if (region.site.kind != profile::Kind::gpu)
+            nearest_kept[static_cast<std::size_t>(region.context)] = region.context;
+    }
+    for (std::size_t i = 1; i < nearest_kept.size(); ++i) {
+        if (!nearest_kept[i]) nearest_kept[i] = nearest_kept[record.contexts[i - 1].parent];
+    }
+    for (auto& region : profile.regions)
+        region.parent = nearest_kept[static_cast<std::size_t>(region.parent.value_or(0))];
+}
+
+void ProfileBuilder::add_notes(const RecordCopy& record, Moment moment, profile::Profile& profile) {
+    for (const auto* source :
+         {&planned_.problems, &planned_.warnings, &planned_.notes, &record.notes, &names_.notes()}) {
+        profile.notes.insert(profile.notes.end(), source->begin(), source->end());
+    }
+    const bool may_be_blind =
+        !has_kind(profile, profile::Kind::parallel) &&
+        (has_kind(profile, profile::Kind::thread) || application_.introduction().launcher_command);
+    if (may_be_blind && !static_runtime_) static_runtime_ = names_.has_static_runtime();
+    blind_spot_ = may_be_blind && *static_runtime_
+                      ? "the program's OpenMP runtime is linked statically, so its parallel regions cannot be seen; "
+                        "link libgomp or libomp as a shared library"
+                      : "";
+    const std::string damage =
+        record.damaged
+            ? "the program overwrote some of our memory: the rows there are missing or as of the last checkpoint"
+            : "";
+    for (const std::string& note : {blind_spot_, damage, std::string(note_on(moment)), open_regions_note(profile),
+                                    pause_note(record.paused_ns, profile.process.wall_s)}) {
+        if (!note.empty()) profile.notes.push_back(note);
+    }
+}
+
+profile::Profile ProfileBuilder::build(const RecordCopy& record, Moment moment) {
+    const std::uint64_t now_ns = core::clock_ns();
+    const double now_s = static_cast<double>(core::clock_ns(CLOCK_REALTIME)) * 1e-9;
+    name_new_sites(record);
+    const core::Introduction& introduction = application_.introduction();
+    RunFacts run;
+    run.seconds_per_tick = introduction.anchor.ns_per_tick() * 1e-9;
+    run.wall_s = static_cast<double>(core::elapsed(introduction.start_ns, now_ns)) * 1e-9;
+    run.before_measuring_s = static_cast<double>(core::elapsed(introduction.start_ns, introduction.anchor.ns)) * 1e-9;
+    run.exited = moment == Moment::exited;
+
+    if (!started_at_) started_at_ = now_s - run.wall_s;
+
+    profile::Profile profile;
+    profile.token = application_.token();
+    profile.groups = planned_.groups;
+    profile.machine = *machine_;
+#if defined(__x86_64__)  // Elsewhere the counter's rate has nothing to do with the CPU's clock.
+    if (introduction.ticks_from_cpu) profile.machine.clock_hz = 1 / run.seconds_per_tick;
+#endif
+    profile.process = {introduction.pid,
+                       planned_.settings.rank,
+                       planned_.settings.job,
+                       application_.program(),
+                       application_.command(),
+                       {planned_.plan->cpus.begin(), planned_.plan->cpus.begin() + planned_.plan->cpu_count},
+                       *started_at_,
+                       now_s,
+                       run.wall_s,
+                       run.exited && !record.damaged,
+                       moment == Moment::running};
+    profile.regions = build_regions(record, *planned_.plan, run);
+    add_gpu_regions(record, profile);
+    name_and_filter(record, profile);
+    add_notes(record, moment, profile);
+    return profile;
+}
+
+}  // namespace likwid_auto::collector

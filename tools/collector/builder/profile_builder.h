@@ -1,0 +1,36 @@
+// Puts a profile together: the regions with their names, the process, and notes on what is missing.
+#pragma once
+
+#include "config/plan/planner.h"
+#include "tools/collector/input/application.h"
+#include "tools/collector/symbols/site_names.h"
+
+namespace likwid_auto::collector {
+
+enum class Moment : std::uint8_t { running, exited, killed, replaced };
+
+class ProfileBuilder {
+public:
+    ProfileBuilder(const Application& application, const config::Planned& planned);
+
+    /// Does the slow part early, while the program runs.
+    void name_new_sites(const RecordCopy& record);
+    [[nodiscard]] profile::Profile build(const RecordCopy& record, Moment moment);
+    [[nodiscard]] const std::vector<NamedSite>& named_sites() const { return names_.sites(); }
+    /// Why OpenMP regions may have gone unseen; empty if there is no sign of that.
+    [[nodiscard]] const std::string& blind_spot() const { return blind_spot_; }
+
+private:
+    void name_and_filter(const RecordCopy& record, profile::Profile& profile) const;
+    void add_notes(const RecordCopy& record, Moment moment, profile::Profile& profile);
+
+    const Application& application_;
+    const config::Planned& planned_;
+    SiteNames names_;
+    std::optional<profile::Machine> machine_;
+    std::optional<double> started_at_;  // The report knows a copy of a profile by it, so it must not vary.
+    std::optional<bool> static_runtime_;
+    std::string blind_spot_;
+};
+
+}  // namespace likwid_auto::collector

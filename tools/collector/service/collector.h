@@ -1,0 +1,60 @@
+// The collector's life: hand over the plan, then write the files whenever there is cause, until the process ends.
+#pragma once
+
+#include <chrono>
+
+#include "tools/collector/builder/profile_builder.h"
+#include "tools/collector/output/output.h"
+
+namespace likwid_auto::collector {
+
+class Collector {
+public:
+    explicit Collector(RecordReader& record);
+    /// `tripwire_works` is the result of the self-test in core/counters/os_counters.h.
+    void run(bool tripwire_works);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    /// The application's word that it is about to call exec or _exit.
+    struct Farewell {
+        core::Stage stage;
+        Clock::time_point time;
+        std::uint64_t calls;
+    };
+
+    /// False if the program is not to run.
+    bool hand_over_plan();
+    void keep_out_of_the_way() const;
+    /// False after the last request.
+    bool serve_request();
+    void look_around();
+    [[nodiscard]] bool application_is_gone() const;
+    [[nodiscard]] bool is_leaving() const;
+    [[nodiscard]] bool has_regions() const;
+    [[nodiscard]] std::uint64_t finished_calls() const;
+    [[nodiscard]] Clock::duration time_to_sleep() const;
+
+    /// These two return an errno value, and add what went wrong to the next reply.
+    int write_files(Moment moment);
+    int write_snapshot(const std::filesystem::path& path);
+    void announce_files();
+    void say(std::string_view message);
+    void reply(std::uint32_t request, int error);
+
+    RecordReader& record_;
+    core::Mailbox& mailbox_;
+    Application application_;
+    config::Planned planned_;
+    Output output_;
+    ProfileBuilder builder_;
+    std::uint32_t served_ = 0;
+    std::string unsaid_;
+    bool failing_ = false;  // The last write failed, and we have said why.
+    bool written_ = false;
+    Clock::time_point next_checkpoint_;
+    std::optional<Farewell> farewell_;
+};
+
+}  // namespace likwid_auto::collector

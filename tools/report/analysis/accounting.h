@@ -1,0 +1,22 @@
+// Where a process's wall time went.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "tools/report/model/model.h"
+
+namespace likwid_auto::report {
+
+[[nodiscard]] Accounting account(const profile::Profile& stored, std::size_t process);
+
+struct Slice {
+    std::string_view key;  // In JSON.
+    std::string_view label;
+    double seconds;
+};
+
+/// The five parts that add up to the wall time.
+[[nodiscard]] std::array<Slice, 5> slices_of(const Accounting& accounting);
+
+}  // namespace likwid_auto::report

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "tools/report/analysis/diff_match.h"
+#include "tools/report/model/wording.h"
+
+namespace likwid_auto::report {
+namespace {
+
+using Regions = std::vector<const Region*>;
+using Key = std::tuple<Kind, std::string, std::string>;
+
+/// The name without its line numbers and offsets.
+std::string without_positions(std::string name) {
+    for (const std::string_view mark : {":", "+0x"}) {
+        const char* digits = mark == ":" ? "0123456789" : "0123456789abcdef";
+        for (auto at = name.find(mark); at != std::string::npos; at = name.find(mark, at)) {
+            at += mark.size();
+            name.erase(at, name.find_first_not_of(digits, at) - at);
+        }
+    }
+    return name;
+}
+
+/// The strict key has the function, the file and the call path. The loose one lets files and programs be renamed.
+Key key_of(const profile::Site& site, const std::string& program, bool strict) {
+    if (site.kind == Kind::marker || site.kind == Kind::gpu) return {site.kind, site.name, ""};
+    if (site.kind == Kind::program) return {site.kind, strict ? site.name : "", ""};
+    if (strict) return {site.kind, site.function, without_positions(site.name)};
+    return {site.kind, site.function, site.function.empty() && site.module != program ? site.module : ""};
+}
+
+double unlikeness(const Region& one, const Region& other) {
+    const auto ratio = [](double a, double b) { return std::fmin(std::abs(std::log(a / b)), 10); };
+    return ratio(static_cast<double>(one.times.calls) + 1, static_cast<double>(other.times.calls) + 1) +
+           ratio(one.times.wall_s + 1e-6, other.times.wall_s + 1e-6) / 2 +
+           ratio(one.site.line + 100.0, other.site.line + 100.0) / 10;
+}
+
+/// For each of `few`, its partner's place in `many`. An edit keeps a function's regions in order, so the only
+/// question is which of `many` to leave out: those without which calls, times and lines agree best.
+std::vector<std::size_t> align(const Regions& few, const Regions& many) {
+    constexpr std::size_t most_cells = 20'000'000;
+    std::size_t choices = many.size() - few.size() + 1;
+    if (few.size() * choices > most_cells) choices = 1;
+    // cost[s]: the least for the regions so far, with at most s of `many` left out before the last of them.
+    std::vector<double> cost(choices);
+    std::vector<bool> skipped(few.size() * choices);
+    for (std::size_t i = 0; i < few.size(); ++i) {
+        for (std::size_t s = 0; s < choices; ++s) {
+            cost[s] += unlikeness(*few[i], *many[i + s]);
+            skipped[i * choices + s] = s > 0 && cost[s - 1] <= cost[s];
+            if (skipped[i * choices + s]) cost[s] = cost[s - 1];
+        }
+    }
+    std::vector<std::size_t> partners(few.size());
+    for (std::size_t i = few.size(), s = choices - 1; i-- > 0;) {
+        while (skipped[i * choices + s]) --s;
+        partners[i] = i + s;
+    }
+    return partners;
+}
+
+/// Takes the pairs out of the two lists.
+void pair_off(Regions& before, Regions& after, std::vector<Match>& matches) {
+    const auto position = [](const Region* region) {
+        return std::tuple(region->site.line, region->site.name.size(), std::string_view(region->site.name));
+    };
+    std::ranges::sort(before, {}, position);
+    std::ranges::sort(after, {}, position);
+    const bool grew = before.size() <= after.size();
+    Regions& few = grew ? before : after;
+    Regions& many = grew ? after : before;
+    const auto partners = align(few, many);
+    for (std::size_t i = 0; i < few.size(); ++i) {
+        const Region* partner = std::exchange(many[partners[i]], nullptr);
+        matches.push_back(grew ? Match{few[i], partner} : Match{partner, few[i]});
+    }
+    few.clear();
+    std::erase(many, nullptr);
+}
+
+Regions shown_regions(const Report& report) {
+    Regions regions;
+    for (const std::size_t index : report.shown) regions.push_back(&report.regions[index]);
+    return regions;
+}
+
+}  // namespace
+
+std::vector<Match> match_regions(const Report& before, const Report& after) {
+    const std::string old_program = run_name(before);
+    const std::string new_program = run_name(after);
+    Regions vanished = shown_regions(before);
+    Regions appeared = shown_regions(after);
+    std::vector<Match> matches;
+    for (const bool strict : {true, false}) {
+        std::map<Key, std::pair<Regions, Regions>> alike;
+        for (const Region* region : std::exchange(vanished, {}))
+            alike[key_of(region->site, old_program, strict)].first.push_back(region);
+        for (const Region* region : std::exchange(appeared, {}))
+            alike[key_of(region->site, new_program, strict)].second.push_back(region);
+        for (auto& [key, lists] : alike) {
+            pair_off(lists.first, lists.second, matches);
+            vanished.insert(vanished.end(), lists.first.begin(), lists.first.end());
+            appeared.insert(appeared.end(), lists.second.begin(), lists.second.end());
+        }
+    }
+    for (const Region* region : vanished) matches.push_back({region, nullptr});
+    for (const Region* region : appeared) matches.push_back({nullptr, region});
+    return matches;
+}
+
+}  // namespace likwid_auto::report

@@ -1,0 +1,161 @@
+#include "tools/report/analysis/merge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "tools/report/analysis/accounting.h"
+#include "tools/report/analysis/findings.h"
+#include "tools/report/analysis/notes.h"
+#include "tools/report/analysis/selection.h"
+#include "tools/report/analysis/totals.h"
+#include "tools/report/analysis/tree.h"
+#include "tools/report/input/inputs.h"
+
+namespace likwid_auto::report {
+namespace {
+
+/// What must agree for two processes' counts to be added. Machines of one job can differ under one group name.
+std::vector<std::string> identity_of(const profile::Group& group) {
+    std::vector<std::string> identity{group.name};
+    for (const auto& event : group.events) {
+        identity.insert(identity.end(), {event.name, event.counter, event.socket_wide ? "socket" : "thread"});
+    }
+    for (const auto& metric : group.metrics) identity.insert(identity.end(), {metric.name, metric.formula});
+    return identity;
+}
+
+/// One event can stand on several counters, and the labels become JSON keys and column names.
+std::vector<std::string> labels_of(const profile::Group& group) {
+    std::map<std::string, int> uses;
+    for (const auto& event : group.events) ++uses[event.name];
+    std::vector<std::string> labels;
+    std::map<std::string, int> repeats;
+    const auto add = [&](const std::string& label) {
+        const int repeat = ++repeats[label];
+        labels.push_back(repeat == 1 ? label : fmt::format("{} ({})", label, repeat));
+    };
+    for (const auto& event : group.events) add(uses[event.name] == 1 ? event.name : event.name + ':' + event.counter);
+    for (const auto& metric : group.metrics) add(metric.name);
+    return labels;
+}
+
+Counted counted_group(const profile::Group& group) {
+    Counted counted{group, labels_of(group), {}, {}, std::make_unique<profile::GroupFormulas>(group)};
+    // A metric has the least coverage of its events, so marking the socket-wide ones shows which metrics use them.
+    std::vector<Count> marked;
+    for (const auto& event : group.events) {
+        marked.push_back({1 + std::sqrt(static_cast<double>(marked.size())), event.socket_wide ? 0.5 : 1});
+    }
+    profile::Machine machine;
+    machine.clock_hz = 1;
+    for (const Count& count : with_metrics(counted, marked, 1, machine))
+        counted.socket_wide.push_back(count.coverage < 1);
+    return counted;
+}
+
+class Merger {
+public:
+    void add(Input input) {
+        profile::Profile& stored = input.profile;
+        const std::size_t process = report_.sources.size();
+        notes_.add_process(stored);
+        if (!input.plain) add_wall_time(account(stored, process));
+        report_.complete = report_.complete && stored.process.complete;
+        report_.running = report_.running || stored.process.running;
+
+        std::vector<std::size_t> groups;
+        for (const auto& group : stored.groups) groups.push_back(group_index(group, input.path));
+        std::vector<Call> calls;
+        calls.reserve(stored.regions.size());
+        for (auto& region : stored.regions) {
+            // A group that was asked for twice is one group here, and must not double the rows that each has.
+            const auto first =
+                static_cast<std::size_t>(std::ranges::find(groups, groups[region.group]) - groups.begin());
+            if (first != region.group && repeats_for_each_group(region.site.kind)) continue;
+            calls.push_back({&region, region_index(region), groups[region.group], to_part(region, process)});
+        }
+        tree_.add_process(calls, stored.process);
+        for (Call& call : calls) add_call(std::move(call), stored.process);
+        report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine)});
+    }
+
+    Report finish() {
+        for (Region& region : report_.regions) finish_region(region);
+        report_.tree = tree_.finish(report_);
+        report_.notes = notes_.finish(report_);
+        report_.findings = find_findings(report_);
+        return std::move(report_);
+    }
+
+private:
+    /// The longest process stands for the run, but a launcher or wrapper yields to one that has parallel regions.
+    void add_wall_time(const Accounting& accounting) {
+        const auto weight = [](const Accounting& one) { return std::pair(one.team > 0, one.wall_s); };
+        report_.wall_s = std::max(report_.wall_s.value_or(0), accounting.wall_s);
+        if (!report_.accounting || weight(accounting) > weight(*report_.accounting)) report_.accounting = accounting;
+    }
+
+    std::size_t group_index(const profile::Group& group, const std::filesystem::path& path) {
+        const auto [place, is_new] = groups_.try_emplace(identity_of(group), report_.groups.size());
+        if (!is_new) return place->second;
+        try {
+            report_.groups.push_back(counted_group(group));
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+        }
+        return place->second;
+    }
+
+    std::size_t region_index(const profile::Region& stored) {
+        const auto [place, is_new] = regions_.try_emplace(stored.site, report_.regions.size());
+        if (is_new) report_.regions.push_back({stored.site, stored.callers, false, {}, {}});
+        Region& region = report_.regions[place->second];
+        region.in_team = region.in_team || (stored.in_team && !stored.recursive);
+        return place->second;
+    }
+
+    void add_call(Call call, const profile::Process& process) {
+        Region& region = report_.regions[call.region];
+        std::vector<Part>& parts = measurement_for(region.measurements, call.group).parts;
+        if (parts.empty() || parts.back().process != call.part.process) {
+            parts.push_back(std::move(call.part));
+        } else {
+            fold(parts.back(), std::move(call.part), region.site.kind, process);
+        }
+    }
+
+    void finish_region(Region& region) const {
+        double calls = 0;
+        for (Measurement& measurement : region.measurements) {
+            total_up(measurement, report_);
+            calls += static_cast<double>(measurement.times.calls);
+        }
+        region.times = region.measurements.size() == 1 ? region.measurements.front().times
+                                                       : merge_processes(parts_over_groups(report_, region));
+        if (repeats_for_each_group(region.site.kind) || calls == 0) return;
+        for (Measurement& measurement : region.measurements) {
+            measurement.share = static_cast<double>(measurement.times.calls) / calls;
+        }
+    }
+
+    Report report_;
+    std::map<std::vector<std::string>, std::size_t> groups_;
+    std::map<profile::Site, std::size_t> regions_;
+    TreeBuilder tree_;
+    NoteCollector notes_;
+};
+
+}  // namespace
+
+Report load_report(const Paths& paths, const Options& options) {
+    Merger merger;
+    for (Input& input : read_inputs(paths, options)) merger.add(std::move(input));
+    Report report = merger.finish();
+    select(report, options);
+    return report;
+}
+
+}  // namespace likwid_auto::report

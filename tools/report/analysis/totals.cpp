@@ -1,0 +1,271 @@
+#include "tools/report/analysis/totals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string_view>
+
+namespace likwid_auto::report {
+namespace {
+
+void add_known(std::optional<double>& sum, std::optional<double> term) {
+    sum = sum && term ? std::optional(*sum + *term) : std::nullopt;
+}
+
+/// A row with no time holds only calls, recursive or unfinished, and says nothing about events.
+bool is_measured(const ThreadRow& row) {
+    return row.work_s > 0 ||
+           std::ranges::any_of(row.events, [](const Count& count) { return count.value.has_value(); });
+}
+
+void add_row(ThreadRow& sum, ThreadRow row) {
+    if (!is_measured(sum)) std::swap(sum, row);
+    if (is_measured(row)) {
+        add_known(sum.cpu_s, row.cpu_s);
+        add_known(sum.page_faults, row.page_faults);
+        add_known(sum.context_switches, row.context_switches);
+        add_counts(sum.events, row.events);
+    }
+    if (row.work_s > sum.work_s && row.cpu >= 0) sum.cpu = row.cpu;
+    sum.calls += row.calls;
+    sum.work_s += row.work_s;
+    sum.barrier_s += row.barrier_s;
+    sum.closing_s += row.closing_s;
+    sum.lock_s += row.lock_s;
+    sum.migrations += row.migrations;
+}
+
+/// Rows of one list that share a number are different threads, so they pair off with the other list's in order.
+void add_rows(std::vector<ThreadRow>& sum, std::vector<ThreadRow> rows) {
+    const auto known = static_cast<std::ptrdiff_t>(sum.size());
+    std::ptrdiff_t next = 0;
+    for (ThreadRow& row : rows) {
+        const auto end = sum.begin() + known;
+        const auto match = std::ranges::lower_bound(sum.begin() + next, end, row.thread, {}, &ThreadRow::thread);
+        next = match - sum.begin();
+        if (match != end && match->thread == row.thread) {
+            add_row(*match, std::move(row));
+            ++next;
+        } else {
+            sum.push_back(std::move(row));
+        }
+    }
+    std::ranges::inplace_merge(sum, sum.begin() + known, {}, &ThreadRow::thread);
+}
+
+void add_sockets(std::vector<profile::SocketRow>& sum, std::vector<profile::SocketRow> rows) {
+    for (auto& row : rows) {
+        const auto match = std::ranges::find(sum, row.socket, &profile::SocketRow::socket);
+        if (match == sum.end()) {
+            sum.push_back(std::move(row));
+        } else {
+            add_counts(match->events, row.events);
+        }
+    }
+}
+
+void add_calls(Times& sum, const Times& other) {
+    if (other.shortest_s) sum.shortest_s = std::min(sum.shortest_s.value_or(INFINITY), *other.shortest_s);
+    sum.longest_s = std::max(sum.longest_s, other.longest_s);
+    if (!sum.mean_s) {
+        sum.mean_s = other.mean_s;
+    } else if (other.mean_s && other.timed_calls > 0) {
+        const auto added = static_cast<double>(other.timed_calls);
+        *sum.mean_s += (*other.mean_s - *sum.mean_s) * added / (added + static_cast<double>(sum.timed_calls));
+    }
+    sum.calls += other.calls;
+    sum.timed_calls += other.timed_calls;
+    sum.open = sum.open || other.open;
+}
+
+void add_durations(Times& sum, const Times& other) {
+    sum.wall_s += other.wall_s;
+    sum.team_work_s += other.team_work_s;
+    sum.imbalance_s += other.imbalance_s;
+    sum.team_lock_s += other.team_lock_s;
+    sum.fork_s += other.fork_s;
+    sum.join_s += other.join_s;
+    sum.overhead_s += other.overhead_s;
+}
+
+ThreadRow calls_only(const ThreadRow& row) {
+    ThreadRow bare;
+    bare.thread = row.thread;
+    bare.cpu = row.cpu;
+    bare.calls = row.calls;
+    bare.events.resize(row.events.size());
+    return bare;
+}
+
+Part without_events(const Part& part) {
+    Part bare{part.process, part.times, part.threads, {}};
+    for (ThreadRow& row : bare.threads) row.events.clear();
+    return bare;
+}
+
+/// The sum of the lists, or unknown counts if there are none.
+class CountSum {
+public:
+    void add(std::span<const Count> terms) {
+        if (sum_) return add_counts(*sum_, terms);
+        sum_.emplace(terms.begin(), terms.end());
+    }
+
+    void add_threads(std::span<const ThreadRow> rows) {
+        for (const ThreadRow& row : rows) {
+            if (is_measured(row)) add(row.events);
+        }
+    }
+
+    [[nodiscard]] std::vector<Count> total(std::size_t events) const {
+        return sum_.value_or(std::vector<Count>(events));
+    }
+
+private:
+    std::optional<std::vector<Count>> sum_;
+};
+
+}  // namespace
+
+void add_counts(std::vector<Count>& sum, std::span<const Count> terms) {
+    for (std::size_t i = 0; i < sum.size(); ++i) {
+        add_known(sum[i].value, terms[i].value);
+        sum[i].coverage = std::min(sum[i].coverage, terms[i].coverage);
+    }
+}
+
+std::vector<Count> sum_events(std::span<const ThreadRow> rows, std::size_t events) {
+    CountSum sum;
+    sum.add_threads(rows);
+    return sum.total(events);
+}
+
+Part to_part(profile::Region& region, std::size_t process) {
+    Part part{process, {}, std::move(region.threads), {}};
+    if (!std::ranges::is_sorted(part.threads, {}, &ThreadRow::thread)) {
+        std::ranges::stable_sort(part.threads, {}, &ThreadRow::thread);
+    }
+    if (region.recursive) {
+        part.times.calls = region.calls;
+        part.times.open = region.open;
+        for (ThreadRow& row : part.threads) row = calls_only(row);
+        return part;
+    }
+    part.sockets = std::move(region.sockets);
+    part.times = {.calls = region.calls,
+                  .timed_calls = region.calls,
+                  .wall_s = region.wall_s,
+                  .shortest_s = region.shortest_s,
+                  .mean_s = region.mean_s,
+                  .longest_s = region.longest_s,
+                  .team_work_s = region.team_work_s,
+                  .imbalance_s = region.imbalance_s,
+                  .team_lock_s = region.team_lock_s,
+                  .fork_s = region.fork_s,
+                  .join_s = region.join_s,
+                  .overhead_s = region.overhead_s,
+                  .open = region.open};
+    return part;
+}
+
+void fold(Part& sum, Part other, Kind kind, const profile::Process& process) {
+    add_calls(sum.times, other.times);
+    add_durations(sum.times, other.times);
+    add_rows(sum.threads, std::move(other.threads));
+    add_sockets(sum.sockets, std::move(other.sockets));
+    // Contexts on different threads run side by side, so their times must not simply add up.
+    if (kind == Kind::marker && !sum.threads.empty()) {
+        sum.times.calls = std::ranges::max_element(sum.threads, {}, &ThreadRow::calls)->calls;
+        sum.times.wall_s = std::ranges::max_element(sum.threads, {}, &ThreadRow::work_s)->work_s;
+    } else if (process.wall_s > 0) {
+        sum.times.wall_s = std::min(sum.times.wall_s, process.wall_s);
+    }
+}
+
+std::vector<Part> parts_over_groups(const Report& report, const Region& region) {
+    std::map<std::size_t, Part> by_process;
+    for (const Measurement& measurement : region.measurements) {
+        for (const Part& part : measurement.parts) {
+            const auto sum = by_process.find(part.process);
+            if (sum == by_process.end()) {
+                by_process.emplace(part.process, without_events(part));
+            } else if (!repeats_for_each_group(region.site.kind)) {
+                fold(sum->second, without_events(part), region.site.kind, report.sources[part.process].process);
+            }
+        }
+    }
+    std::vector<Part> parts;
+    parts.reserve(by_process.size());
+    for (auto& [process, part] : by_process) parts.push_back(std::move(part));
+    return parts;
+}
+
+Merged merge_processes(std::span<const Part> parts) {
+    const Part& slowest = *std::ranges::max_element(parts, {}, [](const Part& part) { return part.times.wall_s; });
+    Merged merged;
+    add_durations(merged, slowest.times);
+    merged.processes = parts.size();
+    merged.slowest = slowest.process;
+    merged.least_wall_s = slowest.times.wall_s;
+    for (const Part& part : parts) {
+        add_calls(merged, part.times);
+        merged.threads = std::max(merged.threads, part.threads.size());
+        merged.least_wall_s = std::min(merged.least_wall_s, part.times.wall_s);
+        merged.mean_wall_s += part.times.wall_s;
+    }
+    merged.mean_wall_s /= static_cast<double>(parts.size());
+    return merged;
+}
+
+std::vector<Count> with_metrics(const Counted& counted, std::vector<Count> events, double time_s,
+                                const profile::Machine& machine) {
+    // An infinite time is an unknown one, and would turn every rate into 0.
+    const auto metrics = counted.formulas->evaluate(events, std::isfinite(time_s) ? time_s : NAN, machine);
+    events.insert(events.end(), metrics.begin(), metrics.end());
+    return events;
+}
+
+std::vector<SocketCounts> distinct_sockets(const Measurement& measurement, const Report& report) {
+    std::map<std::pair<std::string_view, int>, SocketCounts> by_socket;
+    for (const Part& part : measurement.parts) {
+        const std::string_view host = report.sources[part.process].machine.host;
+        for (const auto& row : part.sockets) {
+            SocketCounts& kept = by_socket[{host, row.socket}];
+            if (kept.part == nullptr || part.times.wall_s > kept.part->times.wall_s) kept = {&part, &row};
+        }
+    }
+    std::vector<SocketCounts> sockets;
+    sockets.reserve(by_socket.size());
+    for (const auto& [place, counts] : by_socket) sockets.push_back(counts);
+    return sockets;
+}
+
+void total_up(Measurement& measurement, const Report& report) {
+    const Counted& counted = report.groups[measurement.group];
+    const std::size_t count = counted.group.events.size();
+    measurement.times = merge_processes(measurement.parts);
+
+    CountSum over_threads;
+    for (const Part& part : measurement.parts) over_threads.add_threads(part.threads);
+    CountSum over_sockets;
+    for (const SocketCounts& socket : distinct_sockets(measurement, report)) over_sockets.add(socket.row->events);
+
+    std::vector<Count> events = over_threads.total(count);
+    const std::vector<Count> socket_events = over_sockets.total(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        if (counted.socket_wide[i]) events[i] = socket_events[i];
+    }
+    const profile::Machine& machine = report.sources[measurement.times.slowest].machine;
+    measurement.values = with_metrics(counted, std::move(events), measurement.times.wall_s, machine);
+}
+
+Measurement& measurement_for(std::vector<Measurement>& measurements, std::size_t group) {
+    auto found = std::ranges::lower_bound(measurements, group, {}, &Measurement::group);
+    if (found == measurements.end() || found->group != group) {
+        found = measurements.emplace(found);
+        found->group = group;
+    }
+    return *found;
+}
+
+}  // namespace likwid_auto::report

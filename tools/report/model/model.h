@@ -1,0 +1,135 @@
+// A run after merging and analysis. Every output is a view of this.
+#pragma once
+
+#include <memory>
+
+#include "profile/formula.h"
+#include "tools/report/model/options.h"
+
+namespace likwid_auto::report {
+
+using profile::Count;
+using profile::Kind;
+using profile::ThreadRow;
+
+/// A process, and the file that it came from.
+struct Source {
+    std::filesystem::path path;
+    bool plain = false;  // A bare marker file: nothing is known of the process or its machine.
+    profile::Process process;
+    profile::Machine machine;
+};
+
+/// The fields of profile::Region that have the same names.
+struct Times {
+    std::uint64_t calls = 0;
+    std::uint64_t timed_calls = 0;  // Without the recursive ones.
+    double wall_s = 0;
+    std::optional<double> shortest_s, mean_s, longest_s;
+    double team_work_s = 0;
+    double imbalance_s = 0;
+    double team_lock_s = 0;
+    double fork_s = 0;
+    double join_s = 0;
+    double overhead_s = 0;
+    bool open = false;
+};
+
+/// One process's part in a region.
+struct Part {
+    std::size_t process = 0;
+    Times times;
+    std::vector<ThreadRow> threads;  // In the order of their numbers.
+    std::vector<profile::SocketRow> sockets;
+};
+
+/// Over all processes: calls add up, and the times are those of the slowest process.
+struct Merged : Times {
+    std::size_t processes = 0;
+    std::size_t slowest = 0;
+    std::size_t threads = 0;  // The most in one process.
+    double least_wall_s = 0;
+    double mean_wall_s = 0;
+};
+
+/// A group, with names that are unique within it.
+struct Counted {
+    profile::Group group;
+    std::vector<std::string> labels;  // Of its events, then its metrics.
+    std::vector<std::size_t> shown;   // Indices into `labels` that pass the filter.
+    std::vector<bool> socket_wide;    // For each label. A metric is so if it uses such an event.
+    std::unique_ptr<profile::GroupFormulas> formulas;
+
+    [[nodiscard]] bool is_event(std::size_t label) const { return label < group.events.size(); }
+};
+
+/// A site's calls that one group measured.
+struct Measurement {
+    std::size_t group = 0;
+    Merged times;
+    double share = 1;           // Of the site's calls.
+    std::vector<Count> values;  // One for each of the group's labels.
+    std::vector<Part> parts;    // In the order of the processes.
+};
+
+struct Region {
+    profile::Site site;
+    std::vector<std::string> callers;
+    bool in_team = false;  // Some call started inside a parallel region.
+    Merged times;          // Over all groups.
+    std::vector<Measurement> measurements;
+};
+
+/// A region under one chain of enclosing regions.
+struct Node {
+    std::size_t region = 0;
+    std::optional<std::size_t> parent;
+    std::size_t depth = 0;
+    bool leaf = true;
+    std::uint64_t calls = 0;
+    double wall_s = 0;
+    double self_s = 0;  // Outside the regions that it encloses.
+    /// For a serial marker around parallel regions: its own events and those of the teams' other threads.
+    std::vector<Measurement> all_threads;
+};
+
+/// One process's wall time, in five parts that add up to it.
+struct Accounting {
+    std::size_t process = 0;
+    double wall_s = 0;
+    double serial_s = 0;
+    double work_s = 0;
+    double imbalance_s = 0;
+    double lock_s = 0;
+    double runtime_s = 0;
+
+    double pthread_s = 0;     // The part of work_s during which pthreads ran outside parallel regions.
+    bool unmeasured = false;  // serial_s includes calls that were unfinished, paused or filtered out.
+    std::size_t team = 0;     // The largest; 0 without a parallel region.
+    std::optional<double> parallel_efficiency, load_balance, speedup_limit;
+};
+
+struct Finding {
+    std::string kind;
+    std::optional<std::size_t> region;
+    double saving_s = 0;  // Always an estimate.
+    std::string headline;
+    std::string evidence;
+    std::string next_step;
+};
+
+struct Report {
+    std::vector<Source> sources;
+    std::vector<Counted> groups;
+    std::vector<Region> regions;     // In the order of the files.
+    std::vector<std::size_t> shown;  // The regions that pass the filters, sorted.
+    std::vector<Node> tree;          // Each node before its children, and the costliest sibling first.
+    std::optional<Accounting> accounting;
+    std::vector<Finding> findings;  // The largest saving first.
+    std::vector<std::string> notes;
+    std::optional<double> wall_s;  // Of the longest process. Plain marker files have none.
+    bool complete = true;
+    bool running = false;
+};
+
+}  // namespace likwid_auto::report

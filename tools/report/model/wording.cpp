@@ -1,0 +1,107 @@
+#include "tools/report/model/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace likwid_auto::report {
+namespace {
+
+bool is_known(std::optional<double> number) { return number && std::isfinite(*number); }
+
+/// With `least_decimals`, and more where it takes more to show `digits` digits.
+std::string with_digits(double number, int digits, int least_decimals) {
+    constexpr int most_decimals = 9;
+    if (number == 0) return "0";
+    const int decimals =
+        std::max(least_decimals, digits - 1 - static_cast<int>(std::floor(std::log10(std::abs(number)))));
+    if (decimals > most_decimals + 1 || std::abs(number) >= 1e20) return fmt::format("{:.{}e}", number, digits - 1);
+    return fmt::format("{:.{}f}", number, decimals);
+}
+
+std::string with_commas(std::string number) {
+    const std::size_t first = number.starts_with('-') ? 1 : 0;
+    std::size_t end = std::min(number.find_first_not_of("0123456789", first), number.size());
+    if (end - first < 5) return number;
+    while (end - first > 3) number.insert(end -= 3, 1, ',');
+    return number;
+}
+
+}  // namespace
+
+std::string seconds_text(std::optional<double> seconds) {
+    return is_known(seconds) ? with_digits(*seconds, 1, 3) : "n/a";
+}
+
+std::string duration_text(std::optional<double> seconds) {
+    if (!is_known(seconds)) return "n/a";
+    double scaled = *seconds;
+    for (const char* unit : {" s", " ms", " us"}) {
+        if (scaled >= 1 || scaled == 0) return with_digits(scaled, 3, 0) + unit;
+        scaled *= 1000;
+    }
+    return with_digits(scaled, 2, 0) + " ns";
+}
+
+std::string percent_text(double part, std::optional<double> whole) {
+    const double percent = 100 * part / whole.value_or(NAN);
+    if (!std::isfinite(percent)) return "n/a";
+    return percent > 0 && percent < 0.05 ? "<0.1" : fmt::format("{:.1f}", percent);
+}
+
+std::string number_text(std::optional<double> number) {
+    if (!is_known(number)) return "n/a";
+    const bool is_whole = *number == std::trunc(*number) && std::abs(*number) < 0x1p63;
+    return is_whole ? std::to_string(static_cast<std::int64_t>(*number)) : with_digits(*number, 4, 0);
+}
+
+std::string count_text(const Count& count) {
+    return (is_known(count.value) && count.coverage < 1 ? "~" : "") + with_commas(number_text(count.value));
+}
+
+std::string label_text(const Counted& counted, std::size_t label) {
+    const std::string& name = counted.labels[label];
+    return name == "task-clock" || name == "cpu-clock" ? name + " [ns]" : name;
+}
+
+std::string process_name(const Source& source) {
+    if (source.plain) return source.path.filename();
+    if (source.process.rank) return fmt::format("rank {}", *source.process.rank);
+    return fmt::format("pid {}", source.process.pid);
+}
+
+std::string place_of(const profile::Site& site) {
+    return site.line > 0 && !site.file.empty() ? fmt::format("{}:{}", site.file, site.line) : site.file;
+}
+
+std::string run_name(const Report& report) {
+    if (!report.accounting) return report.sources.front().path.filename();
+    return report.sources[report.accounting->process].process.program;
+}
+
+std::string run_facts(const Report& report) {
+    std::size_t threads = 0;
+    for (const Region& region : report.regions) {
+        if (region.site.kind != Kind::gpu) threads = std::max(threads, region.times.threads);
+    }
+    std::set<std::string> hosts;
+    for (const Source& source : report.sources) {
+        if (!source.machine.host.empty()) hosts.insert(source.machine.host);
+    }
+    std::vector<std::string> facts;
+    if (report.wall_s) facts.push_back(seconds_text(report.wall_s) + " s");
+    if (report.sources.size() > 1) {
+        facts.push_back(fmt::format("{} processes", report.sources.size()));
+        if (threads > 0) facts.back() += " of up to " + counted_noun(threads, "thread");
+    } else if (threads > 0) {
+        facts.push_back(counted_noun(threads, "thread"));
+    }
+    if (!hosts.empty())
+        facts.push_back("on " + (hosts.size() == 1 ? *hosts.begin() : counted_noun(hosts.size(), "host")));
+    if (!report.complete) facts.emplace_back(report.running ? "still running" : "incomplete");
+    return fmt::format("{}", fmt::join(facts, ", "));
+}
+
+}  // namespace likwid_auto::report

@@ -1,0 +1,34 @@
+// Numbers and names as the outputs for people write them. Unknown is "n/a", and nothing is rounded to 0.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/text.h"
+#include "tools/report/model/model.h"
+
+namespace likwid_auto::report {
+
+/// Seconds, without the unit: "1.250", "0.000042".
+[[nodiscard]] std::string seconds_text(std::optional<double> seconds);
+/// With the unit that suits it: "12.5 ms".
+[[nodiscard]] std::string duration_text(std::optional<double> seconds);
+/// Without the sign: "12.5".
+[[nodiscard]] std::string percent_text(double part, std::optional<double> whole);
+/// Whole numbers in full, and others with at least four digits.
+[[nodiscard]] std::string number_text(std::optional<double> number);
+/// With commas between thousands. An estimate begins with "~".
+[[nodiscard]] std::string count_text(const Count& count);
+/// An event's or metric's label, with the unit that perf's clocks leave unsaid.
+[[nodiscard]] std::string label_text(const Counted& counted, std::size_t label);
+
+/// "rank 3", "pid 4711", or a plain marker file's name.
+[[nodiscard]] std::string process_name(const Source& source);
+/// "src/jacobi.c:42", or empty.
+[[nodiscard]] std::string place_of(const profile::Site& site);
+/// The program's name, or else the first file's.
+[[nodiscard]] std::string run_name(const Report& report);
+/// "1.250 s, 2 threads, on n01".
+[[nodiscard]] std::string run_facts(const Report& report);
+
+}  // namespace likwid_auto::report

@@ -1,0 +1,172 @@
+// The page: its three files, and the data that page.js draws. That data is no interface, and may change.
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <ostream>
+
+#include "page_files.h"
+#include "profile/profile_file.h"
+#include "support/json_writer.h"
+#include "support/unicode.h"
+#include "tools/report/analysis/accounting.h"
+#include "tools/report/analysis/findings.h"
+#include "tools/report/analysis/totals.h"
+#include "tools/report/model/wording.h"
+#include "tools/report/page/source_lines.h"
+#include "tools/report/render/outputs.h"
+
+namespace likwid_auto::report {
+namespace {
+
+/// Past this many thread rows, a region keeps only those of its slowest process, so that the page opens quickly.
+constexpr std::size_t thread_row_budget = 400'000;
+
+class PageData {
+public:
+    explicit PageData(const Report& report) : report_(report) {}
+
+    std::string write() {
+        json_.begin_object().field("name", run_name(report_)).field("facts", run_facts(report_));
+        json_.field("complete", report_.complete).field("wall", report_.wall_s).field("notes", report_.notes);
+        if (report_.accounting) write_breakdown(*report_.accounting);
+        write_list("findings", report_.findings, [&](const Finding& finding) { write_finding(finding); });
+        write_list("groups", report_.groups, [&](const Counted& counted) { write_group(counted); });
+        write_list("processes", report_.sources, [&](const Source& source) {
+            json_.field("name", process_name(source)).field("host", source.machine.host);
+        });
+        write_hosts();
+        write_list("regions", report_.shown, [&](std::size_t index) { write_region(index); });
+        write_list("tree", report_.tree, [&](const Node& node) { write_node(node); });
+        return json_.end_object().take();
+    }
+
+private:
+    void write_list(std::string_view name, const auto& items, auto write_fields) {
+        json_.key(name).begin_array();
+        for (const auto& item : items) {
+            json_.line().begin_object();
+            write_fields(item);
+            json_.end_object();
+        }
+        json_.end_array();
+    }
+
+    void write_breakdown(const Accounting& run) {
+        json_.key("breakdown").begin_object().field("process", run.process).field("wall", run.wall_s);
+        json_.field("efficiency", run.parallel_efficiency).field("balance", run.load_balance);
+        json_.field("limit", run.speedup_limit);
+        write_list("slices", slices_of(run), [&](const Slice& slice) {
+            json_.field("key", slice.key).field("label", slice.label).field("seconds", slice.seconds);
+        });
+        json_.end_object();
+    }
+
+    void write_finding(const Finding& finding) {
+        json_.field("text", finding_text(report_, finding)).field("evidence", finding.evidence);
+        json_.field("next", finding.next_step).field("saving", finding.saving_s).field("region", finding.region);
+        if (finding.region) json_.field("place", place_of(report_.regions[*finding.region].site));
+    }
+
+    void write_group(const Counted& counted) {
+        json_.field("name", counted.group.name);
+        write_list("labels", counted.shown, [&](std::size_t i) {
+            json_.field("name", label_text(counted, i)).field("socketWide", counted.socket_wide[i]);
+            json_.field("isEvent", counted.is_event(i));
+            if (counted.is_event(i)) json_.field("reason", counted.group.events[i].unavailable);
+        });
+    }
+
+    void write_hosts() {
+        std::map<std::string, std::map<int, profile::Cpu>> hosts;
+        for (const Source& source : report_.sources) {
+            for (const auto& cpu : source.machine.cpus) hosts[source.machine.host].emplace(cpu.id, cpu);
+        }
+        write_list("hosts", hosts, [&](const auto& host) {
+            json_.field("name", host.first).key("cpus").begin_array();
+            for (const auto& [id, cpu] : host.second) json_.value(std::vector{id, cpu.core, cpu.socket});
+            json_.end_array();
+        });
+    }
+
+    void write_measurements(const std::vector<Measurement>& measurements) {
+        write_list("measurements", measurements, [&](const Measurement& measurement) {
+            json_.field("group", measurement.group).field("share", measurement.share).key("values").begin_array();
+            for (const std::size_t i : report_.groups[measurement.group].shown) {
+                json_.begin_array()
+                    .value(measurement.values[i].value)
+                    .value(measurement.values[i].coverage)
+                    .end_array();
+            }
+            json_.end_array();
+        });
+    }
+
+    void write_region(std::size_t index) {
+        const Region& region = report_.regions[index];
+        const Merged& times = region.times;
+        json_.field("id", index).field("name", printable(region.site.name));
+        json_.field("kind", profile::kind_name(region.site.kind)).field("place", place_of(region.site));
+        json_.field("callers", region.callers).field("open", times.open);
+        json_.field("calls", std::to_string(times.calls));  // JavaScript's numbers end at 2^53.
+        json_.field("wall", times.wall_s).field("least", times.least_wall_s).field("slowest", times.slowest);
+        json_.field("processes", times.processes);
+        json_.field("shortest", times.shortest_s).field("mean", times.mean_s).field("longest", times.longest_s);
+        if (times.overhead_s > 0) json_.field("overhead", times.overhead_s);
+        if (region.site.kind == Kind::parallel)
+            json_.field("imbalance", times.imbalance_s).field("locks", times.team_lock_s);
+        write_measurements(region.measurements);
+        write_parts(region);
+        if (const auto excerpt = sources_.around(region.site, report_.sources[times.slowest].process.started_at)) {
+            json_.key("source").begin_object().field("first", excerpt->first_line).field("line", region.site.line);
+            json_.field("lines", excerpt->lines).field("edited", excerpt->edited).end_object();
+        }
+    }
+
+    void write_parts(const Region& region) {
+        std::vector<Part> parts = parts_over_groups(report_, region);
+        if (rows_written_ > thread_row_budget) {
+            std::erase_if(parts, [&](const Part& part) { return part.process != region.times.slowest; });
+        }
+        const auto to_nanoseconds = [](double seconds) { return std::round(seconds * 1e9) / 1e9; };
+        write_list("parts", parts, [&](const Part& part) {
+            json_.field("process", part.process).key("rows").begin_array();
+            for (const ThreadRow& row : part.threads) {
+                json_.begin_array().value(row.thread).value(row.cpu).value(to_nanoseconds(row.work_s));
+                json_.value(to_nanoseconds(row.barrier_s + row.closing_s))
+                    .value(to_nanoseconds(row.lock_s))
+                    .end_array();
+            }
+            json_.end_array();
+            rows_written_ += part.threads.size();
+        });
+    }
+
+    void write_node(const Node& node) {
+        json_.field("region", node.region).field("name", printable(report_.regions[node.region].site.name));
+        json_.field("parent", node.parent).field("depth", node.depth).field("calls", std::to_string(node.calls));
+        json_.field("wall", node.wall_s).field("self", node.self_s);
+        write_measurements(node.all_threads);
+    }
+
+    const Report& report_;
+    JsonWriter json_;
+    SourceLines sources_;
+    std::size_t rows_written_ = 0;
+};
+
+}  // namespace
+
+void write_html(const Report& report, std::ostream& out) {
+    const std::string data = PageData(report).write();
+    const std::map<std::string_view, std::string_view> fillings{
+        {"style", page_style}, {"script", page_script}, {"data", data}};
+    std::string_view rest = page_template;
+    for (auto open = rest.find("{{"); open != std::string_view::npos; open = rest.find("{{")) {
+        const auto close = rest.find("}}", open);
+        out << rest.substr(0, open) << fillings.at(rest.substr(open + 2, close - open - 2));
+        rest.remove_prefix(close + 2);
+    }
+    out << rest;
+}
+
+}  // namespace likwid_auto::report

@@ -1,0 +1,58 @@
+#include "tools/report/page/source_lines.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "support/files.h"
+
+namespace likwid_auto::report {
+namespace {
+
+/// A profile can come from anyone and name any file, and pages get sent on. So only source code is shown.
+bool is_source_code(const std::filesystem::path& path) {
+    const auto extensions = words(
+        ".C .CC .CP .CPP .CXX .C++ .CU .CUH .H .HH .HPP .HXX .INC .INL .IPP .TCC .TPP .TXX "
+        ".F .FOR .FPP .F77 .F90 .F95 .F03 .F08 .F18 .PYX .RS");
+    return std::ranges::count(extensions, upper(path.extension().string())) > 0;
+}
+
+}  // namespace
+
+SourceLines::File SourceLines::read_source(const std::string& path) {
+    constexpr std::size_t limit_bytes = std::size_t{16} << 20;
+    constexpr std::size_t longest_line = 200;
+    std::error_code error;
+    const auto real = std::filesystem::canonical(path, error);
+    struct stat status {};
+    if (error || !is_source_code(real) || stat(real.c_str(), &status) != 0) return {};
+    File file{{}, static_cast<double>(status.st_mtim.tv_sec)};
+    try {
+        std::istringstream text(read_text_file(real, limit_bytes));
+        for (std::string line; std::getline(text, line);) {
+            if (line.ends_with('\r')) line.pop_back();
+            file.lines.push_back(line.substr(0, longest_line));
+        }
+    } catch (const InputError&) {
+        return {};  // The page says that the source is not available.
+    }
+    return file;
+}
+
+std::optional<Excerpt> SourceLines::around(const profile::Site& site, double run_started_at) {
+    constexpr int before = 3;
+    constexpr int after = 8;
+    if (site.line <= 0) return std::nullopt;
+    const auto [place, is_new] = files_.try_emplace(site.file);
+    if (is_new) place->second = read_source(site.file);
+    const File& file = place->second;
+    const int count = static_cast<int>(file.lines.size());
+    if (site.line > count) return std::nullopt;
+    const int first = std::max(1, site.line - before);
+    return Excerpt{first,
+                   {file.lines.begin() + (first - 1), file.lines.begin() + std::min(count, site.line + after)},
+                   file.modified_at > run_started_at};
+}
+
+}  // namespace likwid_auto::report

@@ -1,0 +1,151 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+#include <ostream>
+
+#include "profile/profile_file.h"
+#include "support/unicode.h"
+#include "tools/report/analysis/totals.h"
+#include "tools/report/render/outputs.h"
+
+namespace likwid_auto::report {
+namespace {
+
+/// One line of RFC 4180. What is unknown is an empty cell.
+class CsvLine {
+public:
+    CsvLine& text(std::string_view bytes) {
+        std::string cell;
+        for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
+            cell += printable(bytes.substr(0, end)) + '\n';
+            bytes.remove_prefix(end + 1);
+        }
+        cell = defuse_formula(cell + printable(bytes));
+        if (cell.find_first_of("\",;\n") == std::string::npos) return add(cell);
+        std::string quoted = "\"";
+        for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
+        return add(quoted + '"');
+    }
+
+    CsvLine& number(std::optional<double> value) {
+        return add(value && std::isfinite(*value) ? fmt::format("{}", *value) : "");
+    }
+    CsvLine& count(std::uint64_t value) { return add(std::to_string(value)); }
+    /// For ids, where a negative one is unknown.
+    CsvLine& id(int value) { return add(value < 0 ? "" : std::to_string(value)); }
+
+    void write(std::ostream& out) {
+        line_.back() = '\n';
+        out << line_;
+    }
+
+private:
+    CsvLine& add(const std::string& cell) {
+        line_.append(cell).push_back(',');
+        return *this;
+    }
+
+    std::string line_;
+};
+
+class CsvWriter {
+public:
+    CsvWriter(const Report& report, std::ostream& out) : report_(report), out_(out) {
+        for (const Counted& counted : report.groups) {
+            auto& places = places_.emplace_back();
+            for (const std::size_t i : counted.shown) {
+                const auto [column, is_new] = columns_.try_emplace(counted.labels[i], labels_.size());
+                if (is_new) labels_.push_back(counted.labels[i]);
+                places.push_back(column->second);
+            }
+        }
+    }
+
+    void write(bool by_thread) {
+        out_ << "region,kind,function,file,line,module,group,"
+             << (by_thread ? "process,rank,host,thread,cpu,calls,work_s,wait_s,barrier_s,closing_s,lock_s,"
+                           : "processes,threads,calls,share,wall_s,wall_min_s,wall_mean_s,shortest_s,mean_s,longest_s,"
+                             "imbalance_s,team_lock_s,");
+        CsvLine header;
+        for (const std::string& label : labels_) header.text(label);
+        header.text("estimated").text("socket_wide").write(out_);
+        for (const std::size_t index : report_.shown) {
+            const Region& region = report_.regions[index];
+            for (const Measurement& measurement : region.measurements) {
+                const profile::Site& site = region.site;
+                CsvLine line;
+                line.text(site.name).text(profile::kind_name(site.kind)).text(site.function).text(site.file);
+                line.id(site.line > 0 ? site.line : -1)
+                    .text(site.module)
+                    .text(report_.groups[measurement.group].group.name);
+                by_thread ? write_threads(line, measurement) : write_region(line, measurement, site.kind);
+            }
+        }
+    }
+
+private:
+    void write_region(CsvLine& line, const Measurement& measurement, Kind kind) {
+        const Merged& times = measurement.times;
+        line.count(times.processes).id(times.threads > 0 ? static_cast<int>(times.threads) : -1);
+        line.count(times.calls).number(measurement.share);
+        line.number(times.wall_s).number(times.least_wall_s).number(times.mean_wall_s);
+        line.number(times.shortest_s).number(times.mean_s).number(times.longest_s);
+        for (const double seconds : {times.imbalance_s, times.team_lock_s})
+            line.number(kind == Kind::parallel ? seconds : NAN);
+        finish_line(line, measurement.group, measurement.values);
+    }
+
+    void write_threads(const CsvLine& start, const Measurement& measurement) {
+        const Counted& counted = report_.groups[measurement.group];
+        for (const Part& part : measurement.parts) {
+            const Source& source = report_.sources[part.process];
+            for (const ThreadRow& row : part.threads) {
+                CsvLine line = start;
+                line.count(part.process).id(source.process.rank.value_or(-1)).text(source.machine.host);
+                line.id(row.thread).id(row.cpu).count(row.calls).number(row.work_s).number(row.wait_s());
+                line.number(row.barrier_s).number(row.closing_s).number(row.lock_s);
+                finish_line(line, measurement.group, with_metrics(counted, row.events, row.work_s, source.machine));
+            }
+        }
+    }
+
+    void finish_line(CsvLine& line, std::size_t group, const std::vector<Count>& values) {
+        const Counted& counted = report_.groups[group];
+        std::vector<std::optional<double>> cells(labels_.size());
+        std::string estimated;
+        std::string socket_wide;
+        for (std::size_t n = 0; n < counted.shown.size(); ++n) {
+            const std::size_t i = counted.shown[n];
+            if (!values[i].value) continue;
+            cells[places_[group][n]] = values[i].value;
+            if (values[i].coverage < 1) estimated += (estimated.empty() ? "" : "|") + counted.labels[i];
+            if (counted.socket_wide[i]) socket_wide += (socket_wide.empty() ? "" : "|") + counted.labels[i];
+        }
+        for (const auto& cell : cells) line.number(cell);
+        line.text(estimated).text(socket_wide).write(out_);
+    }
+
+    const Report& report_;
+    std::ostream& out_;
+    std::vector<std::string> labels_;
+    std::map<std::string, std::size_t> columns_;
+    std::vector<std::vector<std::size_t>> places_;  // For each group, the column of each shown label.
+};
+
+}  // namespace
+
+std::string defuse_formula(std::string text) {
+    const auto first = text.find_first_not_of(" \n");
+    // Text that begins with an apostrophe gets one too, so that taking one off always gives the original.
+    if (first != std::string::npos && std::string_view("=+-@'").find(text[first]) != std::string_view::npos) {
+        text.insert(0, 1, '\'');
+    }
+    return text;
+}
+
+void write_csv(const Report& report, const Options& options, std::ostream& out) {
+    CsvWriter(report, out).write(options.threads);
+}
+
+}  // namespace likwid_auto::report

@@ -1,0 +1,266 @@
+// The tables and the CSV of likwid-perfctr -m, for scripts that parse them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <ostream>
+
+#include "support/unicode.h"
+#include "tools/report/analysis/totals.h"
+#include "tools/report/render/outputs.h"
+
+namespace likwid_auto::report {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+struct Box {
+    std::string title;  // Empty for the Info table, which the CSV puts under the title of Raw.
+    std::size_t label_columns = 1;
+    std::vector<Cells> lines;  // The header first.
+};
+
+/// An event or metric, with a value for each thread.
+struct Series {
+    Cells labels;
+    std::vector<std::optional<double>> values;
+};
+
+struct ThreadColumn {
+    std::string header;
+    const ThreadRow* row;
+    std::vector<Count> values;
+};
+
+std::string likwid_number(std::optional<double> value) {
+    constexpr std::size_t too_long = 12;
+    if (!value || !std::isfinite(*value)) return "-";
+    if (*value == std::trunc(*value) && std::abs(*value) < 0x1p63)
+        return std::to_string(static_cast<std::int64_t>(*value));
+    const std::string text = fmt::format("{:.4f}", *value);
+    return text.size() >= too_long || std::abs(*value) < 0.00005 ? fmt::format("{:e}", *value) : text;
+}
+
+/// As in LIKWID, a socket's counts go to the first thread that ran on it.
+const ThreadRow* first_on_socket(const SocketCounts& socket, const profile::Machine& machine) {
+    for (const ThreadRow& row : socket.part->threads) {
+        const auto cpu = std::ranges::find(machine.cpus, row.cpu, &profile::Cpu::id);
+        if (cpu != machine.cpus.end() && cpu->socket == socket.row->socket) return &row;
+    }
+    return socket.part->threads.empty() ? nullptr : &socket.part->threads.front();
+}
+
+std::map<const ThreadRow*, std::vector<Count>> socket_counts_by_thread(const Report& report,
+                                                                       const Measurement& measurement) {
+    std::map<const ThreadRow*, std::vector<Count>> counts;
+    for (const SocketCounts& socket : distinct_sockets(measurement, report)) {
+        const ThreadRow* row = first_on_socket(socket, report.sources[socket.part->process].machine);
+        const auto [place, is_new] = counts.try_emplace(row, socket.row->events);
+        if (!is_new) add_counts(place->second, socket.row->events);
+    }
+    return counts;
+}
+
+std::string column_header(const Report& report, const Part& part, const ThreadRow& row, Kind kind) {
+    const Source& source = report.sources[part.process];
+    const std::string unit = kind == Kind::gpu ? fmt::format("GPU {}", row.thread) : std::to_string(row.cpu);
+    if (report.sources.size() == 1) return kind == Kind::gpu ? unit : "HWThread " + unit;
+    return fmt::format("{}:{}:{}", source.machine.host, source.process.rank.value_or(static_cast<int>(part.process)),
+                       unit);
+}
+
+std::vector<ThreadColumn> thread_columns(const Report& report, const Measurement& measurement, Kind kind) {
+    const Counted& counted = report.groups[measurement.group];
+    const auto socket_counts = socket_counts_by_thread(report, measurement);
+    std::vector<ThreadColumn> columns;
+    for (const Part& part : measurement.parts) {
+        const profile::Machine& machine = report.sources[part.process].machine;
+        for (const ThreadRow& row : part.threads) {
+            if (row.calls == 0) continue;
+            std::vector<Count> values = with_metrics(counted, row.events, row.work_s, machine);
+            if (const auto socket = socket_counts.find(&row); socket != socket_counts.end()) {
+                // Socket-wide events cover the region's wall time, and not this thread's work.
+                std::vector<Count> events = row.events;
+                for (std::size_t i = 0; i < events.size(); ++i)
+                    events[i] = counted.socket_wide[i] ? socket->second[i] : events[i];
+                const auto over_wall = with_metrics(counted, events, part.times.wall_s, machine);
+                for (std::size_t i = 0; i < values.size(); ++i)
+                    values[i] = counted.socket_wide[i] ? over_wall[i] : values[i];
+            }
+            columns.push_back({column_header(report, part, row, kind), &row, std::move(values)});
+        }
+    }
+    return columns;
+}
+
+Cells header_line(Cells labels, const std::vector<ThreadColumn>& columns) {
+    for (const ThreadColumn& column : columns) labels.push_back(column.header);
+    return labels;
+}
+
+Box info_box(const std::vector<ThreadColumn>& columns) {
+    Box box{"", 1, {header_line({"Region Info"}, columns), {"RDTSC Runtime [s]"}, {"call count"}}};
+    for (const ThreadColumn& column : columns) {
+        const double seconds = column.row->work_s;
+        box.lines[1].push_back(std::isfinite(seconds) ? fmt::format("{:.6f}", seconds) : "-");
+        box.lines[2].push_back(std::to_string(column.row->calls));
+    }
+    return box;
+}
+
+Cells stat_line(const Series& series) {
+    Cells line = series.labels;
+    line.front() += " STAT";
+    std::vector<double> known;
+    for (const auto& value : series.values) {
+        if (value) known.push_back(*value);
+    }
+    if (known.empty()) known.push_back(NAN);
+    const double sum = std::accumulate(known.begin(), known.end(), 0.0);
+    const auto [least, most] = std::ranges::minmax(known);
+    for (const double value : {sum, least, most, sum / static_cast<double>(known.size())})
+        line.push_back(likwid_number(value));
+    return line;
+}
+
+void add_boxes(std::vector<Box>& boxes, const std::string& title, const Cells& labels, const std::vector<Series>& rows,
+               const std::vector<ThreadColumn>& columns, bool stats) {
+    if (rows.empty()) return;
+    Box values{title, labels.size(), {header_line(labels, columns)}};
+    Box summary{title + " STAT", labels.size(), {labels}};
+    summary.lines.front().insert(summary.lines.front().end(), {"Sum", "Min", "Max", "Avg"});
+    for (const Series& series : rows) {
+        Cells& line = values.lines.emplace_back(series.labels);
+        for (const auto& value : series.values) line.push_back(likwid_number(value));
+        summary.lines.push_back(stat_line(series));
+    }
+    boxes.push_back(std::move(values));
+    if (stats || columns.size() > 1) boxes.push_back(std::move(summary));
+}
+
+std::vector<Box> boxes_of(const Counted& counted, const std::vector<ThreadColumn>& columns, bool stats) {
+    std::vector<Series> events;
+    std::vector<Series> metrics;
+    if (counted.group.metrics.empty()) {
+        Series& runtime = events.emplace_back(Series{{"Runtime (RDTSC) [s]", "TSC"}, {}});
+        for (const ThreadColumn& column : columns) runtime.values.emplace_back(column.row->work_s);
+    }
+    for (const std::size_t i : counted.shown) {
+        Series& series = (counted.is_event(i) ? events : metrics).emplace_back();
+        series.labels = counted.is_event(i) ? Cells{counted.group.events[i].name, counted.group.events[i].counter}
+                                            : Cells{counted.labels[i]};
+        for (const ThreadColumn& column : columns) series.values.push_back(column.values[i].value);
+    }
+    std::vector<Box> boxes{info_box(columns)};
+    add_boxes(boxes, "Raw", {"Event", "Counter"}, events, columns, stats);
+    add_boxes(boxes, "Metric", {"Metric"}, metrics, columns, stats);
+    return boxes;
+}
+
+void draw_box(Box box, std::ostream& out) {
+    std::vector<std::size_t> widths(box.lines.front().size());
+    for (Cells& line : box.lines) {
+        for (std::size_t i = 0; i < line.size(); ++i) {
+            line[i] = printable(line[i]);
+            widths[i] = std::max(widths[i], display_width(line[i]));
+        }
+    }
+    std::string rule = "+";
+    for (const std::size_t width : widths) rule.append(width + 2, '-').push_back('+');
+    std::string text = rule + '\n';
+    for (const Cells& line : box.lines) {
+        const bool is_header = &line == &box.lines.front();
+        for (std::size_t i = 0; i < line.size(); ++i) {
+            const std::size_t spare = widths[i] - display_width(line[i]);
+            const std::size_t after = is_header || i < box.label_columns ? spare / 2 : 0;
+            text.append("| ").append(spare - after, ' ').append(line[i]).append(after + 1, ' ');
+        }
+        text += is_header ? "|\n" + rule + '\n' : "|\n";
+    }
+    out << text << rule << "\n\n";
+}
+
+/// LIKWID quotes nothing and its readers split at every comma, so a name must not hold one.
+std::string bare_cell(const std::string& name) {
+    std::string cell = defuse_formula(printable(name));
+    std::ranges::replace_if(
+        cell, [](char letter) { return letter == ',' || letter == '"'; }, '_');
+    return cell;
+}
+
+std::vector<Cells> banner_of(const profile::Machine& machine) {
+    const auto known = [](const std::string& text) { return text.empty() ? "n/a" : text; };
+    return {{"CPU name:", known(machine.cpu_name)},
+            {"CPU type:", known(machine.architecture)},
+            {"CPU clock:", machine.clock_hz > 0 ? fmt::format("{:.2f} GHz", machine.clock_hz / 1e9) : "n/a"}};
+}
+
+void write_csv_boxes(const std::vector<Box>& boxes, const Cells& title, const profile::Machine& machine,
+                     std::ostream& out) {
+    std::size_t width = title.size() + 2;
+    for (const Box& box : boxes) width = std::max(width, box.lines.front().size());
+    const auto write_line = [&](const Cells& line, std::size_t names) {
+        std::string text;
+        for (std::size_t i = 0; i < line.size(); ++i)
+            text.append(i < names ? bare_cell(line[i]) : line[i]).push_back(',');
+        text.append(width - line.size(), ',').back() = '\n';
+        out << text;
+    };
+    const auto write_lines = [&](const Box& box) {
+        for (const Cells& line : box.lines) write_line(line, &line == &box.lines.front() ? width : box.label_columns);
+    };
+    write_line({"STRUCT", "Info", "3"}, 0);
+    for (const Cells& line : banner_of(machine)) write_line(line, width);
+    for (std::size_t i = 1; i < boxes.size(); ++i) {
+        const Box& box = boxes[i];
+        write_line({"TABLE", title[0], title[1] + ' ' + box.title, title[2], std::to_string(box.lines.size() - 1)},
+                   width);
+        if (i == 1) write_lines(boxes.front());
+        write_lines(box);
+    }
+}
+
+/// The layout has no place for a mark, so what must be said about the values follows the tables.
+void write_remarks(const Counted& counted, const Measurement& measurement, std::ostream& out) {
+    for (const std::size_t i : counted.shown) {
+        const Count& count = measurement.values[i];
+        if (!counted.is_event(i) || !count.value || count.coverage >= 1) continue;
+        out << fmt::format("Estimated from {:.1f}% of the region: {}\n", 100 * count.coverage,
+                           printable(counted.labels[i]));
+    }
+}
+
+}  // namespace
+
+void write_likwid(const Report& report, const Options& options, std::ostream& out) {
+    const profile::Machine& machine = report.sources.front().machine;
+    const bool as_csv = options.format == Format::likwid_csv;
+    if (!as_csv) {
+        const std::string rule(80, '-');
+        out << rule << '\n';
+        for (const Cells& line : banner_of(machine)) out << line[0] << '\t' << printable(line[1]) << '\n';
+        out << rule << '\n';
+    }
+    for (const std::size_t index : report.shown) {
+        const Region& region = report.regions[index];
+        for (const Measurement& measurement : region.measurements) {
+            const Counted& counted = report.groups[measurement.group];
+            const auto columns = thread_columns(report, measurement, region.site.kind);
+            if (columns.empty()) continue;
+            std::vector<Box> boxes = boxes_of(counted, columns, options.stats);
+            const Cells title{"Region " + region.site.name, fmt::format("Group {}", measurement.group + 1),
+                              counted.group.name};
+            if (as_csv) {
+                write_csv_boxes(boxes, title, machine, out);
+                continue;
+            }
+            out << printable(fmt::format("{}, {}: {}", title[0], title[1], title[2])) << '\n';
+            for (Box& box : boxes) draw_box(std::move(box), out);
+            write_remarks(counted, measurement, out);
+        }
+    }
+}
+
+}  // namespace likwid_auto::report

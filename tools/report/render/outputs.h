@@ -1,0 +1,30 @@
+// The report's formats.
+#pragma once
+
+#include <iosfwd>
+
+#include "support/json_writer.h"
+#include "tools/report/model/model.h"
+
+namespace likwid_auto::report {
+
+void write_table(const Report& report, const Options& options, std::ostream& out);
+void write_likwid(const Report& report, const Options& options, std::ostream& out);
+void write_json(const Report& report, std::ostream& out);
+void write_csv(const Report& report, const Options& options, std::ostream& out);
+void write_html(const Report& report, std::ostream& out);
+
+/// Compares two runs, as a table or JSON. Returns whether a region or the whole run slowed by more than
+/// `limit_percent`. Throws InputError if there is a limit and a run is incomplete, since a crash would pass for a
+/// speed-up.
+bool write_diff(const Report& before, const Report& after, std::optional<double> limit_percent, const Options& options,
+                std::ostream& out);
+
+// The next two are shared by the JSON of a report and of a diff.
+inline constexpr int json_schema = 1;
+void write_site_fields(JsonWriter& json, const profile::Site& site);
+
+/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+[[nodiscard]] std::string defuse_formula(std::string text);
+
+}  // namespace likwid_auto::report

@@ -1,0 +1,52 @@
+// Text and tables that fit a terminal. Users' text is made printable here.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/report/model/options.h"
+
+namespace likwid_auto::report {
+
+enum class Tone : std::uint8_t { plain, bold, faint, warning, good, bad };
+
+struct Column {
+    std::string header;
+    std::vector<std::string> cells;
+    /// Where the table is too wide, the column with the highest number goes first. 0 always stays.
+    int dispensable = 0;
+    bool left_aligned = false;
+};
+
+/// The first column holds names, which are shortened if they must be. The other cells never are.
+struct Table {
+    Column names;
+    std::vector<Column> columns;
+    std::vector<Tone> tones;  // For each row; missing ones are plain.
+};
+
+class Terminal {
+public:
+    Terminal(std::ostream& out, const Options& options) : out_(out), width_(options.width), colour_(options.colour) {}
+
+    /// Wraps the text, and indents its later lines as far as `lead` reaches.
+    void paragraph(std::string_view text, Tone tone = Tone::plain, std::string_view lead = "");
+    /// After a blank line.
+    void heading(std::string_view text);
+    void blank_line();
+    /// Drops dispensable columns that do not fit, and carries other columns over to further tables.
+    void table(Table table);
+
+private:
+    void line(std::string text, Tone tone);
+    void block(const Table& table, std::size_t first, std::size_t last, std::size_t name_width);
+
+    std::ostream& out_;
+    std::size_t width_;
+    bool colour_;
+};
+
+}  // namespace likwid_auto::report

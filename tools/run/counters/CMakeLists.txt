@@ -1,2 +1,0 @@
-likwid_auto_library(likwid_auto_counter_commands check.cpp context.cpp describe.cpp kernels.cpp measure.cpp)
-target_link_libraries(likwid_auto_counter_commands PUBLIC likwid_auto_config PRIVATE likwid_auto_profile)

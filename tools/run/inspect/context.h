@@ -1,0 +1,23 @@
+// What every counter command starts from.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/events/groups.h"
+#include "config/events/host.h"
+#include "config/settings/settings.h"
+
+namespace likwid_auto::run {
+
+/// The user's settings, for the groups in their YAML file.
+[[nodiscard]] const config::Settings& counter_settings();
+
+/// Each request may join several with '|'. Throws InputError.
+[[nodiscard]] std::vector<config::GroupDefinition> load_groups(const std::vector<std::string>& requests,
+                                                               const config::Host& host);
+
+/// Left-aligned columns, indented by two, with users' text made safe for a terminal.
+void print_columns(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace likwid_auto::run

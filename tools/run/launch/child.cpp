@@ -1,0 +1,126 @@
+#include "tools/run/launch/child.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+
+#include "core/record/launcher_protocol.h"
+
+namespace likwid_auto::run {
+namespace {
+
+/// What the launcher inherited, and the command must inherit too.
+struct SignalState {
+    sigset_t mask{};
+    struct sigaction on_child {};
+};
+
+sigset_t awaited_signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGURG}) {
+        sigaddset(&signals, signal);
+    }
+    return signals;
+}
+
+SignalState take_over_signals(const sigset_t& awaited) {
+    SignalState before;
+    const struct sigaction by_default {};  // With SIGCHLD ignored, the kernel would discard the command's status.
+    sigaction(SIGCHLD, &by_default, &before.on_child);
+    sigprocmask(SIG_BLOCK, &awaited, &before.mask);
+    return before;
+}
+
+/// Returns only if the command cannot be started.
+void become(std::vector<std::string> command, const Assignments& variables, const SignalState& signals) {
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    setenv(core::run_pid_variable, std::to_string(getpid()).c_str(), 1);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that cannot be passed on.
+    sigaction(SIGCHLD, &signals.on_child, nullptr);
+    sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
+    std::vector<char*> arguments(command.size() + 1);
+    for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+    execvp(arguments[0], arguments.data());
+    // One unreadable folder on the PATH turns "not found" into this.
+    if (errno == EACCES && command[0].find('/') == std::string::npos) errno = ENOENT;
+}
+
+void start_child(Ending& ending, const std::vector<std::string>& command, const Assignments& variables,
+                 const SignalState& signals) {
+    std::array<int, 2> failure{};
+    if (pipe2(failure.data(), O_CLOEXEC) != 0) {
+        ending.start_error = errno;
+        return;
+    }
+    ending.pid = fork();
+    if (ending.pid < 0) ending.start_error = errno;
+    if (ending.pid == 0) {
+        become(command, variables, signals);
+        const int error = errno;
+        _exit(write(failure[1], &error, sizeof error) < 0 ? 126 : 127);
+    }
+    close(failure[1]);
+    int error = 0;
+    if (read(failure[0], &error, sizeof error) > 0) ending.start_error = error;
+    close(failure[0]);
+}
+
+/// The terminal signals the whole foreground group, so the command has those already. Only a hang-up goes to the
+/// session's leader alone.
+bool meant_for_child(const siginfo_t& received, pid_t child) {
+    if (received.si_signo == SIGCHLD) return false;
+    if (received.si_code == SI_KERNEL) return received.si_signo == SIGHUP && getsid(0) == getpid();
+    return received.si_pid != child;
+}
+
+int wait_and_forward(pid_t child, const sigset_t& awaited) {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t received{};
+        if (sigwaitinfo(&awaited, &received) > 0 && meant_for_child(received, child)) kill(child, received.si_signo);
+    }
+    return status;
+}
+
+}  // namespace
+
+Ending run_child(const std::vector<std::string>& command, const Assignments& variables) {
+    using Seconds = std::chrono::duration<double>;
+    const sigset_t awaited = awaited_signals();
+    const SignalState inherited = take_over_signals(awaited);
+    Ending ending;
+    ending.started_at = Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    const auto start = std::chrono::steady_clock::now();
+    start_child(ending, command, variables, inherited);
+    const int status = ending.pid > 0 ? wait_and_forward(ending.pid, awaited) : 0;
+    ending.wall_s = Seconds(std::chrono::steady_clock::now() - start).count();
+    if (ending.start_error != 0) {
+        ending.status = ending.start_error == ENOENT ? 127 : 126;
+    } else if (WIFSIGNALED(status)) {
+        ending.signal = WTERMSIG(status);
+        ending.status = 128 + ending.signal;
+    } else {
+        ending.status = WEXITSTATUS(status);
+    }
+    return ending;
+}
+
+void die_of(int signal) {
+    prctl(PR_SET_DUMPABLE, 0);
+    std::signal(signal, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    sigprocmask(SIG_UNBLOCK, &only, nullptr);
+    std::raise(signal);
+}
+
+}  // namespace likwid_auto::run

@@ -1,0 +1,11 @@
+// Runs a command under the profiler, from checking the settings to printing the report.
+#pragma once
+
+#include "tools/run/cli/request.h"
+
+namespace likwid_auto::run {
+
+/// Call export_flags first. Returns the exit status. Throws InputError for what is wrong before the command starts.
+[[nodiscard]] int launch(const Request& request);
+
+}  // namespace likwid_auto::run

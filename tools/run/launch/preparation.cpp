@@ -1,0 +1,120 @@
+#include "tools/run/launch/preparation.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <set>
+
+#include "config/machine/cpu_expression.h"
+#include "support/files.h"
+#include "tools/run/cli/messages.h"
+
+namespace likwid_auto::run {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool same_as_variable(const std::string& expression, const std::vector<int>& cpus) {
+    try {
+        const config::CpuList list = config::resolve_cpus(expression, config::current_affinity());
+        return list.cpus == cpus && list.warnings.empty();
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+/// The expression itself where it means the same in LIKWID_THREADS, so that the ranks of a command such as mpirun
+/// each resolve it inside their own mask.
+std::string threads_variable(const std::string& expression) {
+    const auto cpus = cpus_of_flag("-C", expression);
+    std::set<int> seen;
+    for (const int cpu : cpus) {
+        if (seen.insert(cpu).second) continue;
+        throw InputError(fmt::format("-C: {} gives CPU {} twice; to let threads share a CPU, set LIKWID_THREADS",
+                                     in_quotes(expression), cpu));
+    }
+    return same_as_variable(expression, cpus) ? expression : config::format_number_list(cpus);
+}
+
+void rename_origin(config::Planned& planned, std::string_view variable, std::string_view flag) {
+    for (auto* messages : {&planned.problems, &planned.warnings}) {
+        for (auto& message : *messages) {
+            if (message.starts_with(variable)) message.replace(0, variable.size(), flag);
+        }
+    }
+}
+
+std::string in_front_of(const char* variable, const std::string& entry) {
+    const char* rest = std::getenv(variable);
+    return rest == nullptr || *rest == '\0' ? entry : entry + ':' + rest;
+}
+
+}  // namespace
+
+std::vector<int> cpus_of_flag(std::string_view flag, const std::string& expression) {
+    const config::Topology topology = config::load_own_topology(config::Discovery::quick);
+    try {
+        config::CpuList list = config::resolve_cpus(expression, topology, config::PlainNumbers::logical_in_mask);
+        for (const auto& warning : list.warnings) say(fmt::format("{}: {}", flag, warning));
+        return std::move(list.cpus);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}: {}", flag, in_quotes(expression), error.what()));
+    }
+}
+
+void export_flags(const Request& request) {
+    const auto assign = [](const char* variable, const std::string& value) { setenv(variable, value.c_str(), 1); };
+    if (request.pinned_cpus) assign("LIKWID_THREADS", threads_variable(*request.pinned_cpus));
+    if (request.measured_cpus) std::ignore = cpus_of_flag("-c", *request.measured_cpus);
+    if (!request.groups.empty()) assign("LIKWID_EVENTS", fmt::to_string(fmt::join(request.groups, "|")));
+    if (request.skip) assign("LIKWID_SKIP", *request.skip);
+    if (request.verbosity) assign("LIKWID_DEBUG", *request.verbosity);
+    if (request.settings_file) assign("LIKWID_AUTO_CONFIG", *request.settings_file);
+    // A script may change directory before it starts the program.
+    const char* file = std::getenv("LIKWID_AUTO_CONFIG");
+    if (file != nullptr && !trim(file).empty()) assign("LIKWID_AUTO_CONFIG", fs::absolute(trim(file)));
+}
+
+config::Planned plan_run(const Request& request) {
+    config::Planned planned = config::make_plan(config::current_affinity());
+    if (request.pinned_cpus) rename_origin(planned, "LIKWID_THREADS", "-C");
+    if (!request.groups.empty()) rename_origin(planned, "LIKWID_EVENTS", "-g");
+    if (request.skip) rename_origin(planned, "LIKWID_SKIP", "-s");
+    if (request.verbosity) rename_origin(planned, "LIKWID_DEBUG", "-V");
+    if (request.settings_file) rename_origin(planned, "LIKWID_AUTO_CONFIG", "--config");
+    return planned;
+}
+
+Assignments preload_variables() {
+    const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+    const fs::path library = folder / "liblikwid_auto.so";
+    if (!fs::exists(library)) {
+        throw InputError(fmt::format("{} is missing; bin/ and lib/ must stay side by side", library.string()));
+    }
+    if (folder.string().find(':') != std::string::npos) {
+        throw InputError(fmt::format("the loader cannot take a path with a colon; move {}", folder.string()));
+    }
+    if (folder.string().find(' ') == std::string::npos) return {{"LD_PRELOAD", in_front_of("LD_PRELOAD", library)}};
+    // A blank separates the entries of LD_PRELOAD, but not those of the search path.
+    return {{"LD_PRELOAD", in_front_of("LD_PRELOAD", library.filename())},
+            {"LD_LIBRARY_PATH", in_front_of("LD_LIBRARY_PATH", folder)}};
+}
+
+void check_creatable(std::string_view setting, const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
+        throw InputError(fmt::format("{}: {} is a directory; add a file name", setting, path.string()));
+    }
+    if (is_stream(path) || fs::is_other(path, ignored)) {
+        throw InputError(fmt::format("{}: {} is not a regular file; choose another path", setting, path.string()));
+    }
+    const fs::path folder = fs::absolute(path).parent_path();
+    if (access((folder / ".").c_str(), W_OK) != 0) {
+        throw InputError(fmt::format("{}: cannot write in {}: {}; create it, or choose another path", setting,
+                                     folder.string(), std::strerror(errno)));
+    }
+}
+
+}  // namespace likwid_auto::run

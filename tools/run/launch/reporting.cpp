@@ -1,0 +1,199 @@
+#include "tools/run/launch/reporting.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "config/machine/machine.h"
+#include "config/machine/topology.h"
+#include "config/settings/setting_keys.h"
+#include "core/record/output_name.h"
+#include "profile/profile_file.h"
+#include "support/files.h"
+#include "tools/run/cli/messages.h"
+#include "tools/run/launch/diagnosis.h"
+#include "tools/run/launch/preparation.h"
+
+namespace likwid_auto::run {
+namespace {
+
+namespace fs = std::filesystem;
+using report::Format;
+
+Format choose_format(const Request& request) {
+    if (request.likwid_csv) return Format::likwid_csv;
+    if (request.likwid_tables) return Format::likwid;
+    if (!request.report_file) return request.stats ? Format::likwid : Format::table;
+    const std::string suffix = upper(fs::path(*request.report_file).extension().string());
+    if (suffix == ".TXT") return Format::likwid;
+    if (suffix == ".JSON") return Format::json;
+    return suffix == ".HTML" ? Format::html : Format::likwid_csv;
+}
+
+fs::path report_path(const Request& request, const config::Settings& settings) {
+    try {
+        config::check_placeholders(*request.report_file, "ehprj");
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("-o: {}", error.what()));
+    }
+    const std::string program = fs::path(request.command.front()).filename();
+    const std::string host = config::describe_machine({}).host;
+    core::PathBuffer name;
+    core::expand_output_name(*request.report_file, {program, host, getpid(), settings.rank.value_or(-1), settings.job},
+                             name);
+    fs::path path = name.view();
+    if (!is_stream(path)) check_creatable("-o", path);
+    return path;
+}
+
+/// What a process's profile holds, as far as the choice of what to report goes.
+struct Contents {
+    fs::path path;
+    bool is_rank = false;
+    bool has_regions = false;  // Other than the lives of threads.
+};
+
+Contents look_into(const fs::path& path) {
+    const profile::Profile read = profile::read_profile(path);
+    const auto counts = [](const profile::Region& region) {
+        return region.site.kind != profile::Kind::program && region.site.kind != profile::Kind::thread;
+    };
+    return {path, read.process.rank.has_value(), std::ranges::any_of(read.regions, counts)};
+}
+
+/// mpirun and srun have threads of their own, and so a profile, but they are no part of the job.
+std::vector<Contents> without_rank_starters(const report::Paths& profiles) {
+    std::vector<Contents> processes(profiles.size());
+    std::ranges::transform(profiles, processes.begin(), look_into);
+    if (std::ranges::any_of(processes, &Contents::is_rank)) {
+        std::erase_if(processes, [](const Contents& process) { return !process.is_rank && !process.has_regions; });
+    }
+    return processes;
+}
+
+/// A command that reaches its program through `env` or a script's `exec` leaves a profile for each step.
+report::Paths last_program(const report::Paths& steps) {
+    if (steps.empty()) return {};
+    return {std::ranges::max(steps, {},
+                             [](const fs::path& step) { return profile::read_profile(step).process.started_at; })};
+}
+
+bool hides_regions(const config::Settings& settings) {
+    return !settings.include.empty() || !settings.exclude.empty() || settings.paused;
+}
+
+/// For a command that the library never entered, only the launcher's own clock has anything to say.
+profile::Profile timed_from_outside(const Request& request, const config::Planned& planned, const Ending& ending,
+                                    Format format) {
+    profile::Profile timed;
+    timed.machine = config::describe_machine(config::current_affinity());
+    timed.groups = planned.groups;
+    profile::Process& process = timed.process;
+    process.pid = ending.pid;
+    process.rank = planned.settings.rank;
+    process.job = planned.settings.job;
+    process.program = fs::path(request.command.front()).filename();
+    process.command = request.command;
+    process.started_at = ending.started_at;
+    process.written_at = ending.started_at + ending.wall_s;
+    process.wall_s = ending.wall_s;
+    process.complete = ending.signal == 0;
+    process.partial = true;
+    for (std::size_t group = 0; group < timed.groups.size(); ++group) {
+        for (auto& event : timed.groups[group].events) event.unavailable = "the program was only timed from outside";
+        profile::Region& row = timed.regions.emplace_back();
+        row.site.kind = profile::Kind::program;
+        row.site.name = row.site.module = process.program;
+        row.group = group;
+        row.calls = 1;
+        row.wall_s = ending.wall_s;
+        // Its threads are unknown, but LIKWID's layout has no other place for a time than a thread's column.
+        if (format != Format::likwid && format != Format::likwid_csv) continue;
+        profile::ThreadRow& main_thread = row.threads.emplace_back();
+        main_thread.calls = 1;
+        main_thread.work_s = ending.wall_s;
+        main_thread.events.resize(timed.groups[group].events.size());
+    }
+    return timed;
+}
+
+std::string shell_word(const fs::path& path) {
+    const fs::path nearby = fs::proximate(path);
+    const std::string text = nearby;
+    return shell_quoted(text.starts_with("..") || text.starts_with('-') ? path.string() : text);
+}
+
+std::string closing_line(const report::Paths& profiles, const config::Settings& settings, const RunDirectory& run) {
+    constexpr std::size_t most_listed = 4;
+    if (profiles.empty()) return {};
+    if (!fs::relative(profiles.front(), run.path()).string().starts_with("..")) {
+        return "no profile is kept; to keep one, set LIKWID_FILEPATH to a file in a writable directory";
+    }
+    if (settings.rank || profiles.size() > most_listed) {
+        return fmt::format("{}merge the directory's profiles with: likwid-auto-report {}",
+                           settings.rank ? fmt::format("this is rank {} alone; ", *settings.rank) : "",
+                           shell_word(profiles.front().parent_path()));
+    }
+    std::string line = "the profile is saved; for each thread's figures: likwid-auto-report --threads";
+    for (const auto& path : profiles) line += ' ' + shell_word(path);
+    return line;
+}
+
+}  // namespace
+
+ReportTarget choose_target(const Request& request, const config::Settings& settings) {
+    ReportTarget target;
+    if (request.report_file) {
+        target.file = report_path(request, settings);
+    } else {
+        target.options = report::options_for(STDOUT_FILENO);
+    }
+    target.options.format = choose_format(request);
+    target.options.stats = request.stats;
+    return target;
+}
+
+Report render_report(const Request& request, const config::Planned& planned, const Ending& ending,
+                     const RunDirectory& directory, const ReportTarget& target) {
+    const bool finished = directory.wait_for_collectors(std::chrono::seconds(2));
+    if (!speaks(planned.settings) && target.file.empty()) return {};
+    const auto tell = [&](const std::string& message) {
+        if (speaks(planned.settings) && !message.empty()) say(message);
+    };
+    if (!finished) tell("some of the command's processes are still running, so this is what has been written so far");
+
+    const auto processes = without_rank_starters(directory.kept_profiles());
+    report::Paths profiles(processes.size());
+    std::ranges::transform(processes, profiles.begin(), &Contents::path);
+    const bool quiet = planned.settings.silent || !speaks(planned.settings);
+    Report result{{}, quiet ? "" : closing_line(profiles, planned.settings, directory)};
+
+    if (profiles.empty()) profiles = last_program(directory.passing_profiles());
+    const Seen seen = profiles.empty() ? Seen::nothing : processes.empty() ? Seen::program : Seen::threads;
+    const bool needs_cause = seen == Seen::nothing || (finished && !hides_regions(planned.settings) &&
+                                                       std::ranges::none_of(processes, &Contents::has_regions));
+    const std::string cause = needs_cause ? why_no_region(request.command.front(), seen) : "";
+    tell(cause);
+    if (seen == Seen::nothing) {
+        profile::Profile timed = timed_from_outside(request, planned, ending, target.options.format);
+        timed.notes.push_back(cause);
+        profiles.push_back(directory.path() / "launcher.json");
+        write_output_file(profiles.back(), profile::to_json(timed));
+    }
+    std::ostringstream text;
+    report::write_report(profiles, target.options, text);
+    result.text = std::move(text).str();
+    return result;
+}
+
+void deliver(const Report& report, const ReportTarget& target) {
+    if (!target.file.empty()) {
+        write_output_file(target.file, report.text);
+    } else if (!(std::cout << report.text << std::flush)) {
+        throw InputError("cannot write the report to stdout");
+    }
+    if (!report.closing_line.empty()) say(report.closing_line);
+}
+
+}  // namespace likwid_auto::run

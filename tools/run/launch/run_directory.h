@@ -1,0 +1,35 @@
+// Where a run's collectors announce their profiles: see core/record/launcher_protocol.h.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <vector>
+
+namespace likwid_auto::run {
+
+/// A private temporary directory, removed with the object.
+class RunDirectory {
+public:
+    /// Throws InputError if it cannot be made.
+    RunDirectory();
+    ~RunDirectory();
+    RunDirectory(const RunDirectory&) = delete;
+    RunDirectory& operator=(const RunDirectory&) = delete;
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+    /// False if some collector is still at work after `limit`.
+    [[nodiscard]] bool wait_for_collectors(std::chrono::milliseconds limit) const;
+
+    /// The profiles that stay after the run, sorted.
+    [[nodiscard]] std::vector<std::filesystem::path> kept_profiles() const { return list(true); }
+    /// Those of a command that ran no region, which go with the directory.
+    [[nodiscard]] std::vector<std::filesystem::path> passing_profiles() const { return list(false); }
+
+private:
+    [[nodiscard]] std::vector<std::filesystem::path> list(bool links) const;
+
+    std::filesystem::path path_;
+};
+
+}  // namespace likwid_auto::run

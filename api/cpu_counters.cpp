@@ -116,21 +116,17 @@ core::CounterReading CpuCounters::read(const Part& part) const {
 }
 
 std::vector<profile::Count> CpuCounters::advance() {
-    std::vector<core::CounterTotals> totals(errors_.size());
+    std::vector<core::EventValue> sums(errors_.size(), {0});
     for (Part& part : parts_) {
         const core::CounterReading now = read(part);
         const auto interval_ns =
             core::elapsed(part.last.running_ns + part.last.missed_ns, now.running_ns + now.missed_ns);
-        core::CounterTotals counted = core::count_between(std::exchange(part.last, now), now, interval_ns);
-        counted.value *= part.scale;
-        totals[part.event].add(counted);
+        const core::CounterTotals counted = core::count_between(std::exchange(part.last, now), now, interval_ns);
+        sums[part.event].add(core::counter_value(counted), part.scale);
     }
     std::vector<profile::Count> counts(errors_.size());
     for (std::size_t event = 0; event < counts.size(); ++event) {
-        const core::CounterTotals& total = totals[event];
-        if (errors_[event] != 0 || total.blind_ns > 0) continue;
-        counts[event].value = total.value;
-        if (total.missed_ns > 0) counts[event].coverage -= double(total.missed_ns) / double(total.total_ns);
+        if (errors_[event] == 0) counts[event] = profile::to_count(sums[event]);
     }
     return counts;
 }

@@ -25,11 +25,7 @@ void accumulate(Interval& total, const Interval& more) {
         total.events = more.events;
         return;
     }
-    for (std::size_t event = 0; event < more.events.size(); ++event) {
-        auto& sum = total.events[event].value;
-        const auto& added = more.events[event].value;
-        sum = sum && added ? std::optional(*sum + *added) : std::nullopt;
-    }
+    profile::add_counts(total.events, more.events);
 }
 
 }  // namespace

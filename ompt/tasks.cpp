@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/regions/teams.h"
+#include "core/regions/activity.h"
 
 namespace likwid_auto::ompt {
 namespace {
@@ -21,6 +21,7 @@ constexpr int inline_flags = ompt_task_undeferred | ompt_task_mergeable;
 // An explicit task's data is `ready`, or while it runs, the address of the displaced task's data plus its Activity.
 constexpr std::uint64_t ready = 1;
 constexpr std::uint64_t activity_bits = alignof(ompt_data_t) - 1;
+static_assert(core::activities.size() <= activity_bits + 1, "an Activity must fit the low bits of an address");
 
 std::uint64_t address_of(const ompt_data_t* task) { return reinterpret_cast<std::uintptr_t>(task); }
 

@@ -80,9 +80,9 @@ void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
     }
 }
 
-void on_mutex_acquire(ompt_mutex_t, unsigned, unsigned, ompt_wait_id_t, const void*) { core::lock_requested(); }
+void on_mutex_acquire(ompt_mutex_t, unsigned, unsigned, ompt_wait_id_t, const void*) { core::wait_may_begin(); }
 
-void on_mutex_acquired(ompt_mutex_t, ompt_wait_id_t, const void*) { core::lock_acquired(); }
+void on_mutex_acquired(ompt_mutex_t, ompt_wait_id_t, const void*) { core::wait_ended(Activity::lock); }
 
 constinit std::array<std::atomic<const core::Module*>, 16> reporting_runtimes{};
 

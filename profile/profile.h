@@ -1,12 +1,17 @@
 // The stored model: what one process measured. The collector fills it, and the report reads it.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/model/region_kinds.h"
+#include "core/record/event_value.h"
+
 namespace likwid_auto::profile {
+
+using core::Activity;
+using core::Category;
 
 /// An event's total. Unknown is not zero, and an estimate says that it is one.
 struct Count {
@@ -14,6 +19,22 @@ struct Count {
     /// The share of the interval that was really counted. Below 1, `value` is already scaled up and is an estimate.
     double coverage = 1;
 };
+
+[[nodiscard]] inline Count to_count(core::EventValue value) {
+    return std::isnan(value.value) ? Count{} : Count{value.value, value.coverage};
+}
+
+/// A sum with an unknown term is unknown, and a sum with an estimated term is an estimate.
+inline void add_known(std::optional<double>& sum, std::optional<double> term) {
+    sum = sum && term ? std::optional(*sum + *term) : std::nullopt;
+}
+
+inline void add_counts(std::vector<Count>& sum, std::span<const Count> terms) {
+    for (std::size_t i = 0; i < sum.size(); ++i) {
+        add_known(sum[i].value, terms[i].value);
+        sum[i].coverage = std::min(sum[i].coverage, terms[i].coverage);
+    }
+}
 
 struct Event {
     std::string name;          // As the user or the group file wrote it.
@@ -41,16 +62,15 @@ struct ThreadRow {
     int thread = 0;
     int cpu = -1;  // Where it last ran; -1 if unknown.
     std::uint64_t calls = 0;
-    double work_s = 0;             // For a marker: from Start to Stop.
-    double barrier_s = 0;          // Idle in inner barriers, taskwait and taskgroup.
-    double closing_s = 0;          // Idle in the closing barrier.
-    double lock_s = 0;             // Waiting for critical, locks and ordered.
+    /// A marker has all its time from Start to Stop under work. NaN: the profile is older than that activity.
+    core::PerActivity<double> seconds{};
     std::uint64_t migrations = 0;  // How often it was seen on another CPU than before.
     /// Kept for every group, over the same interval as `events`. Empty where perf_event is denied.
     std::optional<double> cpu_s, page_faults, context_switches;
     std::vector<Count> events;  // In the group's order.
 
-    [[nodiscard]] double wait_s() const { return barrier_s + closing_s + lock_s; }
+    [[nodiscard]] double work_s() const { return seconds[Activity::work]; }
+    [[nodiscard]] double wait_s() const { return seconds.sum(Activity::barrier); }
 };
 
 /// Socket-wide events over a region's wall time. Every process on a socket sees the same traffic, so a merge
@@ -60,47 +80,49 @@ struct SocketRow {
     std::vector<Count> events;  // In the group's order; empty values for the events that follow threads.
 };
 
-enum class Kind : std::uint8_t { program, parallel, marker, thread, gpu };
-
 /// Which code a region is. Equal sites are one region, in one profile and across processes.
 struct Site {
-    Kind kind = Kind::marker;
+    core::RegionKind kind = core::RegionKind::marker;
     std::string name;  // "sweep (jacobi.c:42)", a marker's tag, or the program's name.
     std::string function;
     std::string file;  // Empty if unknown.
     int line = 0;      // 0 if unknown.
     std::string module;
 
+    [[nodiscard]] const core::RegionKindInfo& traits() const { return core::region_kinds[kind]; }
     auto operator<=>(const Site&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 sees a 0 in it.
 };
 
-/// A site in one context, measured with one group. The same site appears again under another parent or group.
-struct Region {
-    Site site;
-    std::vector<std::string> callers;  // Innermost first.
-    int context = 0;                   // Names the node of the tree. Regions that differ only in group share it.
-    std::optional<int> parent;         // The context of the enclosing marker, parallel region or thread.
-    bool in_team = false;              // Started inside a parallel region, whose time already includes it.
-    bool recursive = false;            // Started inside itself: it adds calls, and no times or events.
-    bool open = false;                 // A call was under way when the profile was written.
-    std::size_t group = 0;             // Index into Profile::groups.
-
+/// The calls of a region in one process.
+struct Times {
     /// Parallel region: launches. Thread: threads that ended. Marker: the most pairs that one thread made.
     std::uint64_t calls = 0;
     /// Time during which at least one call was under way. Marker: the longest total of one thread.
     double wall_s = 0;
     std::optional<double> shortest_s, mean_s, longest_s;  // Of one call.
 
-    // For a parallel region, the next four are means over the team, summed call by call. Together they make up
-    // the time of its calls, which is wall_s unless calls ran side by side.
-    double team_work_s = 0;
-    double imbalance_s = 0;  // Barrier wait.
-    double team_lock_s = 0;
-    double fork_s = 0;  // From the launch until a thread starts.
-    /// The part of imbalance_s that is the runtime's own: from the last arrival until the region ends.
+    /// Only a parallel region has the next three. They are means over the team, summed call by call.
+    core::PerCategory<double> team_s{};  // NaN: the profile is older than that category.
+    double fork_s = 0;                   // From the launch until a thread starts.
+    /// The part of the imbalance that is the runtime's own: from the last arrival until the region ends.
     double join_s = 0;
 
     double overhead_s = 0;  // Our estimate of the wall time that measuring added.
+    bool open = false;      // A call was under way when the profile was written.
+
+    /// The length of all calls of a parallel region. It is `wall_s`, or more where calls ran side by side.
+    [[nodiscard]] double team_total_s() const { return team_s.sum() + fork_s; }
+};
+
+/// A site in one context, measured with one group. The same site appears again under another parent or group.
+struct Region : Times {
+    Site site;
+    std::vector<std::string> callers;  // Innermost first.
+    int context = 0;                   // Names the node of the tree. Regions that differ only in group share it.
+    std::optional<int> parent;         // The context of the enclosing marker, parallel region or thread.
+    bool in_team = false;              // Started inside a parallel region, whose time already includes it.
+    bool recursive = false;            // Started inside itself: it adds calls, and no times or events.
+    std::size_t group = 0;             // Index into Profile::groups.
     std::vector<ThreadRow> threads;
     std::vector<SocketRow> sockets;
 };

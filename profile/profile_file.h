@@ -1,10 +1,7 @@
 // The profile's file format, which docs/formats.md describes.
 #pragma once
 
-#include <array>
 #include <filesystem>
-#include <string>
-#include <string_view>
 
 #include "profile/profile.h"
 
@@ -15,9 +12,11 @@ inline constexpr std::string_view format_name = "likwid-auto-profile";
 /// Goes up only when an older reader would misread the file. New keys need no new version.
 inline constexpr int format_version = 1;
 
-/// In the order of Kind.
-inline constexpr std::array<std::string_view, 5> kind_names = {"program", "parallel", "marker", "thread", "gpu"};
-[[nodiscard]] constexpr std::string_view kind_name(Kind kind) { return kind_names.at(static_cast<std::size_t>(kind)); }
+/// The activities and categories that the first release stored. A later activity has its column after a thread's
+/// counts, and a later category's key is written even if it is 0. A file that lacks either has not measured it.
+inline constexpr std::span first_activities(core::activities.data(), 4);
+inline constexpr std::span later_activities(first_activities.data() + 4, core::activities.end());
+inline constexpr Category last_category_of_first_release = Category::lock;
 
 [[nodiscard]] std::string to_json(const Profile& profile);
 

@@ -81,20 +81,27 @@ void load(const Json& json, std::vector<Value>& list) {
     }
 }
 
-/// Reads a list whose places have fixed meanings. A later release may add more at the end.
-void load_columns(const Json& json, auto&... columns) {
-    const auto items = list_in(json);
-    require(items.size() >= sizeof...(columns), "a row has too few columns");
-    auto next = items.begin();
-    ((load(*next, columns), ++next), ...);
-}
+/// A list whose places have fixed meanings. A later release may add more at the end.
+class Columns {
+public:
+    explicit Columns(const Json& json) : next_(list_in(json).begin()), end_(list_in(json).end()) {}
+
+    Columns& need(auto&... values) {
+        ((require(has_more(), "a row has too few columns"), load(*next_, values), ++next_), ...);
+        return *this;
+    }
+    [[nodiscard]] bool has_more() const { return next_ != end_; }
+
+private:
+    simdjson::dom::array::iterator next_, end_;
+};
 
 /// An object's fields. Unknown ones are left alone, so that a later release can add some.
 class Fields {
 public:
     explicit Fields(const Json& json) { require(json.get(object_) == simdjson::SUCCESS, "an object was expected"); }
 
-    const Fields& maybe(const char* name, auto& value) const {
+    const Fields& maybe(std::string_view name, auto& value) const {
         try {
             if (Json found; object_[name].get(found) == simdjson::SUCCESS) load(found, value);
         } catch (const Damage& damage) {
@@ -114,11 +121,11 @@ private:
 
 void load(const Json& json, Count& count) {
     if (!json.is_array()) return load(json, count.value);
-    load_columns(json, count.value, count.coverage);
+    Columns(json).need(count.value, count.coverage);
     require(count.coverage <= 1, "a coverage is above 1");
 }
 
-void load(const Json& json, Cpu& cpu) { load_columns(json, cpu.id, cpu.core, cpu.socket); }
+void load(const Json& json, Cpu& cpu) { Columns(json).need(cpu.id, cpu.core, cpu.socket); }
 
 void load(const Json& json, Event& event) {
     const Fields fields(json);
@@ -135,11 +142,17 @@ void load(const Json& json, Group& group) {
 }
 
 void load(const Json& json, ThreadRow& row) {
-    load_columns(json, row.thread, row.cpu, row.calls, row.work_s, row.barrier_s, row.closing_s, row.lock_s,
-                 row.migrations, row.cpu_s, row.page_faults, row.context_switches, row.events);
+    Columns columns(json);
+    columns.need(row.thread, row.cpu, row.calls);
+    row.seconds.fill(NAN);
+    for (const auto& activity : first_activities) columns.need(row.seconds[activity.id]);
+    columns.need(row.migrations, row.cpu_s, row.page_faults, row.context_switches, row.events);
+    for (const auto& activity : later_activities) {
+        if (columns.has_more()) columns.need(row.seconds[activity.id]);
+    }
 }
 
-void load(const Json& json, SocketRow& row) { load_columns(json, row.socket, row.events); }
+void load(const Json& json, SocketRow& row) { Columns(json).need(row.socket, row.events); }
 
 void load(const Json& json, Process& process) {
     const Fields fields(json);
@@ -162,9 +175,9 @@ Site load_site(const Fields& fields) {
     std::string kind;
     fields.need("kind", kind).need("name", site.name).maybe("function", site.function);
     fields.maybe("file", site.file).maybe("line", site.line).maybe("module", site.module);
-    const auto* const found = std::ranges::find(kind_names, kind);
-    require(found != kind_names.end(), "its kind is unknown");
-    site.kind = static_cast<Kind>(found - kind_names.begin());
+    const auto* const found = std::ranges::find(core::region_kinds, kind, &core::RegionKindInfo::name);
+    require(found != core::region_kinds.end(), "its kind is unknown");
+    site.kind = found->id;
     return site;
 }
 
@@ -175,8 +188,11 @@ void load(const Json& json, Region& region) {
     fields.maybe("in_team", region.in_team).maybe("recursive", region.recursive).maybe("open", region.open);
     fields.need("group", region.group).need("calls", region.calls).need("wall_s", region.wall_s);
     fields.maybe("shortest_s", region.shortest_s).maybe("mean_s", region.mean_s).maybe("longest_s", region.longest_s);
-    fields.maybe("team_work_s", region.team_work_s).maybe("imbalance_s", region.imbalance_s);
-    fields.maybe("team_lock_s", region.team_lock_s).maybe("fork_s", region.fork_s).maybe("join_s", region.join_s);
+    for (const auto& category : core::categories) {
+        if (category.id > last_category_of_first_release) region.team_s[category.id] = NAN;
+        fields.maybe(category.team_key, region.team_s[category.id]);
+    }
+    fields.maybe("fork_s", region.fork_s).maybe("join_s", region.join_s);
     fields.maybe("overhead_s", region.overhead_s).need("threads", region.threads).maybe("sockets", region.sockets);
 }
 

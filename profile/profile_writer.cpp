@@ -68,17 +68,16 @@ void write_group(JsonWriter& json, const Group& group) {
 
 void write_thread(JsonWriter& json, const ThreadRow& row) {
     json.line().begin_array().value(row.thread).value(row.cpu).value(row.calls);
-    for (const double seconds : {row.work_s, row.barrier_s, row.closing_s, row.lock_s}) {
-        json.value(not_negative(seconds));
-    }
+    for (const auto& activity : first_activities) json.value(not_negative(row.seconds[activity.id]));
     json.value(row.migrations);
     for (const auto& total : {row.cpu_s, row.page_faults, row.context_switches}) json.value(if_possible(total));
     write_stored_counts(json, row.events);
+    for (const auto& activity : later_activities) json.value(if_possible(row.seconds[activity.id]));
     json.end_array();
 }
 
 void write_site(JsonWriter& json, const Site& site) {
-    json.field("kind", kind_name(site.kind)).field("name", site.name);
+    json.field("kind", site.traits().name).field("name", site.name);
     write_unless_empty(json, "function", site.function);
     write_unless_empty(json, "file", site.file);
     write_unless_empty(json, "line", site.line);
@@ -90,9 +89,10 @@ void write_region_times(JsonWriter& json, const Region& region) {
     write_unless_empty(json, "shortest_s", if_possible(region.shortest_s));
     write_unless_empty(json, "mean_s", if_possible(region.mean_s));
     write_unless_empty(json, "longest_s", if_possible(region.longest_s));
-    write_unless_empty(json, "team_work_s", not_negative(region.team_work_s));
-    write_unless_empty(json, "imbalance_s", not_negative(region.imbalance_s));
-    write_unless_empty(json, "team_lock_s", not_negative(region.team_lock_s));
+    for (const auto& category : core::categories) {
+        const double seconds = not_negative(region.team_s[category.id]);
+        if (seconds > 0 || category.id > last_category_of_first_release) json.field(category.team_key, seconds);
+    }
     write_unless_empty(json, "fork_s", not_negative(region.fork_s));
     write_unless_empty(json, "join_s", not_negative(region.join_s));
     write_unless_empty(json, "overhead_s", not_negative(region.overhead_s));

@@ -23,6 +23,7 @@ struct InputError : std::runtime_error {
 /// The pieces between runs of white space.
 [[nodiscard]] std::vector<std::string_view> words(std::string_view text);
 [[nodiscard]] std::string upper(std::string_view text);
+[[nodiscard]] std::string lower(std::string_view text);
 /// The candidate with the least edit distance from `name`, ignoring case. Empty if there are none.
 [[nodiscard]] std::string nearest(std::string_view name, const std::vector<std::string>& candidates);
 

@@ -32,12 +32,12 @@ profile::Region generated_region(int number, int threads, std::mt19937_64& rando
     const auto count = [&](double size) { return std::round(size * near_one(random)); };
     profile::Region region;
     const std::string function = fmt::format("kernel_{}", number);
-    region.site = {profile::Kind::parallel, function + " (solver.c:42)", function, "src/solver.c", 42, "solver"};
+    region.site = {core::RegionKind::parallel, function + " (solver.c:42)", function, "src/solver.c", 42, "solver"};
     region.context = number;
     region.calls = 1000;
-    region.team_work_s = near_one(random);
-    region.imbalance_s = near_one(random) / 10;
-    region.wall_s = region.team_work_s + region.imbalance_s;
+    region.team_s[core::Category::work] = near_one(random);
+    region.team_s[core::Category::imbalance] = near_one(random) / 10;
+    region.wall_s = region.team_s[core::Category::work] + region.team_s[core::Category::imbalance];
     for (int thread = 0; thread < threads; ++thread) {
         region.threads.push_back({thread,
                                   thread,

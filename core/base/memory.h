@@ -1,8 +1,10 @@
 // The library's own memory. The application's malloc may be the very code that called us, so we never use it.
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
+#include <bit>
 #include <new>
+#include <span>
 
 namespace likwid_auto::core {
 
@@ -31,5 +33,25 @@ template <typename T>
     for (std::size_t i = 0; objects != nullptr && i < count; ++i) new (objects + i) T();
     return objects;
 }
+
+/// An array that one thread owns. Old copies are never freed, but it grows by doubling, so they total less than it.
+template <typename T>
+class GrowingArray {
+public:
+    /// False if there is no memory.
+    [[nodiscard]] bool reserve(std::size_t count) noexcept {
+        if (count <= items_.size()) return true;
+        count = std::bit_ceil(count);
+        T* larger = create<T>(count);
+        if (larger == nullptr) return false;
+        std::ranges::copy(items_, larger);
+        items_ = {larger, count};
+        return true;
+    }
+    [[nodiscard]] std::span<T> all() const noexcept { return items_; }
+
+private:
+    std::span<T> items_;
+};
 
 }  // namespace likwid_auto::core

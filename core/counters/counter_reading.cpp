@@ -7,8 +7,8 @@ namespace likwid_auto::core {
 CounterTotals count_between(const CounterReading& start, const CounterReading& end,
                             std::uint64_t interval_ns) noexcept {
     interval_ns = std::max<std::uint64_t>(interval_ns, 1);
-    const CounterTotals blind{0, interval_ns, interval_ns, interval_ns};
-    if (!start.valid || !end.valid || end.count < start.count) return blind;
+    const CounterTotals unscaled{0, interval_ns, interval_ns, interval_ns};
+    if (!start.valid || !end.valid || end.count < start.count) return unscaled;
 
     const std::uint64_t count = end.count - start.count;
     const std::uint64_t missed_ns = elapsed(start.missed_ns, end.missed_ns);
@@ -19,7 +19,7 @@ CounterTotals count_between(const CounterReading& start, const CounterReading& e
     // Scaling up a sliver would multiply the error of its times, so the other intervals stand in for it.
     constexpr std::uint64_t largest_factor = 20;
     const std::uint64_t counted_ns = elapsed(missed_ns, interval_ns);
-    if (never_ran || counted_ns * largest_factor < interval_ns) return blind;
+    if (never_ran || counted_ns * largest_factor < interval_ns) return unscaled;
     const double factor = static_cast<double>(interval_ns) / static_cast<double>(counted_ns);
     return {static_cast<double>(count) * factor, interval_ns, missed_ns, 0};
 }

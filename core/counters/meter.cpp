@@ -26,12 +26,14 @@ void Meter::read_counters(Instruments& instruments, std::span<CounterReading> re
     const std::uint64_t before = ticks();
     instruments.counters.read(group_, readings, cpu_ns);
     std::uint64_t& least = instruments.counter_reading_cost[group_];
-    least = std::min(least - 1, elapsed(before, ticks())) + 1;  // It starts at 0, which wraps round.
+    // It is 0 before the first reading. Subtracting 1 makes that the largest value, so any real cost replaces it.
+    least = std::min(least - 1, elapsed(before, ticks())) + 1;
     reading_ticks_ += least;
 }
 
 void Meter::reclaim_pmu(Instruments& instruments) const noexcept {
-    if (weight_ == 0 || (instruments.rival_groups >> group_ & 1) == 0 || instruments.counters.has_pmu(group_)) return;
+    if (weight_ == 0 || (instruments.competing_groups >> group_ & 1) == 0 || instruments.counters.has_pmu(group_))
+        return;
     instruments.counters.select(group_, instruments.os.sample_from_kernel().cpu_ns);
 }
 
@@ -44,21 +46,21 @@ void Meter::start_slowly(Instruments& instruments) noexcept {
     mark_ = ticks();
 }
 
-OsSample Meter::lap_slowly(Instruments& instruments, Activity activity, std::uint64_t& now) noexcept {
+OsSample Meter::lap_slowly(Instruments& instruments, bool counted, std::uint64_t& now) noexcept {
     const OsSample os = sample_os(instruments, now);
     const std::span readings = instruments.scratch.first(counts_.size());
     read_counters(instruments, readings, os.cpu_ns);
     const bool has_cpu_time = os.epoch != 0 && os.epoch == os_.epoch;
     const std::uint64_t interval_ns = has_cpu_time ? elapsed(os_.cpu_ns, os.cpu_ns) : 0;
     for (std::size_t i = 0; i < readings.size(); ++i) {
-        if (activity == Activity::work) {
-            CounterTotals counted = count_between(marks_[i], readings[i], interval_ns);
-            counted.value *= weight_;
-            counts_[i].add(counted);
+        if (counted) {
+            CounterTotals stretch = count_between(marks_[i], readings[i], interval_ns);
+            stretch.value *= weight_;
+            counts_[i].add(stretch);
         }
         marks_[i] = readings[i];
     }
-    if (activity != Activity::work) now = ticks();  // Our reading goes to the wait beside it, never to work.
+    if (!counted) now = ticks();  // The time that reading took is added to this wait, and so never to work.
     return os;
 }
 
@@ -67,12 +69,14 @@ void Meter::lap_over(Instruments& instruments, const Meter& inner) noexcept {
         lap(instruments, Activity::work);
         return;
     }
-    const std::uint64_t lock_before = totals_.lock;
-    lap(instruments, Activity::lock);
-    const std::uint64_t stretch = totals_.lock - lock_before;
-    const std::uint64_t lock_wait = std::min(stretch, inner.totals_.lock);
-    totals_.lock = lock_before + lock_wait;
-    totals_.work += stretch - lock_wait;
+    std::uint64_t rest = end_stretch(instruments, false);
+    for (const ActivityInfo& activity : activities) {
+        const std::uint64_t wait =
+            activity.category < Category::lock ? 0 : std::min(rest, inner.totals_.ticks[activity.id]);
+        totals_.ticks[activity.id] += wait;
+        rest -= wait;
+    }
+    totals_.ticks[Activity::work] += rest;
     totals_.cpu_ns += inner.totals_.cpu_ns;
     totals_.page_faults += inner.totals_.page_faults;
     totals_.context_switches += inner.totals_.context_switches;

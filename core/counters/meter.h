@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "core/counters/os_counters.h"
 #include "core/counters/thread_counters.h"
@@ -9,14 +10,12 @@
 
 namespace likwid_auto::core {
 
-enum class Activity : std::uint8_t { work, barrier, lock };
-
 /// A thread's counters, and what reading them costs.
 struct Instruments {
     OsCounters os;
     ThreadCounters counters;
     std::array<std::uint8_t, max_groups> counter_counts{};
-    std::uint16_t rival_groups = 0;  // A bit for each group that must have the PMU given to it.
+    std::uint16_t competing_groups = 0;  // A bit for each group that must have the PMU given to it.
     std::span<CounterReading> scratch;
     // In ticks. The least seen, since a reading that was interrupted says nothing of its cost.
     std::uint64_t lap_cost = 0;
@@ -47,21 +46,27 @@ public:
 
     /// Ends the stretch since the last lap, which the thread spent on `activity`.
     void lap(Instruments& instruments, Activity activity) noexcept {
+        totals_.ticks[activity] += end_stretch(instruments, activity == Activity::work);
+    }
+
+    /// Ends the stretch since the last lap and returns its length, which it books to no activity.
+    /// The stretch's events are kept only if it is `counted`.
+    std::uint64_t end_stretch(Instruments& instruments, bool counted) noexcept {
         std::uint64_t now = ticks();
         OsSample os;
         if (weight_ != 0) {
             if (!counts_.empty() || !instruments.os.sample_quickly(now, os)) [[unlikely]] {
-                os = lap_slowly(instruments, activity, now);
+                os = lap_slowly(instruments, counted, now);
             }
-            if (activity == Activity::work) add_os_counts(os);
+            if (counted) add_os_counts(os);
             os_ = os;
         }
-        time_on(activity) += elapsed(mark_, now);
         totals_.overhead += instruments.lap_cost;
-        mark_ = now;
+        return elapsed(std::exchange(mark_, now), now);
     }
 
-    /// Ends a stretch of work that `inner` measured for a nested region, and takes its counts, which leave out waits.
+    /// Ends a stretch that `inner` measured for a nested region. It takes over that meter's counts, which leave out
+    /// all waits. The inner team's barriers are part of this region's work, and its other waits are this region's too.
     void lap_over(Instruments& instruments, const Meter& inner) noexcept;
 
     /// Gives the PMU back to this meter's group, after an inner one has taken it.
@@ -91,15 +96,9 @@ public:
 
 private:
     void start_slowly(Instruments& instruments) noexcept;
-    OsSample lap_slowly(Instruments& instruments, Activity activity, std::uint64_t& now) noexcept;
+    OsSample lap_slowly(Instruments& instruments, bool counted, std::uint64_t& now) noexcept;
     OsSample sample_os(Instruments& instruments, std::uint64_t now) noexcept;
     void read_counters(Instruments& instruments, std::span<CounterReading> readings, std::uint64_t cpu_ns) noexcept;
-
-    [[nodiscard]] std::uint64_t& time_on(Activity activity) noexcept {
-        return activity == Activity::work      ? totals_.work
-               : activity == Activity::barrier ? totals_.barrier
-                                               : totals_.lock;
-    }
 
     void add_os_counts(const OsSample& os) noexcept {
         if (os.epoch == 0 || os.epoch != os_.epoch) [[unlikely]] {

@@ -46,7 +46,7 @@ CollectorLink::Reply CollectorLink::await_reply(long silence_limit_ms) const noe
 int CollectorLink::try_start(int record_fd, bool library_path) noexcept {
     int error = spawn_collector(record_fd, *mailbox_, library_path);
     pid_ = mailbox_->collector_pid;
-    keeper_ = mailbox_->keeper_pid;
+    hidden_parent_ = mailbox_->hidden_parent_pid;
     if (error == 0) {
         start_time_ = pid_in_proc() == getpid() ? ProcessStatus::of(pid_).start_time : 0;
         const Reply reply = await_reply(start_silence_limit_ms);
@@ -55,7 +55,7 @@ int CollectorLink::try_start(int record_fd, bool library_path) noexcept {
             kill(pid_, SIGKILL);  // We will write the file ourselves, and there must be one writer.
         error = reply == Reply::dead ? ECHILD : ETIMEDOUT;
     }
-    reap_keeper(keeper_);
+    reap_hidden_parent(hidden_parent_);
     return error;
 }
 
@@ -83,7 +83,7 @@ int CollectorLink::write_files(Stage stage, std::string_view snapshot, bool of_g
     mailbox_->snapshot_of_gpus = of_gpus;
     mailbox_->stage = stage;
     const int error = send(Question::none) ? mailbox_->error : ETIMEDOUT;
-    if (stage == Stage::exited || stage == Stage::quitting) reap_keeper(keeper_);
+    if (stage == Stage::exited || stage == Stage::quitting) reap_hidden_parent(hidden_parent_);
     return error;
 }
 

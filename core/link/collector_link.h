@@ -35,7 +35,7 @@ private:
     Mutex mutex_;
     Mailbox* mailbox_ = nullptr;
     pid_t pid_ = 0;
-    pid_t keeper_ = 0;
+    pid_t hidden_parent_ = 0;
     std::uint64_t start_time_ = 0;  // 0 if /proc does not tell.
     std::uint32_t requests_ = 1;
     std::atomic<bool> answers_{false};

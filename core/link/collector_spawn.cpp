@@ -75,8 +75,8 @@ int spawn_grandchild(void* argument) {
 }
 
 /// Orphans go to process 1 or a subreaper. Where that is a part of the application, the hidden child stays on as the
-/// collector's parent: its keeper.
-int keep_collector(void* argument) {
+/// collector's parent: its parent.
+int stay_as_hidden_parent(void* argument) {
     auto& request = *static_cast<SpawnRequest*>(argument);
     // We share the address space, whose end is what tells the collector of a kill. The signal comes when the thread
     // that made us ends, which for the main thread is all but the same.
@@ -90,13 +90,13 @@ int keep_collector(void* argument) {
     return 0;
 }
 
-int spawn_with_keeper(SpawnRequest& request) noexcept {
+int spawn_with_hidden_parent(SpawnRequest& request) noexcept {
     void* stack = new_child_stack();
     if (stack == nullptr) return ENOMEM;
     const SignalsBlocked blocked;
-    const pid_t keeper = raw_clone(keep_collector, stack, CLONE_VM, &request);
-    if (keeper < 0) return errno;
-    request.mailbox->keeper_pid = keeper;
+    const pid_t parent = raw_clone(stay_as_hidden_parent, stack, CLONE_VM, &request);
+    if (parent < 0) return errno;
+    request.mailbox->hidden_parent_pid = parent;
     constexpr long patience_ms = 10'000;
     futex_wait(request.spawned, 0, patience_ms);
     return 0;
@@ -108,7 +108,7 @@ bool is_subreaper() noexcept {
     return subreaper != 0;
 }
 
-bool wants_keeper() noexcept {
+bool needs_hidden_parent() noexcept {
     if (getpid() != 1 && !ancestor_is_reaper) return false;
     // Valgrind ends a program that shares its memory with another process.
     const char* preloaded = std::getenv("LD_PRELOAD");
@@ -139,7 +139,7 @@ int spawn_collector(int record_fd, Mailbox& mailbox, bool library_path) noexcept
     append_installed_path(request->program, "../libexec/likwid-auto-collector");
     request->record_fd = record_fd;
     request->mailbox = &mailbox;
-    const int error = wants_keeper() && spawn_with_keeper(*request) == 0 ? 0 : spawn_as_orphan(*request);
+    const int error = needs_hidden_parent() && spawn_with_hidden_parent(*request) == 0 ? 0 : spawn_as_orphan(*request);
     // The collector uses the same field for its replies, but reports no error in the first.
     return error != 0 ? error : mailbox.error;
 }
@@ -150,11 +150,11 @@ void note_whether_reaper() noexcept {
     errno = application_errno;
 }
 
-void reap_keeper(pid_t keeper) noexcept {
+void reap_hidden_parent(pid_t parent) noexcept {
     const std::atomic<std::uint32_t> never_changes{0};
     constexpr int patience_ms = 1000;
-    for (int waited_ms = 0; keeper > 0 && waited_ms < patience_ms; ++waited_ms) {
-        if (syscall(SYS_wait4, keeper, nullptr, __WCLONE | WNOHANG, nullptr) != 0) return;
+    for (int waited_ms = 0; parent > 0 && waited_ms < patience_ms; ++waited_ms) {
+        if (syscall(SYS_wait4, parent, nullptr, __WCLONE | WNOHANG, nullptr) != 0) return;
         futex_wait(never_changes, 0, 1);
     }
 }

@@ -13,6 +13,6 @@ namespace likwid_auto::core {
 void note_whether_reaper() noexcept;
 
 /// Waits a moment for the hidden parent of a collector that has done its work, lest it become an orphan in turn.
-void reap_keeper(pid_t keeper) noexcept;
+void reap_hidden_parent(pid_t parent) noexcept;
 
 }  // namespace likwid_auto::core

@@ -26,7 +26,7 @@ struct Startup {
     std::uint64_t ns = 0;
     pid_t thread = 0;  // The one that `usage` is of.
     ThreadUsage usage;
-    std::uint64_t run = 0;  // Inherited across fork: see Introduction::run.
+    std::uint64_t run = 0;  // Inherited across fork: see ProcessInfo::run.
     CpuMask allowed;
     Path directory{};
 };

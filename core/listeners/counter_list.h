@@ -4,16 +4,16 @@
 #include <bitset>
 #include <span>
 
-#include "core/listeners/dispatch.h"
 #include "core/listeners/names.h"
+#include "core/regions/ended_call.h"
 #include "likwid-auto/likwid-auto.h"
 
 namespace likwid_auto::core {
 
 inline constexpr int scope_count = 3;
-inline constexpr std::size_t max_live_events = max_groups * max_events;
+inline constexpr std::size_t max_event_counters = max_groups * max_events;
 /// A counter's id is its scope times this, plus its place in the scope.
-inline constexpr int ids_per_scope = 64 + max_live_events;
+inline constexpr int ids_per_scope = 64 + max_event_counters;
 using CounterBits = std::bitset<ids_per_scope>;
 
 [[nodiscard]] constexpr bool is_scope(int scope) noexcept { return scope >= 0 && scope < scope_count; }
@@ -23,10 +23,8 @@ enum class Quantity : std::uint8_t {
     time,
     total_time,
     team_size,
-    work_time,
+    category_time,
     wait_time,
-    barrier_time,
-    lock_time,
     imbalance_time,
     imbalance,
     cpu,
@@ -39,12 +37,13 @@ struct Counter {
     const char* name = nullptr;
     likwid_auto_type type{};
     Quantity quantity{};
-    Interest needs{};
+    Detail needs{};
     const char* help = nullptr;
+    Category category{};  // Of a category_time.
 };
 
 /// One for each name, however many groups have it.
-struct LiveEvent : Counter {
+struct EventCounter : Counter {
     std::size_t index = 0;  // Among the events.
     Source source = Source::unavailable;
     std::uint16_t groups = 0;  // A bit for each that counts it.
@@ -53,24 +52,24 @@ struct LiveEvent : Counter {
 };
 
 /// It does not change once it is filled.
-class Catalogue {
+class CounterList {
 public:
     /// False if there is no memory.
-    [[nodiscard]] bool fill(Process& process, LiveNames& names) noexcept;
+    [[nodiscard]] bool fill(Process& process, NameCache& names) noexcept;
 
     [[nodiscard]] int count(int scope) const noexcept;
-    /// Null for an unknown id. It is a LiveEvent if its quantity says so.
+    /// Null for an unknown id. It is a EventCounter if its quantity says so.
     [[nodiscard]] const Counter* find(int id) const noexcept;
     /// These two return an id, or an error.
     [[nodiscard]] int nth(int scope, int place) const noexcept;
     [[nodiscard]] int named(int scope, const char* name) const noexcept;
-    [[nodiscard]] std::span<const LiveEvent> events() const noexcept { return events_; }
-    [[nodiscard]] Interest needs(int scope, const CounterBits& enabled) const noexcept;
+    [[nodiscard]] std::span<const EventCounter> events() const noexcept { return events_; }
+    [[nodiscard]] Detail needs(int scope, const CounterBits& enabled) const noexcept;
 
 private:
-    [[nodiscard]] LiveEvent* find_or_add(EventNames names) noexcept;
+    [[nodiscard]] EventCounter* find_or_add(EventNames names) noexcept;
 
-    std::span<LiveEvent> events_;
+    std::span<EventCounter> events_;
 };
 
 }  // namespace likwid_auto::core

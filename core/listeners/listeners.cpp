@@ -27,13 +27,14 @@ bool suits(const Listener* listener, const Target& target) noexcept {
 }  // namespace
 
 Listeners* Listeners::of(Process& process) noexcept {
-    if (Listeners* known = process.listeners.load(std::memory_order_acquire)) return known;
-    const std::lock_guard lock(process.live_mutex);
-    if (process.listeners != nullptr) return process.listeners;
+    if (CallConsumer* known = process.consumer.load(std::memory_order_acquire)) return static_cast<Listeners*>(known);
+    const std::lock_guard lock(process.control_mutex);
+    if (CallConsumer* known = process.consumer) return static_cast<Listeners*>(known);
     auto* made = create<Listeners>();
-    if (made == nullptr || !made->catalogue_.fill(process, made->names_)) return nullptr;
+    if (made == nullptr || !made->counters_.fill(process, made->names_)) return nullptr;
     made->process_ = &process;
-    return process.listeners = made;
+    process.consumer = made;
+    return made;
 }
 
 const RegionNames* Listeners::names_of(const Site& site) noexcept {
@@ -43,7 +44,7 @@ const RegionNames* Listeners::names_of(const Site& site) noexcept {
 
 void Listeners::announce_change() noexcept {
     ++generation_;
-    process_->listened_to = placements_ != nullptr;
+    process_->calls_wanted = attachments_ != nullptr;
 }
 
 CounterSet* Listeners::make_set(int scope) noexcept {
@@ -57,7 +58,7 @@ CounterSet* Listeners::make_set(int scope) noexcept {
 
 int Listeners::switch_counter(CounterSet* set, int counter, bool enabled) noexcept {
     const std::lock_guard lock(mutex_);
-    if (!is_usable(set) || catalogue_.find(counter) == nullptr || counter / ids_per_scope != set->scope)
+    if (!is_usable(set) || counters_.find(counter) == nullptr || counter / ids_per_scope != set->scope)
         return LIKWID_AUTO_ERROR_ARGUMENT;
     set->enabled[static_cast<std::size_t>(counter % ids_per_scope)] = enabled;
     announce_change();
@@ -88,7 +89,7 @@ Listener* Listeners::make_listener(CounterSet* set, likwid_auto_callback callbac
 int Listeners::free_listener(Listener* listener) noexcept {
     const std::lock_guard lock(mutex_);
     if (listener == nullptr || listener->set == nullptr) return LIKWID_AUTO_ERROR_ARGUMENT;
-    for (Placement** link = &placements_; *link != nullptr;) {
+    for (Attachment** link = &attachments_; *link != nullptr;) {
         if ((*link)->listener == listener) {
             remove(link);
         } else {
@@ -104,14 +105,14 @@ int Listeners::free_listener(Listener* listener) noexcept {
     return 0;
 }
 
-Listeners::Placement** Listeners::link_to(const Target& target, const Listener* listener) noexcept {
-    Placement** link = &placements_;
+Listeners::Attachment** Listeners::link_to(const Target& target, const Listener* listener) noexcept {
+    Attachment** link = &attachments_;
     while (*link != nullptr && ((*link)->listener != listener || (*link)->target != target)) link = &(*link)->next;
     return link;
 }
 
-void Listeners::remove(Placement** link) noexcept {
-    return_to_pool(free_placements_, *std::exchange(*link, (*link)->next));
+void Listeners::remove(Attachment** link) noexcept {
+    return_to_pool(free_attachments_, *std::exchange(*link, (*link)->next));
 }
 
 /// Each name is copied once, however often it is used.
@@ -125,13 +126,13 @@ std::string_view Listeners::keep_name(std::string_view name) noexcept {
 int Listeners::set(Target target, Listener* listener) noexcept {
     const std::lock_guard lock(mutex_);
     if (!suits(listener, target) || target.name.size() > max_tag_bytes) return LIKWID_AUTO_ERROR_ARGUMENT;
-    Placement** end = link_to(target, listener);
+    Attachment** end = link_to(target, listener);
     if (*end != nullptr) return LIKWID_AUTO_ERROR_ORDER;
     if (target.name.data() != nullptr) {
         target.name = keep_name(target.name);
         if (target.name.data() == nullptr) return LIKWID_AUTO_ERROR_UNAVAILABLE;
     }
-    *end = take_pooled(free_placements_);
+    *end = take_pooled(free_attachments_);
     if (*end == nullptr) return LIKWID_AUTO_ERROR_UNAVAILABLE;
     **end = {target, listener, generation_};
     announce_change();
@@ -142,7 +143,7 @@ int Listeners::unset(const Target& target, Listener* listener) noexcept {
     {
         const std::lock_guard lock(mutex_);
         if (!suits(listener, target)) return LIKWID_AUTO_ERROR_ARGUMENT;
-        Placement** link = link_to(target, listener);
+        Attachment** link = link_to(target, listener);
         if (*link == nullptr) return LIKWID_AUTO_ERROR_ORDER;
         remove(link);
         announce_change();
@@ -154,9 +155,9 @@ int Listeners::unset(const Target& target, Listener* listener) noexcept {
 /// A callback never waits: the one that it would wait for may be waiting for it, or for a lock that it holds.
 void Listeners::wait_for_callbacks(const Listener* listener) const noexcept {
     const Thread* self = known_thread();
-    if (self != nullptr && self->audience != nullptr && self->audience->telling) return;
-    for (const Audience* audience = audiences; audience != nullptr; audience = audience->next) {
-        const CallbackFlag& flag = audience->flag;
+    if (self != nullptr && self->ended_call != nullptr && self->ended_call->in_delivery) return;
+    for (const Dispatcher* dispatcher = dispatchers; dispatcher != nullptr; dispatcher = dispatcher->next) {
+        const CallbackFlag& flag = dispatcher->flag;
         const std::uint32_t returns = flag.returns;
         // Nobody wakes us, since that would cost every callback something. Most are over within the first looks.
         constexpr int quick_looks = 1000;
@@ -166,11 +167,11 @@ void Listeners::wait_for_callbacks(const Listener* listener) const noexcept {
     }
 }
 
-bool Listeners::hears(const Target& target, const Site& site) noexcept {
+bool Listeners::applies_to(const Target& target, const Site& site) noexcept {
     if (target.scope != LIKWID_AUTO_SCOPE_REGION) return true;
     if (target.name.data() == nullptr)
         return target.number == Target::all || static_cast<std::uint32_t>(target.number) == site.number;
-    if (site.kind == SiteKind::marker) return site.text == target.name;
+    if (site.traits().named_by == NamedBy::tag) return site.text == target.name;
     const RegionNames* names = names_.of_region(*process_, site);
     return names != nullptr && names->has(target.name);
 }
@@ -178,17 +179,17 @@ bool Listeners::hears(const Target& target, const Site& site) noexcept {
 void Listeners::update(Subscribers& subscribers, const Site& site) noexcept {
     const std::lock_guard lock(mutex_);
     subscribers.generation = generation_;
-    subscribers.interest = Interest::none;
+    subscribers.detail = Detail::none;
     subscribers.scopes = 0;
     std::size_t count = 0;
-    for (const Placement* placement = placements_; placement != nullptr; placement = placement->next) {
-        const Target& target = placement->target;
-        if (!hears(target, site) || !subscribers.room.reserve(count + 1)) continue;
-        Listener& listener = *placement->listener;
+    for (const Attachment* attachment = attachments_; attachment != nullptr; attachment = attachment->next) {
+        const Target& target = attachment->target;
+        if (!applies_to(target, site) || !subscribers.room.reserve(count + 1)) continue;
+        Listener& listener = *attachment->listener;
         const int thread = target.scope == LIKWID_AUTO_SCOPE_THREAD ? target.number : Target::all;
-        subscribers.room.all()[count++] = {placement->serial, &listener, listener.callback,    listener.user,
-                                           target.scope,      thread,    listener.set->enabled};
-        subscribers.interest = std::max(subscribers.interest, catalogue_.needs(target.scope, listener.set->enabled));
+        subscribers.room.all()[count++] = {attachment->serial, &listener, listener.callback,    listener.user,
+                                           target.scope,       thread,    listener.set->enabled};
+        subscribers.detail = std::max(subscribers.detail, counters_.needs(target.scope, listener.set->enabled));
         subscribers.scopes |= static_cast<std::uint8_t>(1U << target.scope);
     }
     subscribers.list = subscribers.room.all().first(count);

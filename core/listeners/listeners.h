@@ -1,10 +1,7 @@
 // Counter sets, listeners, and where each is set. Sets and listeners are pooled, so a stale handle is still memory.
 #pragma once
 
-#include <utility>
-
 #include "core/listeners/counter_list.h"
-#include "core/state/thread.h"
 
 // The public handles.
 struct likwid_auto_set {};
@@ -52,31 +49,11 @@ struct Subscriber {
     CounterBits enabled;
 };
 
-/// An array that one thread owns. Growing it doubles it, so all that it ever leaves behind is less than its size.
-template <typename T>
-class GrowingArray {
-public:
-    /// False if there is no memory.
-    [[nodiscard]] bool reserve(std::size_t count) noexcept {
-        if (count <= items_.size()) return true;
-        count = std::bit_ceil(count);
-        T* larger = create<T>(count);
-        if (larger == nullptr) return false;
-        std::ranges::copy(items_, larger);
-        items_ = {larger, count};
-        return true;
-    }
-    [[nodiscard]] std::span<T> all() const noexcept { return items_; }
-
-private:
-    std::span<T> items_;
-};
-
 /// Those who listen to one region, as of one generation.
 struct Subscribers {
     std::uint64_t generation = 0;
     std::span<const Subscriber> list;
-    Interest interest = Interest::none;
+    Detail detail = Detail::none;
     std::uint8_t scopes = 0;  // A bit for each.
     GrowingArray<Subscriber> room;
 
@@ -89,14 +66,21 @@ struct CallbackFlag {
     std::atomic<std::uint32_t> returns{0};
 };
 
-/// A process's. A forked child makes its own, with nothing set, and can go on using its parent's handles.
-/// Call its functions as bookkeeping. Those that return int give 0 or a likwid_auto_error.
-class Listeners {
+struct Dispatcher;
+
+/// All listeners of a process. A forked child makes its own, with nothing set, and can go on using its parent's
+/// handles. Call its functions as bookkeeping. Those that return int give 0 or a likwid_auto_error.
+class Listeners final : public CallConsumer {
 public:
     /// Made on first use. Null if there is no memory.
     [[nodiscard]] static Listeners* of(Process& process) noexcept;
 
-    [[nodiscard]] const Catalogue& catalogue() const noexcept { return catalogue_; }
+    // These three are in dispatch.cpp.
+    Subscription subscribe(Thread& thread, const Site& site) noexcept override;
+    void consume(const EndedCall& call) noexcept override;
+    void abandon(const EndedCall& call) noexcept override;
+
+    [[nodiscard]] const CounterList& counters() const noexcept { return counters_; }
     [[nodiscard]] const RegionNames* names_of(const Site& site) noexcept;
 
     [[nodiscard]] CounterSet* make_set(int scope) noexcept;
@@ -112,36 +96,36 @@ public:
     [[nodiscard]] std::uint64_t generation() const noexcept { return generation_.load(); }
     void update(Subscribers& subscribers, const Site& site) noexcept;
 
-    std::atomic<Audience*> audiences{nullptr};  // A list that only grows.
+    std::atomic<Dispatcher*> dispatchers{nullptr};  // A list that only grows.
 
 private:
-    struct Placement {
+    struct Attachment {
         Target target;
         Listener* listener = nullptr;
         std::uint64_t serial = 0;
-        Placement* next = nullptr;
+        Attachment* next = nullptr;
     };
 
-    [[nodiscard]] bool hears(const Target& target, const Site& site) noexcept;
+    [[nodiscard]] bool applies_to(const Target& target, const Site& site) noexcept;
     [[nodiscard]] std::string_view keep_name(std::string_view name) noexcept;
-    /// The link to that placement, or else the list's end.
-    [[nodiscard]] Placement** link_to(const Target& target, const Listener* listener) noexcept;
-    void remove(Placement** link) noexcept;
+    /// The link to that attachment, or else the list's end.
+    [[nodiscard]] Attachment** link_to(const Target& target, const Listener* listener) noexcept;
+    void remove(Attachment** link) noexcept;
     void release(CounterSet& set) noexcept;
     void announce_change() noexcept;
     void wait_for_callbacks(const Listener* listener) const noexcept;
 
     Process* process_ = nullptr;
-    Catalogue catalogue_;
+    CounterList counters_;
     std::atomic<std::uint64_t> generation_{1};
 
     alignas(64) Mutex mutex_;  // Covers the rest, and the sets and listeners.
-    Placement* placements_ = nullptr;
-    Placement* free_placements_ = nullptr;
+    Attachment* attachments_ = nullptr;
+    Attachment* free_attachments_ = nullptr;
     CounterSet* free_sets_ = nullptr;
     Listener* free_listeners_ = nullptr;
     Table<const char> kept_names_;
-    LiveNames names_;
+    NameCache names_;
 };
 
 }  // namespace likwid_auto::core

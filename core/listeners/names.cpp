@@ -28,18 +28,18 @@ std::string_view lasting_copy(std::string_view text) noexcept {
     return {copy, copy == nullptr ? 0 : text.copy(copy, text.size())};
 }
 
-std::string_view LiveNames::ask(Process& process, Question question, std::size_t subject) noexcept {
+std::string_view NameCache::ask(Process& process, Question question, std::size_t subject) noexcept {
     if (process.finished || !process.collector.ask(question, static_cast<std::uint32_t>(subject), answer_)) return {};
     answer_.text.back() = '\0';
     return {answer_.text.data(), std::min<std::size_t>(answer_.bytes, answer_.text.size() - 1)};
 }
 
-const RegionNames* LiveNames::of_region(Process& process, const Site& site) noexcept {
+const RegionNames* NameCache::of_region(Process& process, const Site& site) noexcept {
     if (const RegionNames* known = regions_.find({site.number})) return known;
-    const bool is_marker = site.kind == SiteKind::marker;
-    std::string_view fields = is_marker ? site.text : ask(process, Question::site_names, site.number);
+    const bool has_tag = site.traits().named_by == NamedBy::tag;
+    std::string_view fields = has_tag ? site.text : ask(process, Question::site_names, site.number);
     TextBuffer<32> nameless;
-    if (fields.empty() && !is_marker) fields = (nameless << "region " << site.number).view();
+    if (fields.empty() && !has_tag) fields = (nameless << "region " << site.number).view();
     fields = lasting_copy(fields);
     auto* names = fields.data() == nullptr ? nullptr : create<RegionNames>();
     if (names == nullptr) return nullptr;
@@ -47,7 +47,7 @@ const RegionNames* LiveNames::of_region(Process& process, const Site& site) noex
     return regions_.insert({site.number}, names);
 }
 
-EventNames LiveNames::of_event(Process& process, std::size_t group, std::size_t event) noexcept {
+EventNames NameCache::of_event(Process& process, std::size_t group, std::size_t event) noexcept {
     std::string_view fields = ask(process, Question::event_names, group * max_events + event);
     if (fields.empty()) return built_in_event_names(process.plan.groups[group].events[event].source);
     return {take_field(fields), take_field(fields)};

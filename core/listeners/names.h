@@ -27,7 +27,7 @@ struct EventNames {
 };
 
 /// Not thread-safe: the listeners' lock covers it.
-class LiveNames {
+class NameCache {
 public:
     /// Null if there is no memory.
     [[nodiscard]] const RegionNames* of_region(Process& process, const Site& site) noexcept;

@@ -3,7 +3,7 @@
 namespace likwid_auto::core {
 namespace {
 
-/// What remains of 1 without `part` of `whole`.
+/// The share of `whole` that is left without `part`, from 0 to 1.
 double share_without(std::uint64_t part, std::uint64_t whole) noexcept {
     if (part == 0) return 1;
     return part >= whole ? 0 : static_cast<double>(whole - part) / static_cast<double>(whole);
@@ -18,30 +18,42 @@ EventValue os_value(const ThreadTotals& totals, std::uint64_t count) noexcept {
 }
 
 EventValue counter_value(const CounterTotals& counter, std::uint64_t calls, std::uint64_t skipped_calls) noexcept {
-    const double seen = share_without(counter.blind_ns, counter.total_ns);
+    const double seen = share_without(counter.unscaled_ns, counter.total_ns);
     if (seen == 0) return {};
     return {counter.value / seen,
             share_without(counter.missed_ns, counter.total_ns) * share_without(skipped_calls, calls)};
 }
 
+EventValue thread_value(Source source, const ThreadTotals& totals, const CounterTotals* counter) noexcept {
+    switch (source) {
+        case Source::zero: return {0};
+        case Source::task_clock: return os_value(totals, totals.cpu_ns);
+        case Source::page_faults: return os_value(totals, totals.page_faults);
+        case Source::context_switches: return os_value(totals, totals.context_switches);
+        default: return counter == nullptr ? EventValue{} : counter_value(*counter, totals.calls, totals.skipped_calls);
+    }
+}
+
 void event_values(const PlannedGroup& group, const ThreadTotals& totals, std::span<const CounterTotals> counters,
                   std::span<EventValue> values) noexcept {
-    std::size_t counter = 0;
-    for (std::size_t i = 0; i < group.event_count && i < values.size(); ++i) {
-        switch (group.events[i].source) {
-            case Source::zero: values[i] = {0}; break;
-            case Source::task_clock: values[i] = os_value(totals, totals.cpu_ns); break;
-            case Source::page_faults: values[i] = os_value(totals, totals.page_faults); break;
-            case Source::context_switches: values[i] = os_value(totals, totals.context_switches); break;
-            case Source::thread_counter:
-                values[i] = counter < counters.size()
-                                ? counter_value(counters[counter++], totals.calls, totals.skipped_calls)
-                                : EventValue{};
-                break;
-            case Source::socket_counter:
-            case Source::unavailable: values[i] = {}; break;
-        }
+    for (std::size_t i = 0, next = 0; i < group.event_count && i < values.size(); ++i) {
+        const bool has_counter = group.events[i].source == Source::thread_counter && next < counters.size();
+        values[i] = thread_value(group.events[i].source, totals, has_counter ? &counters[next++] : nullptr);
     }
+}
+
+EventValue socket_value(const Plan& plan, std::size_t group, std::size_t event, int socket,
+                        std::span<const CounterTotals> counts, const LaunchTotals& read) noexcept {
+    if (counts.empty()) return {};
+    EventValue sum{0};
+    auto next = counts.begin();
+    for (const SocketCounter& counter : std::span(plan.socket_counters.data(), plan.socket_counter_count)) {
+        if (counter.group != group) continue;
+        const CounterTotals& counted = *next++;
+        if (counter.event == event && (socket == all_sockets || counter.socket == socket))
+            sum.add(counter_value(counted, read.calls, read.skipped_calls), counter.scale);
+    }
+    return sum;
 }
 
 }  // namespace likwid_auto::core

@@ -1,8 +1,5 @@
 #include "core/record/marker_file.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/table.h"
 #include "core/base/text_buffer.h"
 
@@ -34,10 +31,11 @@ void append_tag(Line& line, std::string_view name) noexcept {
 }  // namespace
 
 void MarkerFileWriter::header(std::size_t threads, std::size_t regions, std::size_t groups,
-                              std::string_view token) const noexcept {
+                              std::string_view token) noexcept {
+    has_profile_ = !token.empty();
     Line line;
     line << threads << ' ' << regions << ' ' << groups;
-    if (!token.empty()) line << " likwid-auto=" << token;
+    if (has_profile_) line << " likwid-auto=" << token;
     sink_(destination_, (line << '\n').view());
 }
 
@@ -51,8 +49,8 @@ void MarkerFileWriter::row(const Row& row) const noexcept {
     Line line;
     line << row.region << ' ' << row.group << ' ' << std::max(row.cpu, 0) << ' ' << row.calls << ' ';
     line.number(row.seconds, std::chars_format::scientific) << ' ' << row.values.size() << ' ';
-    for (const double value : row.values) {
-        if (std::isnan(value)) {
+    for (const auto [value, coverage] : row.values) {
+        if (std::isnan(value) || (coverage < 1 && !has_profile_)) {
             line << "nan";
         } else if (row.values.size() > most_values_at_full_precision) {
             line.number(value, std::chars_format::scientific, 8);

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "core/base/clock.h"
+#include "core/model/region_kinds.h"
 #include "core/record/gpu_entries.h"
 #include "core/record/plan.h"
 #include "core/record/row.h"
@@ -24,7 +25,7 @@ inline constexpr const char* application_preload_variable = "LIKWID_AUTO_APPLICA
 using Path = std::array<char, PATH_MAX>;
 
 /// What the application says of itself before the collector starts.
-struct Introduction {
+struct ProcessInfo {
     std::int32_t pid = 0;
     std::int32_t pid_in_proc = 0;  // See core/base/process_status.h.
     bool ticks_from_cpu = false;
@@ -57,7 +58,7 @@ struct Mailbox {
     std::atomic<std::uint32_t> served{0};
     std::atomic<std::uint32_t> heartbeat{0};  // Rises while the collector is busy and not stopped.
     std::atomic<std::int32_t> collector_pid{0};
-    std::atomic<std::int32_t> keeper_pid{0};  // See core/link/collector_spawn.cpp. 0: none.
+    std::atomic<std::int32_t> hidden_parent_pid{0};  // See core/link/collector_spawn.cpp. 0: none.
     std::atomic<Stage> stage{Stage::running};
     Path snapshot_path{};           // If not empty, the request is for a copy here.
     bool snapshot_of_gpus = false;  // The copy is of the GPU marker file.
@@ -97,7 +98,7 @@ struct alignas(entry_alignment) Header {
 
     std::uint64_t layout = this_layout;
     std::atomic<std::uint64_t> used_bytes{0};  // The end of the last whole entry.
-    Introduction introduction;
+    ProcessInfo info;
     Mailbox mailbox;
     PauseClock pauses;
 };
@@ -121,13 +122,11 @@ struct ModuleEntry {
     std::uint64_t start_address = 0;
 };
 
-enum class SiteKind : std::uint32_t { program, parallel, marker, thread };
-
 /// Followed by a marker's tag, or by the source location that Clang gave a parallel region.
 struct SiteEntry {
     EntryHeader header;
     std::uint32_t text_bytes = 0;
-    SiteKind kind{};
+    RegionKind kind{};
     CodeAddress code;                 // The outlined function or start routine, if known.
     std::uint32_t split_callers = 0;  // How many callers after the first are part of its identity.
     /// Return addresses, innermost first. The first is normally in the function that holds the pragma.

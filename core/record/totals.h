@@ -1,23 +1,24 @@
 // The numbers that a row of the record accumulates. Times are in ticks unless their names say otherwise.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
+#include "core/base/clock.h"
+#include "core/model/activities.h"
 
 namespace likwid_auto::core {
 
 /// One perf counter's total over many intervals.
 struct CounterTotals {
-    double value = 0;             // Scaled, interval by interval, for the time that the kernel gave to others.
-    std::uint64_t total_ns = 0;   // The time that should have been counted.
-    std::uint64_t missed_ns = 0;  // The part of it that was not.
-    std::uint64_t blind_ns = 0;   // The part of that in intervals too little counted to scale; not in `value`.
+    double value = 0;             // Each interval's count, scaled up for the time that the counter missed in it.
+    std::uint64_t total_ns = 0;   // The length of all intervals.
+    std::uint64_t missed_ns = 0;  // The part of `total_ns` during which the counter was not on the PMU.
+    /// The length of the intervals that were counted too briefly to be scaled. They add nothing to `value`.
+    std::uint64_t unscaled_ns = 0;
 
     void add(const CounterTotals& more) noexcept {
         value += more.value;
         total_ns += more.total_ns;
         missed_ns += more.missed_ns;
-        blind_ns += more.blind_ns;
+        unscaled_ns += more.unscaled_ns;
     }
 };
 
@@ -27,7 +28,8 @@ struct Extremes {
     std::uint64_t longest = 0;
 
     void add(const Extremes& more) noexcept {
-        shortest = std::min(shortest - 1, more.shortest - 1) + 1;  // 0 wraps round, and so loses.
+        // A shortest time of 0 means "no call yet". Subtracting 1 makes it the largest value, so any real time wins.
+        shortest = std::min(shortest - 1, more.shortest - 1) + 1;
         longest = std::max(longest, more.longest);
     }
 };
@@ -35,14 +37,12 @@ struct Extremes {
 /// One thread's calls of a region.
 struct ThreadTotals {
     std::uint64_t calls = 0;
-    std::uint64_t work = 0;
-    std::uint64_t barrier = 0;  // Inner barriers only.
-    std::uint64_t lock = 0;
-    /// Parallel region: from each launch until this thread arrived at the closing barrier, plus the tasks that it ran
-    /// there. The launches' duration less this is the closing wait, so no thread has to tell another its times.
-    /// A thread's life: its share of the time during which any thread ran that routine.
+    PerActivity<std::uint64_t> ticks{};  // The closing wait stays 0 here: see member_times().
+    /// In a parallel region: the time from each launch until this thread arrived at the closing barrier, plus the tasks
+    /// that it ran there. In a thread's life: its share of the time during which any thread ran that start routine.
     std::uint64_t span = 0;
-    std::uint64_t overhead = 0;  // Our own.
+    std::uint64_t last_span = 0;  // The latest call's part of `span`.
+    std::uint64_t overhead = 0;   // The time that measuring took.
     std::uint64_t cpu_ns = 0;
     std::uint64_t page_faults = 0;
     std::uint64_t context_switches = 0;
@@ -50,13 +50,10 @@ struct ThreadTotals {
     std::uint64_t skipped_calls = 0;  // Left out by the governor; the counted ones are weighted to stand for them.
     std::uint64_t lost_calls = 0;     // Made without working counters.
     Extremes extremes;
-    std::uint64_t last_span = 0;  // Lets a reader leave out a call whose launch has not ended.
 
     void add(const ThreadTotals& more) noexcept {
         calls += more.calls;
-        work += more.work;
-        barrier += more.barrier;
-        lock += more.lock;
+        ticks.add(more.ticks);
         span += more.span;
         overhead += more.overhead;
         cpu_ns += more.cpu_ns;
@@ -88,5 +85,22 @@ struct LaunchTotals {
         extremes.add(more.extremes);
     }
 };
+
+/// A team member's ticks in each activity during `launches`, each multiplied by `scale`.
+/// No thread knows when the closing barrier opens for the others. Its wait there is the launches' duration less its
+/// span.
+[[nodiscard]] inline PerActivity<double> member_times(const ThreadTotals& member, const LaunchTotals& launches,
+                                                      double scale) noexcept {
+    PerActivity<double> times{};
+    for (const ActivityInfo& activity : activities)
+        times[activity.id] = static_cast<double>(member.ticks[activity.id]) * scale;
+    if (launches.calls == 0) return times;
+    // While the program runs, or after it was killed, a thread can be a call ahead of the launches, or behind them.
+    const bool one_ahead = member.calls == launches.calls + 1;
+    const auto span = static_cast<double>(one_ahead ? elapsed(member.last_span, member.span) : member.span);
+    const double attended = one_ahead ? 1 : static_cast<double>(member.calls) / static_cast<double>(launches.calls);
+    times[Activity::closing] += std::max(0.0, static_cast<double>(launches.duration) * attended - span) * scale;
+    return times;
+}
 
 }  // namespace likwid_auto::core

@@ -5,13 +5,13 @@ namespace {
 
 /// A thread's rows are its own to write. At exit, the life of one that is still running gets rows apart.
 ThreadRow* row_for_life(Thread& thread, const Context* context, std::uint8_t group, bool on_that_thread) noexcept {
-    if (context == nullptr || thread.ledger == nullptr) return nullptr;
+    if (context == nullptr || thread.row_set == nullptr) return nullptr;
     if (on_that_thread) {
-        const RowSlot* slot = thread.row_slot(context, group, thread.ledger->number, 0);
+        const RowSlot* slot = thread.row_slot(context, group, thread.row_set->number, 0);
         return slot == nullptr ? nullptr : slot->row;
     }
-    const RowKey key{context->number, thread.ledger->number,     0, thread.instruments.counter_counts[group],
-                     group,           thread.ledger->by_creation};
+    const RowKey key{context->number, thread.row_set->number,     0, thread.instruments.counter_counts[group],
+                     group,           thread.row_set->by_creation};
     return thread.process->record.append_row<ThreadRow>(EntryType::thread_row, key);
 }
 
@@ -20,8 +20,8 @@ ThreadTotals life_totals(const Thread& thread, const OsSample& end, const Thread
     const std::uint64_t now = ticks();
     ThreadTotals totals;
     totals.calls = 1;
-    totals.work = elapsed(life.start, now);
-    totals.extremes = {totals.work, totals.work};
+    const std::uint64_t duration = totals.ticks[Activity::work] = elapsed(life.start, now);
+    totals.extremes = {duration, duration};
     // The main thread waited for the collector to start.
     if (thread.origin == ThreadOrigin::main) totals.overhead = elapsed(thread.process->anchor.ticks, life.start);
     if (life.scope.context != nullptr) totals.span = life.scope.context->site->call_ended(life.start, now);
@@ -49,17 +49,18 @@ void start_life(Thread& thread, const Context* context) noexcept {
     life.unrecorded.store(true, std::memory_order_release);
 }
 
-void record_life(Thread& thread, bool on_that_thread) noexcept {
+EndedCall* record_life(Thread& thread, bool on_that_thread, const Subscription& wanted) noexcept {
     Life& life = thread.life;
-    if (!life.unrecorded.exchange(false, std::memory_order_acquire)) return;
+    if (!life.unrecorded.exchange(false, std::memory_order_acquire)) return nullptr;
     Process& process = *thread.process;
-    if (thread.ledger == nullptr) thread.ledger = process.ledgers.for_runtime_thread();
+    if (thread.row_set == nullptr) thread.row_set = process.row_sets.for_runtime_thread();
     Instruments& instruments = thread.instruments;
     const OsSample end =
         on_that_thread ? instruments.os.sample_from_kernel() : instruments.os.sample_from_outside(thread.id);
     const ThreadUsage before = thread.origin == ThreadOrigin::main ? process.main_usage : ThreadUsage{};
     const ThreadTotals totals = life_totals(thread, end, before);
 
+    EndedCall* ended = nullptr;
     for (std::uint8_t group = 0; group < static_cast<std::uint8_t>(process.plan.group_count); ++group) {
         const std::size_t count = instruments.counter_counts[group];
         std::array<CounterReading, max_thread_counters> readings;
@@ -76,8 +77,12 @@ void record_life(Thread& thread, bool on_that_thread) noexcept {
             row->cpu.store(static_cast<std::int16_t>(end.cpu), std::memory_order_relaxed);
             row->add(totals, {counts.data(), count});
         }
+        if (group != 0 || wanted.detail == Detail::none) continue;
+        ended = &describe_call(thread, wanted, *life.scope.context, group, life.start, totals.ticks.sum(), nullptr);
+        ended->own_part.keep(life.start, totals, {counts.data(), count}, *life.open_row);
     }
     if (life.open_row != nullptr) life.open_row->open.store(0, std::memory_order_relaxed);
+    return ended;
 }
 
 }  // namespace likwid_auto::core

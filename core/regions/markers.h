@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdint>
 #include <span>
 #include <string_view>
-
-#include "core/state/thread.h"
 
 namespace likwid_auto::core {
 
@@ -28,16 +27,8 @@ struct MarkerTotals {
 
 void init_markers() noexcept;
 void next_marker_group() noexcept;
-void close_markers() noexcept;
-int write_marker_file(std::string_view path) noexcept;
-
-/// These two are shared with the GPU markers, and are called as bookkeeping. The first warns of a bad tag.
-[[nodiscard]] bool is_usable_tag(Process& process, std::string_view tag) noexcept;
-int write_snapshot(Process& process, std::string_view path, bool of_gpus) noexcept;
 
 /// Whether markers may rotate through the groups: the program links to Start, and to neither NextGroup nor Get.
 [[nodiscard]] bool program_leaves_groups_to_us() noexcept;
-/// The thread is ending. Its open markers stay flagged as open in the record.
-void abandon_markers(Thread& thread) noexcept;
 
 }  // namespace likwid_auto::core

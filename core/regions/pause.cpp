@@ -11,16 +11,17 @@
 namespace likwid_auto::core {
 namespace {
 
-void end_stretch(Thread& thread, OpenMarker& marker, bool counted) noexcept {
-    if (marker.row == nullptr) return;
-    marker.meter.lap(thread.instruments, counted ? Activity::work : Activity::lock);
-    marker.meter.totals().lock = 0;
-    if (marker.sockets != nullptr) marker.sockets->lap(counted);
+/// Ends the scope's current stretch, and throws it away unless it is `counted`.
+void end_stretch(Thread& thread, NamedScope& handle, bool counted) noexcept {
+    if (handle.row == nullptr) return;
+    const std::uint64_t length = handle.meter.end_stretch(thread.instruments, counted);
+    if (counted) handle.meter.totals().ticks[Activity::work] += length;
+    if (handle.sockets != nullptr) handle.sockets->lap(counted);
 }
 
 void end_stretches(Thread& thread, bool counted) noexcept {
-    for (OpenMarker* marker = thread.open_markers; marker != nullptr; marker = marker->next)
-        end_stretch(thread, *marker, counted);
+    for (NamedScope* handle = thread.named_scopes; handle != nullptr; handle = handle->earlier)
+        end_stretch(thread, *handle, counted);
 }
 
 void begin_pause(Thread& thread) noexcept {
@@ -42,7 +43,7 @@ int change_pauses(int step) noexcept {
     int result = LIKWID_AUTO_ERROR_UNAVAILABLE;
     with_thread([&](Thread& thread) {
         Process& process = *thread.process;
-        const std::lock_guard lock(process.live_mutex);
+        const std::lock_guard lock(process.control_mutex);
         const int before = process.pauses;
         result = (step < 0 ? before == 0 : before == INT_MAX) ? LIKWID_AUTO_ERROR_ORDER : 0;
         if (result != 0) return;
@@ -59,8 +60,8 @@ int stop_collection() noexcept { return change_pauses(1); }
 
 int start_collection() noexcept { return change_pauses(-1); }
 
-void end_marker_in_pause(Thread& thread, OpenMarker& marker) noexcept {
-    if (thread.process->pausing_thread == &thread) end_stretch(thread, marker, false);
+void end_scope_in_pause(Thread& thread, NamedScope& handle) noexcept {
+    if (thread.process->pausing_thread == &thread) end_stretch(thread, handle, false);
 }
 
 }  // namespace likwid_auto::core

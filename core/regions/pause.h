@@ -1,7 +1,7 @@
 // Stopping and starting the collection.
 #pragma once
 
-#include "core/regions/marker_tag.h"
+#include "core/regions/scopes.h"
 
 namespace likwid_auto::core {
 
@@ -9,7 +9,7 @@ namespace likwid_auto::core {
 int stop_collection() noexcept;
 int start_collection() noexcept;
 
-/// As bookkeeping, for a measured marker that ends while collection is stopped.
-void end_marker_in_pause(Thread& thread, OpenMarker& marker) noexcept;
+/// As bookkeeping, for a measured scope that ends while collection is stopped.
+void end_scope_in_pause(Thread& thread, NamedScope& handle) noexcept;
 
 }  // namespace likwid_auto::core

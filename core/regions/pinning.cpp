@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "core/link/messages.h"
-#include "core/session/lifecycle.h"
 #include "core/state/thread.h"
 
 namespace likwid_auto::core {
@@ -14,6 +13,18 @@ constinit std::atomic<const Process*> whole_list_owner{nullptr};
 
 CpuMask mask_of(int place) noexcept {
     return place == on_whole_list ? whole_list : CpuMask::only(static_cast<std::size_t>(place));
+}
+
+/// Whether any setting could ask for pinning. This is far cheaper than starting the collector to find out.
+bool pinning_may_be_wanted() noexcept {
+    if (std::getenv("LIKWID_THREADS") != nullptr || std::getenv("LIKWID_AUTO_THREADS") != nullptr ||
+        std::getenv("LIKWID_AUTO_CONFIG") != nullptr) {
+        return true;
+    }
+    const int directory = raw_open(startup().directory.data(), O_PATH);
+    const bool has_settings_file = directory >= 0 && faccessat(directory, "likwid-auto.yaml", F_OK, 0) == 0;
+    if (directory >= 0) raw_close(directory);
+    return has_settings_file;
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace likwid_auto::core {
 
-/// A region under one parent, as one ledger knows it.
+/// What a starting thread keeps between the calls of one region under one parent.
 struct LaunchSlot {
     const Context* context = nullptr;
     Site* site = nullptr;
@@ -29,9 +29,9 @@ std::uint64_t hash_call_path(std::uint32_t depth) noexcept {
 }
 
 Site* site_of(Process& process, const LaunchRequest& request, Key key) noexcept {
-    if (Site* known = process.registry.find_code_site(SiteKind::parallel, key)) return known;
+    if (Site* known = process.registry.find_code_site(RegionKind::parallel, key)) return known;
     Callers frames{};
-    return process.registry.code_site({SiteKind::parallel, key, request.code, capture_callers(frames),
+    return process.registry.code_site({RegionKind::parallel, key, request.code, capture_callers(frames),
                                        process.plan.callers, request.location == nullptr ? "" : request.location});
 }
 
@@ -40,7 +40,7 @@ Site* site_of(Process& process, const LaunchRequest& request, Key key) noexcept 
     Process& process = *thread.process;
     Site* site = site_of(process, request, site_key);
     const Context* context = process.context(site, thread.context(), in_team(thread));
-    LaunchSlot* slot = context == nullptr ? nullptr : thread.ledger->launches.insert(key, create<LaunchSlot>());
+    LaunchSlot* slot = context == nullptr ? nullptr : thread.row_set->launches.insert(key, create<LaunchSlot>());
     if (slot == nullptr) return nullptr;
     slot->context = context;
     slot->site = site;
@@ -53,7 +53,8 @@ LaunchSlot* launch_slot(Thread& thread, const LaunchRequest& request) noexcept {
                        depth == 0 ? 0 : hash_call_path(depth)};
     const Key key{site_key.first,
                   site_key.second ^ word(thread.context()) ^ static_cast<std::uint64_t>(in_team(thread))};
-    LaunchSlot* slot = thread.ledger->launches.find(key, [](const LaunchSlot& known) { return known.site->current(); });
+    LaunchSlot* slot =
+        thread.row_set->launches.find(key, [](const LaunchSlot& known) { return known.site->current(); });
     return slot != nullptr ? slot : add_launch_slot(thread, request, site_key, key);
 }
 
@@ -80,7 +81,7 @@ std::uint8_t join_weight(const Process& process, const LaunchSlot& slot) noexcep
 void start_sockets(Thread& thread, Launch& launch) noexcept {
     SocketMeter* meter = thread.socket_meter(launch.context, launch.group);
     if (meter == nullptr) return;
-    const std::uint32_t weight = launch.interest == Interest::events ? 1 : meter->governor.weight(launch.index);
+    const std::uint32_t weight = launch.detail == Detail::events ? 1 : meter->governor.weight(launch.index);
     if (weight == 0) return;
     meter->start(weight);
     launch.sockets = meter;
@@ -102,8 +103,8 @@ void start_measuring(Thread& thread, Launch& launch, LaunchSlot& slot) noexcept 
     launch.group = choose_group(thread, slot);
     launch.index = slot.calls_by_group[launch.group]++;
     launch.join_weight = join_weight(process, slot);
-    if (process.listened_to.load(std::memory_order_acquire)) [[unlikely]]
-        launch.interest = interest_in_launch(thread, launch, *slot.site);
+    launch.subscription = subscribe(thread, *slot.site);
+    launch.detail = launch.subscription.detail;
     if (launch.join_weight != 0) launch.last_arrival.store(0, std::memory_order_relaxed);
     ++slot.calls;
     launch.start = ticks();
@@ -146,12 +147,13 @@ void record_launch(Thread& thread, Launch& launch) noexcept {
     slot->row->open.store(0, std::memory_order_relaxed);
 }
 
-/// The region around a nested one takes over the inner one's counts, which leave its waits out.
-void return_to_outer_team(Thread& thread, const Member& inner) noexcept {
-    Member* outer = thread.member = inner.outer;
-    if (outer == nullptr || !outer->running || outer->slot == nullptr || inner.slot == nullptr || inner.ran_late_tasks)
-        return;
-    outer->meter.lap_over(thread.instruments, inner.meter);
+/// Asks for the cache lines that the team's threads have written, which the consumer is about to read.
+void prefetch_parts(const Launch& launch) noexcept {
+    for (std::uint32_t number = 1; launch.primary != nullptr && number < launch.primary->team_size; ++number) {
+        const ThreadPart* part = launch.parts.find(number);
+        __builtin_prefetch(part);
+        if (part != nullptr && launch.detail == Detail::events) __builtin_prefetch(&part->totals.cpu_ns);
+    }
 }
 
 }  // namespace
@@ -168,23 +170,22 @@ Launch* begin_launch(const LaunchRequest& request) noexcept {
         thread.launch = launch;
         launch->process = thread.process;
         launch->context = nullptr;
-        launch->interest = Interest::none;
+        launch->detail = Detail::none;
         launch->primary = nullptr;
         launch->sockets = nullptr;
         launch->place = place_of(thread, request);
-        const bool measured = launch->place != Launch::Place::hidden && thread.ledger != nullptr &&
+        const bool measured = launch->place != Launch::Place::hidden && thread.row_set != nullptr &&
                               thread.process->pauses.load(std::memory_order_relaxed) == 0;
         LaunchSlot* slot = measured ? launch_slot(thread, request) : nullptr;
         if (slot == nullptr) return;
-        if (in_team(thread) && thread.member->slot != nullptr)
-            thread.member->meter.lap(thread.instruments, Activity::work);
+        thread.lap(Activity::work);
         start_measuring(thread, *launch, *slot);
     });
     return launch;
 }
 
 void end_launch() noexcept {
-    Audience* audience = nullptr;
+    EndedCall* ended = nullptr;
     with_known_thread([&](Thread& thread) {
         if (thread.unrecorded_launches != 0) {
             --thread.unrecorded_launches;
@@ -193,17 +194,21 @@ void end_launch() noexcept {
         Launch* launch = thread.launch;
         if (launch == nullptr) return;  // It began in the parent of this forked process.
         thread.launch = launch->outer;
-        if (launch->interest >= Interest::team) [[unlikely]]
-            fetch_shares(*launch);
+        if (launch->detail >= Detail::team) [[unlikely]]
+            prefetch_parts(*launch);
         prefetch_for_writing(launch);  // The team has read it, and the next launch need not wait for that.
         if (launch->primary != nullptr) arrive(thread, *launch->primary);
         if (launch->context != nullptr) record_launch(thread, *launch);
-        if (launch->primary != nullptr) return_to_outer_team(thread, *launch->primary);
-        if (launch->interest != Interest::none) [[unlikely]]
-            audience = keep_launch(thread, *launch, launch->slot->last_duration);
+        if (launch->primary == nullptr) return;
+        leave_team(thread, *launch->primary);
+        if (launch->detail == Detail::none) [[likely]]
+            return;
+        ended = &describe_call(thread, launch->subscription, *launch->context, launch->group, launch->start,
+                               launch->slot->last_duration, launch->sockets);
+        ended->team = &launch->parts;
+        ended->team_size = launch->primary->team_size;
     });
-    if (audience != nullptr) [[unlikely]]
-        tell_listeners(*audience);
+    if (ended != nullptr) deliver(*ended);
 }
 
 }  // namespace likwid_auto::core

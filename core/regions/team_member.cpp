@@ -15,14 +15,15 @@ void take_place(Thread& thread, const Launch& launch, std::uint32_t number) noex
     }
 }
 
-/// Only the main thread's teams lend their numbers to markers: other teams would clash with them.
-bool have_ledger(Thread& thread, const Launch& launch, std::uint32_t number) noexcept {
+/// Gives a runtime's thread the rows that its markers will go to. In a team that the main thread started, those are the
+/// rows of its OpenMP thread number. Other teams repeat those numbers, so their threads get rows of their own.
+bool have_row_set(Thread& thread, const Launch& launch, std::uint32_t number) noexcept {
     if (thread.origin != ThreadOrigin::runtime) return true;
     const std::uint32_t wanted = launch.place == Launch::Place::under_main ? number : 0;
-    const Ledger* ledger = thread.ledger;
-    if (ledger != nullptr && (wanted == 0 || thread.open_markers != nullptr)) return true;
-    if (ledger != nullptr && !ledger->by_creation && ledger->number == wanted) return true;
-    return choose_ledger(thread, wanted);
+    const RowSet* row_set = thread.row_set;
+    if (row_set != nullptr && (wanted == 0 || thread.named_scopes != nullptr)) return true;
+    if (row_set != nullptr && !row_set->by_creation && row_set->number == wanted) return true;
+    return choose_row_set(thread, wanted);
 }
 
 void report_arrival(Launch& launch, std::uint64_t now) noexcept {
@@ -34,43 +35,40 @@ void report_arrival(Launch& launch, std::uint64_t now) noexcept {
 
 void resume(Thread& thread, Member& member, std::uint32_t weight) noexcept {
     member.running = true;
-    member.activity = Activity::work;
     if (member.slot == nullptr) return;
     thread.open_scope(member.scope);
+    thread.start_splitting(member.scope);
     member.meter.start(thread.instruments, member.slot->group, weight);
 }
 
 /// Commits what the member has done since resume(): its part of the call, or a task at the closing barrier.
 void suspend(Thread& thread, Member& member, bool is_call) noexcept {
-    const Activity last = member.activity;
+    const Activity last = std::exchange(thread.activity, Activity::closing);
     member.running = false;
-    member.activity = Activity::barrier;
     if (member.slot == nullptr) return;
     Meter& meter = member.meter;
-    meter.lap(thread.instruments, last);
+    thread.lap(last);
+    thread.stop_splitting(member.scope);
     ThreadTotals& totals = meter.totals();
-    totals.span = is_call ? elapsed(member.launch_start, meter.mark()) : totals.work + totals.barrier + totals.lock;
+    totals.span = is_call ? elapsed(member.launch_start, meter.mark()) : totals.ticks.sum();
     totals.last_span = member.span += totals.span;
     meter.commit(*member.slot->row, is_call ? 1 : 0);
-    if (member.launch->interest >= Interest::team) [[unlikely]]
-        leave_share(*member.launch, member, is_call);
+    if (ThreadPart* part = member.launch->detail < Detail::team ? nullptr : member.launch->parts.find(member.number))
+        [[unlikely]]
+        part->keep(member.launch_start, totals, meter.counts(), *member.slot->row);
     report_arrival(*member.launch, meter.mark());
     thread.close_scope(member.scope);
-}
-
-template <typename Step>
-[[gnu::always_inline]] inline void with_member(Step&& step) noexcept {
-    Thread* thread = known_thread();
-    if (thread != nullptr && thread->member != nullptr) bookkeep([&] { step(*thread, *thread->member); });
 }
 
 }  // namespace
 
 void abandon_teams(Thread& thread) noexcept {
     for (Member* member = thread.member; member != nullptr; member = member->outer) {
-        if (member->running && member->slot != nullptr) thread.close_scope(member->scope);
+        if (member->is_measuring()) thread.close_scope(member->scope);
+        thread.stop_splitting(member->scope);
         member->running = false;
     }
+    thread.activity = Activity::work;
     thread.member = nullptr;
     thread.launch = nullptr;
     thread.unrecorded_launches = 0;
@@ -80,14 +78,16 @@ void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) n
     with_thread([&](Thread& thread) {
         // A worker is never told in time that its last team has ended, so it finds out here.
         if (number != 0) abandon_teams(thread);
-        if (launch.process != thread.process || !have_ledger(thread, launch, number)) return;
+        if (launch.process != thread.process || !have_row_set(thread, launch, number)) return;
         take_place(thread, launch, number);
         Member* member = next_deeper(thread.member, thread.first_member, [&](Member& made) {
             made.scope.meter = &made.meter;
             return made.meter.reserve(thread.instruments);
         });
         if (member == nullptr) return thread.process->report_no_room();
+        if (thread.member != nullptr) thread.stop_splitting(thread.member->scope);  // Until leave_team().
         thread.member = member;
+        member->activity_outside = std::exchange(thread.activity, Activity::work);
         if (number == 0) launch.primary = member;
 
         member->launch = &launch;
@@ -102,9 +102,13 @@ void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) n
             launch.context == nullptr ? nullptr : thread.row_slot(launch.context, launch.group, number, team_size);
         if (member->slot != nullptr && number == 0) member->slot->row->open.store(1, std::memory_order_relaxed);
         std::uint32_t weight = member->slot == nullptr ? 0 : member->slot->governor.weight(launch.index);
-        if (launch.interest >= Interest::team) [[unlikely]] {
-            expect_share(launch, number);
-            if (launch.interest == Interest::events) weight = 1;
+        if (launch.detail >= Detail::team) [[unlikely]] {
+            // The starting thread read these cache lines last, and they can come back while this one works.
+            if (const ThreadPart* part = launch.parts.find_or_add(number)) {
+                prefetch_for_writing(part);
+                prefetch_for_writing(&part->totals.cpu_ns);
+            }
+            if (launch.detail == Detail::events) weight = 1;
         }
         resume(thread, *member, weight);
     });
@@ -121,7 +125,9 @@ void arrive(Thread& thread, Member& member) noexcept {
 }
 
 void arrive() noexcept {
-    with_member([](Thread& thread, Member& member) { arrive(thread, member); });
+    with_known_thread([](Thread& thread) {
+        if (thread.member != nullptr) arrive(thread, *thread.member);
+    });
 }
 
 const Launch* current_launch() noexcept {
@@ -137,35 +143,27 @@ void prefetch_next_launch() noexcept {
 
 bool in_team(const Thread& thread) noexcept { return thread.member != nullptr && thread.member->running; }
 
-Activity switch_activity(Activity next) noexcept {
-    Activity before = Activity::work;
-    with_member([&](Thread& thread, Member& member) {
-        before = member.activity;
-        if (next == before) return;
-        if (member.arrived && next == Activity::barrier) {
-            suspend(thread, member, false);
-        } else if (!member.running) {
-            member.ran_late_tasks = true;
-            resume(thread, member, member.meter.weight());
-            member.activity = next;
-        } else {
-            if (member.slot != nullptr) member.meter.lap(thread.instruments, before);
-            member.activity = next;
-        }
-    });
-    return before;
+void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcept {
+    // A task that waits for other tasks idles in the closing barrier too.
+    if (activities[next].category == Category::imbalance) {
+        if (member.running) suspend(thread, member, false);
+        return;
+    }
+    if (!member.running) {
+        member.ran_late_tasks = true;
+        resume(thread, member, member.meter.weight());
+    } else if (next != thread.activity) {
+        thread.lap(thread.activity);
+    }
+    thread.activity = next;
 }
 
-void lock_requested() noexcept {
-    with_member([](Thread& thread, Member& member) {
-        if (member.running && member.slot != nullptr) member.meter.lap(thread.instruments, member.activity);
-    });
-}
-
-void lock_acquired() noexcept {
-    with_member([](Thread& thread, Member& member) {
-        if (member.running && member.slot != nullptr) member.meter.lap(thread.instruments, Activity::lock);
-    });
+void leave_team(Thread& thread, const Member& inner) noexcept {
+    thread.activity = inner.activity_outside;
+    Member* outer = thread.member = inner.outer;
+    if (outer == nullptr || !outer->is_measuring()) return;
+    thread.start_splitting(outer->scope);
+    if (inner.slot != nullptr && !inner.ran_late_tasks) outer->meter.lap_over(thread.instruments, inner.meter);
 }
 
 }  // namespace likwid_auto::core

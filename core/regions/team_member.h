@@ -14,18 +14,25 @@ struct Member {
     std::uint64_t span = 0;  // So far in this call: see ThreadTotals::span.
     std::uint32_t number = 0;
     std::uint32_t team_size = 0;
-    Activity activity = Activity::work;
+    Activity activity_outside{};  // What the thread did before it entered the team.
     bool arrived = false;
     bool running = false;  // False while it idles at the closing barrier, or in a task that waits there.
     bool ran_late_tasks = false;
     bool shares_cpus = false;  // This team or one around it has more than one thread.
     Member* outer = nullptr;
     Member* inner = nullptr;  // Kept for reuse.
+
+    [[nodiscard]] bool is_measuring() const noexcept { return running && slot != nullptr; }
 };
 
 void arrive(Thread& thread, Member& member) noexcept;
+/// switch_activity() for a member in the closing barrier, where it either idles or runs a task.
+void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcept;
+/// On the starting thread, after its team has joined: it goes back to the team around that one, if any.
+void leave_team(Thread& thread, const Member& inner) noexcept;
 
-/// The next of a thread's reusable objects, which form a chain by depth. Null if there is no memory.
+/// A thread keeps one Launch and one Member for each depth of nesting, and reuses them. This gives the one below
+/// `current`, which it makes and passes to `prepare` on first use. Null if there is no memory.
 template <typename T, typename Prepare>
 [[nodiscard]] T* next_deeper(T* current, T*& first, Prepare&& prepare) noexcept {
     T*& next = current == nullptr ? first : current->inner;

@@ -1,13 +1,10 @@
 // Parallel regions, in the few events that both kinds of OpenMP runtime are translated to.
 #pragma once
 
-#include <array>
-#include <atomic>
-#include <cstddef>
 #include <cstring>
 
-#include "core/listeners/dispatch.h"
-#include "core/state/thread.h"
+#include "core/regions/activity.h"
+#include "core/regions/ended_call.h"
 
 namespace likwid_auto::core {
 
@@ -22,7 +19,7 @@ struct alignas(64) Launch {
     std::uint8_t group = 0;
     std::uint8_t join_weight = 0;  // If not 0, the team reports its arrivals, and this call stands for so many.
     enum class Place : std::uint8_t { under_main, under_other, nested, hidden } place{};
-    Interest interest = Interest::none;
+    Detail detail = Detail::none;  // A copy of the subscription's, for the team.
 
     alignas(64) std::atomic<std::uint64_t> last_arrival{0};
 
@@ -31,11 +28,10 @@ struct alignas(64) Launch {
     bool may_overlap = false;  // With other calls of its site.
     SocketMeter* sockets = nullptr;
     Launch* outer = nullptr;
-    Launch* inner = nullptr;     // Kept for reuse.
-    Hearing* hearing = nullptr;  // This and the rest are for listeners.
-    std::uint64_t heard_generation = 0;
+    Launch* inner = nullptr;  // Kept for reuse.
+    Subscription subscription;
 
-    alignas(64) TeamShares shares;
+    alignas(64) TeamParts parts;
 
     template <typename Data>
     void keep(const Data& data) noexcept {
@@ -75,12 +71,6 @@ void end_launch() noexcept;
 
 /// For a worker that is being woken: its next launch is most likely where its last one was, in another CPU's cache.
 void prefetch_next_launch() noexcept;
-
-/// Says what the calling thread does from now on, and returns what it did before. Work after arrive() is tasks.
-Activity switch_activity(Activity next) noexcept;
-/// For a runtime that tells of each attempt at a lock, and not of a failed one: the time between these two is a wait.
-void lock_requested() noexcept;
-void lock_acquired() noexcept;
 
 /// Whether the thread is running a team's code.
 [[nodiscard]] bool in_team(const Thread& thread) noexcept;

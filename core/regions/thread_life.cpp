@@ -6,26 +6,25 @@
 #include "core/link/messages.h"
 #include "core/loader/callers.h"
 #include "core/regions/life_record.h"
-#include "core/regions/markers.h"
 #include "core/regions/pinning.h"
+#include "core/regions/scopes.h"
 #include "core/regions/teams.h"
-#include "core/session/lifecycle.h"
 
 namespace likwid_auto::core {
 
 /// Both the creator and the new thread use it, and the second to finish returns it to the pool.
-struct Birth {
+struct ThreadCreation {
     Process* process = nullptr;
     ThreadStart start;
     ThreadOrigin origin{};
-    Ledger* ledger = nullptr;
+    RowSet* row_set = nullptr;
     const Context* context = nullptr;
     std::size_t list_entry = 0;  // 0: not to be pinned.
     bool creator_unpinned = false;
     bool awaited = false;  // The creator waits until `placed` is set.
     std::atomic<std::uint32_t> placed{0};
     std::atomic<int> users{0};
-    Birth* next_free = nullptr;
+    ThreadCreation* next_free = nullptr;
 };
 
 namespace {
@@ -34,11 +33,11 @@ constinit pthread_key_t exit_key;
 constinit bool exit_key_made = false;
 constinit pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 
-void release_birth(Birth& birth) noexcept {
-    if (--birth.users != 0) return;
-    const std::lock_guard lock(birth.process->threads_mutex);
-    birth.next_free = birth.process->free_births;
-    birth.process->free_births = &birth;
+void release_creation(ThreadCreation& creation) noexcept {
+    if (--creation.users != 0) return;
+    const std::lock_guard lock(creation.process->threads_mutex);
+    creation.next_free = creation.process->free_creations;
+    creation.process->free_creations = &creation;
 }
 
 void close_counters(Thread& thread, bool mapped) noexcept {
@@ -46,17 +45,30 @@ void close_counters(Thread& thread, bool mapped) noexcept {
     thread.instruments.os.close(mapped);
 }
 
+void end_life() noexcept {
+    EndedCall* ended = nullptr;
+    with_known_thread([&](Thread& thread) {
+        if (thread.ended_call != nullptr && std::exchange(thread.ended_call->in_delivery, false))
+            thread.process->consumer.load()->abandon(*thread.ended_call);
+        const Life& life = thread.life;
+        const Subscription wanted =
+            life.open_row == nullptr ? Subscription{} : subscribe(thread, *life.scope.context->site);
+        const std::lock_guard lock(thread.process->threads_mutex);
+        ended = record_life(thread, true, wanted);
+    });
+    if (ended != nullptr) deliver(*ended);
+}
+
+/// The destructor of the thread-exit key.
 void detach(void*) {
-    tell_of_thread_end();
+    end_life();
     with_known_thread([](Thread& thread) {
         Process& process = *thread.process;
-        abandon_markers(thread);
+        while (thread.named_scopes != nullptr) abandon_scope(thread, *thread.named_scopes);
         abandon_teams(thread);
-        if (thread.ledger == nullptr) (void)choose_ledger(thread, 0);
         const std::lock_guard lock(process.threads_mutex);
-        record_life(thread, true);
         close_counters(thread, true);
-        process.ledgers.release(thread.ledger, thread.origin == ThreadOrigin::runtime);
+        process.row_sets.release(thread.row_set, thread.origin == ThreadOrigin::runtime);
         thread.next_free = process.free_threads;
         process.free_threads = &thread;
         this_thread = nullptr;
@@ -75,7 +87,7 @@ Thread* new_thread(Process& process) noexcept {
             static_cast<std::uint8_t>(count_thread_counters(process.plan.groups[group]));
         if (process.plan.groups[group].uses_pmu) pmu_groups |= static_cast<std::uint16_t>(1U << group);
     }
-    instruments.rival_groups = std::popcount(pmu_groups) > 1 ? pmu_groups : 0;
+    instruments.competing_groups = std::popcount(pmu_groups) > 1 ? pmu_groups : 0;
     if (const std::size_t most = std::ranges::max(instruments.counter_counts); most != 0) {
         auto* scratch = create<CounterReading>(most);
         if (scratch == nullptr) return nullptr;
@@ -105,8 +117,8 @@ void open_counters(Thread& thread) noexcept {
 }
 
 /// Gives the calling thread all that it needs to be measured.
-Thread* equip_thread(Process& process, ThreadOrigin origin, Ledger* ledger) noexcept {
-    Thread* thread = ledger != nullptr || origin == ThreadOrigin::runtime ? take_thread(process) : nullptr;
+Thread* equip_thread(Process& process, ThreadOrigin origin, RowSet* row_set) noexcept {
+    Thread* thread = row_set != nullptr || origin == ThreadOrigin::runtime ? take_thread(process) : nullptr;
     if (thread == nullptr) {
         process.report_no_room();
         return nullptr;
@@ -114,7 +126,7 @@ Thread* equip_thread(Process& process, ThreadOrigin origin, Ledger* ledger) noex
     pthread_once(&exit_key_once, [] { exit_key_made = pthread_key_create(&exit_key, detach) == 0; });
     if (exit_key_made) pthread_setspecific(exit_key, thread);
     thread->origin = origin;
-    thread->ledger = ledger;
+    thread->row_set = row_set;
     thread->id = thread_id();
     thread->innermost = nullptr;
     open_counters(*thread);
@@ -134,9 +146,9 @@ std::size_t next_list_entry(Process& process) noexcept {
 }
 
 Site* site_of_routine(Registry& registry, const void* routine) noexcept {
-    if (Site* known = registry.find_code_site(SiteKind::thread, {word(routine)})) return known;
+    if (Site* known = registry.find_code_site(RegionKind::thread, {word(routine)})) return known;
     std::array<const void*, max_callers + 1> creators{};
-    return registry.code_site({SiteKind::thread, {word(routine)}, routine, capture_callers(creators)});
+    return registry.code_site({RegionKind::thread, {word(routine)}, routine, capture_callers(creators)});
 }
 
 /// `LD_PRELOAD=... mpirun app` is meant for the ranks. The launcher's own threads would add a file and a message.
@@ -151,7 +163,7 @@ bool is_job_launcher() noexcept {
     return std::ranges::find(launchers, stem) != launchers.end();
 }
 
-Birth* prepare_birth(Thread& creator, ThreadStart start, bool has_own_mask) noexcept {
+ThreadCreation* prepare_creation(Thread& creator, ThreadStart start, bool has_own_mask) noexcept {
     Process& process = *creator.process;
     const Module* module = find_module(start.routine);
     if (module != nullptr && module->is_strict_sanitizer) {
@@ -167,83 +179,81 @@ Birth* prepare_birth(Thread& creator, ThreadStart start, bool has_own_mask) noex
     }
 
     const std::lock_guard lock(process.threads_mutex);
-    Birth* birth = process.free_births != nullptr ? process.free_births : create<Birth>();
-    if (birth == nullptr) return nullptr;
-    process.free_births = birth->next_free;
-    new (birth) Birth{&process, start, of_runtime ? ThreadOrigin::runtime : ThreadOrigin::user};
-    birth->context = context;
-    birth->users = 2;
+    ThreadCreation* creation = process.free_creations != nullptr ? process.free_creations : create<ThreadCreation>();
+    if (creation == nullptr) return nullptr;
+    process.free_creations = creation->next_free;
+    new (creation) ThreadCreation{&process, start, of_runtime ? ThreadOrigin::runtime : ThreadOrigin::user};
+    creation->context = context;
+    creation->users = 2;
     if (!of_runtime) {
-        birth->ledger = process.ledgers.for_user_thread();
-        birth->list_entry = has_own_mask ? 0 : next_list_entry(process);
+        creation->row_set = process.row_sets.for_user_thread();
+        creation->list_entry = has_own_mask ? 0 : next_list_entry(process);
         // While a counter opens it has the lowest free descriptor, which the creator may be about to count on. A
         // program that makes threads all the time is better served by not waiting.
         constexpr std::uint32_t first_threads = 256;
         const bool is_early = process.user_threads_created <= first_threads;
-        birth->awaited = birth->list_entry != 0 || (is_early && process.plan.perf_available);
+        creation->awaited = creation->list_entry != 0 || (is_early && process.plan.perf_available);
     }
-    return birth;
+    return creation;
 }
 
 }  // namespace
 
-Thread* attach_thread() noexcept {
-    Process* process = start_process();
-    if (process == nullptr) return nullptr;
-    const bool is_main = thread_id() == process->pid;
-    std::unique_lock lock(process->threads_mutex);
-    Ledger* ledger = is_main ? process->ledgers.for_team_member(0) : process->ledgers.for_user_thread();
+Thread* adopt_thread(Process& process) noexcept {
+    const bool is_main = thread_id() == process.pid;
+    std::unique_lock lock(process.threads_mutex);
+    RowSet* row_set = is_main ? process.row_sets.for_team_member(0) : process.row_sets.for_user_thread();
     lock.unlock();
-    return begin_life(equip_thread(*process, is_main ? ThreadOrigin::main : ThreadOrigin::user, ledger), nullptr);
+    return begin_life(equip_thread(process, is_main ? ThreadOrigin::main : ThreadOrigin::user, row_set), nullptr);
 }
 
-Birth* expect_thread(ThreadStart start, bool has_own_mask) noexcept {
+ThreadCreation* expect_thread(ThreadStart start, bool has_own_mask) noexcept {
     if (is_job_launcher()) return nullptr;
-    Birth* birth = nullptr;
+    ThreadCreation* creation = nullptr;
     with_thread([&](Thread& creator) {
-        birth = prepare_birth(creator, start, has_own_mask);
-        if (birth != nullptr) birth->creator_unpinned = unpin_for_a_moment();
+        creation = prepare_creation(creator, start, has_own_mask);
+        if (creation != nullptr) creation->creator_unpinned = unpin_for_a_moment();
     });
-    return birth;
+    return creation;
 }
 
-void thread_created(Birth* birth, bool succeeded) noexcept {
+void thread_created(ThreadCreation* creation, bool succeeded) noexcept {
     with_known_thread([&](Thread& creator) {
-        Process& process = *birth->process;
-        repin(birth->creator_unpinned);
-        if (creator.origin == ThreadOrigin::main && birth->origin == ThreadOrigin::user) pin_to_entry(process, 0);
+        Process& process = *creation->process;
+        repin(creation->creator_unpinned);
+        if (creator.origin == ThreadOrigin::main && creation->origin == ThreadOrigin::user) pin_to_entry(process, 0);
         constexpr long patience_ms = 1000;  // The thread may be stopped in a debugger.
-        if (succeeded && birth->awaited) futex_wait(birth->placed, 0, patience_ms);
+        if (succeeded && creation->awaited) futex_wait(creation->placed, 0, patience_ms);
         if (!succeeded) {
             const std::lock_guard lock(process.threads_mutex);
-            process.ledgers.release(birth->ledger, false);
-            --birth->users;
+            process.row_sets.release(creation->row_set, false);
+            --creation->users;
         }
-        release_birth(*birth);
+        release_creation(*creation);
     });
 }
 
-ThreadStart thread_started(Birth* birth) noexcept {
-    const ThreadStart start = birth->start;
+ThreadStart thread_started(ThreadCreation* creation) noexcept {
+    const ThreadStart start = creation->start;
     bookkeep([&] {
-        if (birth->list_entry != 0) pin_to_entry(*birth->process, birth->list_entry);
-        Thread* thread = equip_thread(*birth->process, birth->origin, birth->ledger);
-        if (birth->awaited) {
-            birth->placed = 1;
-            futex_wake(birth->placed);
+        if (creation->list_entry != 0) pin_to_entry(*creation->process, creation->list_entry);
+        Thread* thread = equip_thread(*creation->process, creation->origin, creation->row_set);
+        if (creation->awaited) {
+            creation->placed = 1;
+            futex_wake(creation->placed);
         }
-        begin_life(thread, birth->context);
-        release_birth(*birth);
+        begin_life(thread, creation->context);
+        release_creation(*creation);
     });
     return start;
 }
 
-bool choose_ledger(Thread& thread, std::uint32_t team_number) noexcept {
-    LedgerPool& pool = thread.process->ledgers;
+bool choose_row_set(Thread& thread, std::uint32_t team_number) noexcept {
+    RowSetPool& pool = thread.process->row_sets;
     const std::lock_guard lock(thread.process->threads_mutex);
-    pool.release(thread.ledger, true);
-    thread.ledger = team_number != 0 ? pool.for_team_member(team_number) : pool.for_runtime_thread();
-    return thread.ledger != nullptr;
+    pool.release(thread.row_set, true);
+    thread.row_set = team_number != 0 ? pool.for_team_member(team_number) : pool.for_runtime_thread();
+    return thread.row_set != nullptr;
 }
 
 void record_all_lives(Process& process) noexcept {

@@ -14,15 +14,18 @@ struct ThreadStart {
 
 /// For the creator, before it creates the thread. Null: create it as if we were not there.
 /// `has_own_mask` says that the application chose the thread's CPUs itself.
-[[nodiscard]] Birth* expect_thread(ThreadStart start, bool has_own_mask) noexcept;
+[[nodiscard]] ThreadCreation* expect_thread(ThreadStart start, bool has_own_mask) noexcept;
 /// For the creator, afterwards. With pinning, it returns when the thread is in its place, so that an affinity which
 /// the application sets next is the one that lasts. For the first threads, it also waits for their counters to open.
-void thread_created(Birth* birth, bool succeeded) noexcept;
+void thread_created(ThreadCreation* creation, bool succeeded) noexcept;
 /// For the new thread, first of all. Its end is noticed by a thread-exit key, so any way out will do.
-[[nodiscard]] ThreadStart thread_started(Birth* birth) noexcept;
+[[nodiscard]] ThreadStart thread_started(ThreadCreation* creation) noexcept;
+
+/// Begins to measure the calling thread, whose creation we did not see. Null if there is no room.
+[[nodiscard]] Thread* adopt_thread(Process& process) noexcept;
 
 /// Makes a runtime's thread write to the rows of an OpenMP thread number, or of its own if that is 0.
-[[nodiscard]] bool choose_ledger(Thread& thread, std::uint32_t team_number) noexcept;
+[[nodiscard]] bool choose_row_set(Thread& thread, std::uint32_t team_number) noexcept;
 
 /// At exit: ends the lives of all threads, the running ones too.
 void record_all_lives(Process& process) noexcept;

@@ -9,7 +9,8 @@
 #include "core/loader/modules.h"
 #include "core/regions/markers.h"
 #include "core/regions/pinning.h"
-#include "core/session/lifecycle.h"
+#include "core/regions/scopes.h"
+#include "core/session/results.h"
 
 namespace likwid_auto::core {
 namespace {
@@ -137,7 +138,7 @@ void next_gpu_marker_group() noexcept {
 void close_gpu_markers() noexcept {
     with_gpus([](Process& process, GpuPlugin& gpus) {
         gpus.settle();
-        return write_results(process);
+        return write_files(process, Stage::running);
     });
 }
 

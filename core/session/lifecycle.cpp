@@ -15,6 +15,7 @@
 #include "core/regions/pinning.h"
 #include "core/regions/thread_life.h"
 #include "core/session/rescue.h"
+#include "core/session/results.h"
 
 namespace likwid_auto::core {
 namespace {
@@ -35,14 +36,6 @@ bool strict_in_environment() noexcept {
     return value != nullptr && *value != '\0' && *value != '0';
 }
 
-int write_with_or_without_collector(Process& process, Stage stage, std::string_view snapshot) noexcept {
-    if (process.collector.answers()) {
-        const int error = process.collector.write_files(stage, snapshot);
-        if (process.collector.answers()) return error;
-    }
-    return write_without_collector(process, stage, snapshot);
-}
-
 /// Null after the last write, and in a child of vfork, which shares our memory but is not the process that we measure.
 Process* unfinished_process() noexcept {
     Process* process = running_process();
@@ -57,7 +50,7 @@ void finish(int, void*) {
     if (in_profiler) return;
     bookkeep([&] {
         record_all_lives(*process);
-        write_with_or_without_collector(*process, Stage::exited, {});
+        write_files(*process, Stage::exited);
     });
 }
 
@@ -105,24 +98,24 @@ void populate_own_image() noexcept {
     }
 }
 
-void introduce(Process& process) noexcept {
-    Introduction& introduction = process.record.header().introduction;
-    introduction.pid = process.pid;
-    introduction.pid_in_proc = pid_in_proc();
-    introduction.ticks_from_cpu = ticks_from_cpu;
-    introduction.launcher_command = process.launcher_command;
-    introduction.start_ns = startup().ns;
-    introduction.run = startup().run;
-    introduction.anchor = process.anchor;
-    introduction.allowed = startup().allowed;
-    introduction.directory = startup().directory;
+void describe_process(Process& process) noexcept {
+    ProcessInfo& info = process.record.header().info;
+    info.pid = process.pid;
+    info.pid_in_proc = pid_in_proc();
+    info.ticks_from_cpu = ticks_from_cpu;
+    info.launcher_command = process.launcher_command;
+    info.start_ns = startup().ns;
+    info.run = startup().run;
+    info.anchor = process.anchor;
+    info.allowed = startup().allowed;
+    info.directory = startup().directory;
 }
 
 /// Gets a record and a plan, with the collector if it starts and without if not.
 bool make_record_and_plan(Process& process) noexcept {
     const int record_fd = process.record.map_shared();
     if (record_fd < 0 && !process.record.map_private()) return false;
-    introduce(process);
+    describe_process(process);
     Mailbox& mailbox = process.record.header().mailbox;
     const int error = record_fd < 0 ? -record_fd : process.collector.start(record_fd, mailbox);
     process.record.keep_from_children();
@@ -162,7 +155,7 @@ void begin_measuring(Process& process) noexcept {
     process.pauses = process.plan.start_paused ? 1 : 0;
     if (process.plan.start_paused) process.record.header().pauses.begin(startup().ns);
     process.markers_rotate = process.plan.group_count > 1 && program_leaves_groups_to_us();
-    process.program = process.context(process.registry.code_site({.kind = SiteKind::program}), nullptr, false);
+    process.program = process.context(process.registry.code_site({.kind = RegionKind::program}), nullptr, false);
     if (const int error = process.sockets.open(process.plan)) {
         process.warn(Warning::counters_lost,
                      {"a socket-wide event did not open (", describe_error(error), ") and is n/a"});
@@ -195,16 +188,7 @@ Process* make_process() noexcept {
     return process;
 }
 
-}  // namespace
-
-void library_loaded() noexcept {
-    bookkeep([] {
-        (void)startup();
-        pthread_once(&handlers_installed, install_handlers);
-        if (is_launcher_command() || strict_in_environment()) (void)attach_thread();
-    });
-}
-
+/// The running process's state, made on the first call. Null if there is no memory for it.
 Process* start_process() noexcept {
     if (Process* process = running_process()) return process;
     const std::lock_guard lock(start_mutex);
@@ -219,25 +203,25 @@ Process* start_process() noexcept {
     return last_process;
 }
 
-bool pinning_may_be_wanted() noexcept {
-    if (std::getenv("LIKWID_THREADS") != nullptr || std::getenv("LIKWID_AUTO_THREADS") != nullptr ||
-        std::getenv("LIKWID_AUTO_CONFIG") != nullptr) {
-        return true;
-    }
-    const int directory = raw_open(startup().directory.data(), O_PATH);
-    const bool has_settings_file = directory >= 0 && faccessat(directory, "likwid-auto.yaml", F_OK, 0) == 0;
-    if (directory >= 0) raw_close(directory);
-    return has_settings_file;
+}  // namespace
+
+void library_loaded() noexcept {
+    bookkeep([] {
+        (void)startup();
+        pthread_once(&handlers_installed, install_handlers);
+        if (is_launcher_command() || strict_in_environment()) (void)attach_thread();
+    });
 }
 
-int write_results(Process& process, std::string_view snapshot) noexcept {
-    return process.finished ? ESRCH : write_with_or_without_collector(process, Stage::running, snapshot);
+Thread* attach_thread() noexcept {
+    Process* process = start_process();
+    return process == nullptr ? nullptr : adopt_thread(*process);
 }
 
 void before_exec() noexcept {
     Process* process = unfinished_process();
     if (process == nullptr) return;
-    bookkeep([&] { write_with_or_without_collector(*process, Stage::executing, {}); });
+    bookkeep([&] { write_files(*process, Stage::executing); });
 }
 
 void after_failed_exec() noexcept {
@@ -247,7 +231,7 @@ void after_failed_exec() noexcept {
 void before_quitting() noexcept {
     Process* process = unfinished_process();
     if (process == nullptr || process->finished.exchange(true)) return;
-    bookkeep([&] { write_with_or_without_collector(*process, Stage::quitting, {}); });
+    bookkeep([&] { write_files(*process, Stage::quitting); });
 }
 
 }  // namespace likwid_auto::core

@@ -67,7 +67,7 @@ private:
         const auto* row = reinterpret_cast<const ThreadRow*>(start);
         const auto* context = entry<ContextEntry>(2, row->key.context);
         const SiteEntry* site = context == nullptr ? nullptr : entry<SiteEntry>(1, context->site);
-        const bool sound = site != nullptr && row->key.group < plan.group_count &&
+        const bool sound = site != nullptr && site->kind < RegionKind::count && row->key.group < plan.group_count &&
                            row->key.counter_count <= max_thread_counters &&
                            ThreadRow::bytes(row->key.counter_count) <= header.bytes;
         if (sound && row->totals().calls != 0) rows().data()[row_count_++] = {site, row, context->recursive != 0};
@@ -92,14 +92,14 @@ void for_each_run(std::span<RowReference> rows, KeyOf key, Visit&& visit) noexce
 void write_tag(const MarkerFileWriter& writer, const RecordIndex& index, std::size_t region,
                const RowReference& first) noexcept {
     const SiteEntry& site = *first.site;
-    if (site.kind == SiteKind::marker)
+    if (region_kinds[site.kind].named_by == NamedBy::tag)
         return writer.tag(region, text_after(site, site.header.bytes), first.row->key.group);
     const CodeAddress address = site.code.offset != 0 ? site.code : site.callers[0];
     const ModuleEntry* module = index.module(address.module);
     const std::string_view path = module == nullptr ? "" : text_after(*module, module->header.bytes);
     TextBuffer<300> name;
     name << (path.empty() ? program_invocation_short_name : base_name(path));
-    if (site.kind != SiteKind::program) (name << "+0x").number(address.offset, 16);
+    if (site.kind != RegionKind::program) (name << "+0x").number(address.offset, 16);
     writer.tag(region, name.view(), first.row->key.group);
 }
 
@@ -121,18 +121,18 @@ void write_row(const MarkerFileWriter& writer, const Process& process, std::size
     const std::uint8_t group = parts[0].row->key.group;
     std::array<EventValue, max_events> values;
     event_values(process.plan.groups[group], sum, counter_sums, values);
-    // This format cannot label an estimate.
-    std::array<double, max_events> exact{};
-    std::ranges::transform(values, exact.begin(),
-                           [](const EventValue& value) { return value.coverage == 1 ? value.value : NAN; });
-    const double seconds = static_cast<double>(sum.work) * process.anchor.ns_per_tick() * 1e-9;
-    writer.row(
-        {region, group, parts[0].row->cpu, sum.calls, seconds, {exact.data(), process.plan.groups[group].event_count}});
+    const double seconds = static_cast<double>(sum.ticks[Activity::work]) * process.anchor.ns_per_tick() * 1e-9;
+    writer.row({region,
+                group,
+                parts[0].row->cpu,
+                sum.calls,
+                seconds,
+                {values.data(), process.plan.groups[group].event_count}});
 }
 
 }  // namespace
 
-bool write_record_as_marker_file(Process& process, const MarkerFileWriter& writer) noexcept {
+bool write_record_as_marker_file(Process& process, MarkerFileWriter writer) noexcept {
     const RecordIndex index(process.record.contents(), process.plan);
     if (!index.usable()) return false;
     std::size_t regions = 0;

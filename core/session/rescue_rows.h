@@ -7,6 +7,6 @@
 namespace likwid_auto::core {
 
 /// False if there is no memory to sort the rows in.
-[[nodiscard]] bool write_record_as_marker_file(Process& process, const MarkerFileWriter& writer) noexcept;
+[[nodiscard]] bool write_record_as_marker_file(Process& process, MarkerFileWriter writer) noexcept;
 
 }  // namespace likwid_auto::core

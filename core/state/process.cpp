@@ -25,9 +25,9 @@ const Context* Process::context(Site* site, const Context* parent, bool in_team)
     const Context* found = registry.context(site, parent, in_team);
     if (found == nullptr) {
         report_no_room();
-    } else if (site->kind != SiteKind::program) {
+    } else if (site->kind != RegionKind::program) {
         const bool first_region = !has_regions.exchange(true);
-        const bool new_code = site->kind != SiteKind::marker && !site->announced.exchange(true);
+        const bool new_code = site->traits().named_by == NamedBy::code && !site->announced.exchange(true);
         if (first_region || new_code) collector.wake();
     }
     return found;

@@ -13,9 +13,9 @@
 
 namespace likwid_auto::core {
 
+class CallConsumer;
 class GpuPlugin;
-class Listeners;
-struct Birth;
+struct ThreadCreation;
 struct Rescue;
 struct Thread;
 
@@ -46,24 +46,24 @@ struct Process {
     bool quiet = false;
     bool launcher_command = false;
     bool markers_rotate = false;
-    std::uint64_t lap_cost = 0;  // In ticks, as is the next.
+    std::uint64_t lap_cost = 0;  // What one lap of a Meter costs, in ticks.
     std::uint64_t ticks_per_microsecond = 0;
     const Context* program = nullptr;
     ThreadUsage main_usage;  // What the main thread had used when measuring began.
     std::array<SocketMeter*, max_groups> program_sockets{};
 
     alignas(64) std::atomic<int> pauses{0};  // Calls that start while this is above 0 are not measured.
-    std::atomic<bool> listened_to{false};
+    std::atomic<bool> calls_wanted{false};   // The consumer may want to know of ended calls.
     std::atomic<std::uint8_t> marker_group{0};
     std::atomic<bool> groups_switched_by_hand{false};
     std::atomic<bool> has_regions{false};
     std::atomic<bool> finished{false};
 
-    alignas(64) Mutex threads_mutex;  // Covers the next six, and the recording of a thread's life.
+    alignas(64) Mutex threads_mutex;  // Guards the rest of this paragraph, and the recording of a life.
     Thread* created_threads = nullptr;
     Thread* free_threads = nullptr;
-    Birth* free_births = nullptr;
-    LedgerPool ledgers;
+    ThreadCreation* free_creations = nullptr;
+    RowSetPool row_sets;
     std::uint64_t user_threads_created = 0;
     std::uint64_t user_threads_pinned = 0;
 
@@ -75,11 +75,11 @@ struct Process {
     std::atomic<bool> gpus_tried{false};
     GpuPlugin* gpus = nullptr;  // Null before the first GPU marker, and where GPUs cannot be measured.
 
-    Mutex live_mutex;  // For the rare steps of listeners and pauses.
-    std::atomic<Listeners*> listeners{nullptr};
-    std::atomic<const Thread*> pausing_thread{nullptr};  // Its open markers leave the pause out.
+    Mutex control_mutex;  // Guards rare steps: making the consumer, growing a team's parts, and pausing.
+    std::atomic<CallConsumer*> consumer{nullptr};
+    std::atomic<const Thread*> pausing_thread{nullptr};  // The thread whose open markers leave the pause out.
 
-    /// A copy, so that nothing which the application might overwrite in the record steers us.
+    /// Our own copy. The application could overwrite the one in the record, and we must not act on that.
     Plan plan;
 
     /// Prints a message and keeps it for the profile.
@@ -90,7 +90,7 @@ struct Process {
         return (warnings_given.load(std::memory_order_relaxed) >> static_cast<unsigned>(kind) & 1) != 0;
     }
     void report_no_room() noexcept;
-    /// The registry's, with a word to the collector about new code, and a warning where there is no room.
+    /// Registry::context(), which also wakes the collector to name a new site, and warns if there is no room.
     [[nodiscard]] const Context* context(Site* site, const Context* parent, bool in_team) noexcept;
 };
 

@@ -16,7 +16,7 @@ const Context* find_ancestor(const Context* from, const Site* site) noexcept {
     return outermost;
 }
 
-auto is_current(SiteKind kind) noexcept {
+auto is_current(RegionKind kind) noexcept {
     return [kind](const Site& site) { return site.kind == kind && site.current(); };
 }
 
@@ -49,7 +49,7 @@ Site* Registry::add_site(Key key, const SiteEntry& entry, std::string_view text)
     return sites_.insert(key, site);
 }
 
-Site* Registry::find_code_site(SiteKind kind, Key key) noexcept {
+Site* Registry::find_code_site(RegionKind kind, Key key) noexcept {
     const std::lock_guard lock(mutex_);
     return sites_.find(key, is_current(kind));
 }
@@ -74,12 +74,12 @@ Site* Registry::code_site(const CodeDescription& description) noexcept {
     return site;
 }
 
-Site* Registry::marker_site(std::string_view tag) noexcept {
+Site* Registry::tagged_site(RegionKind kind, std::string_view tag) noexcept {
     const Key key{hash_text(tag), tag.size()};
     const std::lock_guard lock(mutex_);
-    Site* known = sites_.find(key, [&](const Site& site) { return site.kind == SiteKind::marker && site.text == tag; });
+    Site* known = sites_.find(key, [&](const Site& site) { return site.kind == kind && site.text == tag; });
     SiteEntry entry;
-    entry.kind = SiteKind::marker;
+    entry.kind = kind;
     return known != nullptr ? known : add_site(key, entry, tag);
 }
 
@@ -88,8 +88,8 @@ const Context* Registry::context(Site* site, const Context* parent, bool in_team
     // However deep a region recurses, it has one context for that. A site also finds itself among its ancestors
     // through a marker that was left open, and is then simply the same node.
     const Context* ancestor = site->context_count == 0 ? nullptr : find_ancestor(parent, site);
-    const bool recursive = ancestor != nullptr && in_team && site->kind == SiteKind::parallel;
-    if (ancestor != nullptr && !recursive && (ancestor->in_team == in_team || site->kind == SiteKind::marker))
+    const bool recursive = ancestor != nullptr && in_team && site->traits().is_team();
+    if (ancestor != nullptr && !recursive && (ancestor->in_team == in_team || site->traits().named_by == NamedBy::tag))
         return ancestor;
     if (recursive) parent = ancestor;
 

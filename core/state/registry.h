@@ -13,7 +13,7 @@ namespace likwid_auto::core {
 /// A pragma, a start routine, a marker's tag, or the program.
 struct Site {
     std::uint32_t number = 0;
-    SiteKind kind{};
+    RegionKind kind{};
     const Module* module = nullptr;
     std::string_view text;  // In the record.
     std::atomic<std::uint32_t> context_count{0};
@@ -39,6 +39,8 @@ struct Site {
         return elapsed(since == 0 ? start : since, now);
     }
 
+    [[nodiscard]] const RegionKindInfo& traits() const noexcept { return region_kinds[kind]; }
+
     /// False once its library is unloaded: its address may then belong to other code.
     [[nodiscard]] bool current() const noexcept {
         return module == nullptr || module->loaded.load(std::memory_order_relaxed);
@@ -60,7 +62,7 @@ struct Context {
 
 /// What identifies a parallel region or a start routine, and what helps to name it.
 struct CodeDescription {
-    SiteKind kind{};
+    RegionKind kind{};
     Key key;
     const void* code = nullptr;            // The function, if known.
     std::span<const void* const> callers;  // Return addresses, innermost first.
@@ -75,9 +77,9 @@ public:
 
     explicit Registry(RecordWriter& record) noexcept : record_(record) {}
 
-    [[nodiscard]] Site* find_code_site(SiteKind kind, Key key) noexcept;
+    [[nodiscard]] Site* find_code_site(RegionKind kind, Key key) noexcept;
     [[nodiscard]] Site* code_site(const CodeDescription& description) noexcept;
-    [[nodiscard]] Site* marker_site(std::string_view tag) noexcept;
+    [[nodiscard]] Site* tagged_site(RegionKind kind, std::string_view tag) noexcept;
     [[nodiscard]] const Context* context(Site* site, const Context* parent, bool in_team) noexcept;
 
 private:

@@ -10,7 +10,7 @@ namespace likwid_auto::core {
                                                 std::uint64_t last_ticks) noexcept {
     const Process& process = *thread.process;
     const std::uint32_t groups = process.plan.group_count;
-    if (thread.instruments.rival_groups == 0) return static_cast<std::uint8_t>(call % groups);
+    if (thread.instruments.competing_groups == 0) return static_cast<std::uint8_t>(call % groups);
     // Taking the PMU from an enclosing region would turn its counts into estimates.
     if (const Meter* holder = thread.pmu_holder()) return holder->group();
     // A change of hardware group costs system calls. Once each has had some calls, short regions all change together,

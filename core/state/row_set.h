@@ -1,4 +1,4 @@
-// The rows of one thread number. A ledger has one owner at a time and outlives its threads, so that a runtime
+// The rows of one thread number. A row_set has one owner at a time and outlives its threads, so that a runtime
 // that keeps making new threads does not keep making new rows.
 #pragma once
 
@@ -22,38 +22,38 @@ struct RowSlot {
     bool listed_under_tag = false;
 };
 
-struct Ledger {
+struct RowSet {
     std::uint32_t number = 0;
     bool by_creation = false;  // See RowKey.
-    Ledger* next_free = nullptr;
+    RowSet* next_free = nullptr;
 
     Table<RowSlot> rows;
     Table<LaunchSlot> launches;
     Table<Tag> tags;
-    Table<const Context> marker_contexts;
+    Table<const Context> tag_contexts;
     Table<SocketMeter> socket_meters;
 };
 
 /// Not thread-safe: the thread pool's lock covers it.
-class LedgerPool {
+class RowSetPool {
 public:
     /// The first so many threads have rows of their own. Later ones add to those of a thread that has ended.
     static constexpr std::uint32_t threads_with_own_rows = 1024;
 
     /// These return null if there is no memory.
-    [[nodiscard]] Ledger* for_team_member(std::uint32_t number) noexcept;
-    [[nodiscard]] Ledger* for_user_thread() noexcept;
+    [[nodiscard]] RowSet* for_team_member(std::uint32_t number) noexcept;
+    [[nodiscard]] RowSet* for_user_thread() noexcept;
     /// For a runtime's thread in a nested team, or in one that the main thread did not start.
-    [[nodiscard]] Ledger* for_runtime_thread() noexcept;
-    void release(Ledger* ledger, bool of_runtime_thread) noexcept;
+    [[nodiscard]] RowSet* for_runtime_thread() noexcept;
+    void release(RowSet* row_set, bool of_runtime_thread) noexcept;
 
 private:
-    [[nodiscard]] Ledger** free_list_of_member(std::uint32_t number) noexcept;
-    [[nodiscard]] Ledger* next_by_creation() noexcept;
+    [[nodiscard]] RowSet** free_list_of_member(std::uint32_t number) noexcept;
+    [[nodiscard]] RowSet* next_by_creation() noexcept;
 
-    Table<Ledger*> free_by_number_;
-    Ledger* free_of_users_ = nullptr;
-    Ledger* free_of_runtimes_ = nullptr;
+    Table<RowSet*> free_by_number_;
+    RowSet* free_of_users_ = nullptr;
+    RowSet* free_of_runtimes_ = nullptr;
     std::uint32_t created_ = 0;
 };
 

@@ -3,9 +3,9 @@
 namespace likwid_auto::core {
 
 const Meter* Thread::pmu_holder() const noexcept {
-    if (instruments.rival_groups == 0) return nullptr;
+    if (instruments.competing_groups == 0) return nullptr;
     for (const Scope* scope = innermost; scope != nullptr; scope = scope->outer) {
-        if (scope->meter != nullptr && (instruments.rival_groups >> scope->meter->group() & 1) != 0)
+        if (scope->meter != nullptr && (instruments.competing_groups >> scope->meter->group() & 1) != 0)
             return scope->meter;
     }
     return nullptr;
@@ -13,10 +13,10 @@ const Meter* Thread::pmu_holder() const noexcept {
 
 RowSlot* Thread::add_row_slot(Key key, const Context* of, std::uint8_t group, std::uint32_t number,
                               std::uint32_t team_size) noexcept {
-    const bool by_creation = team_size == 0 && ledger->by_creation;
+    const bool by_creation = team_size == 0 && row_set->by_creation;
     const RowKey row_key{of->number, number, team_size, instruments.counter_counts[group], group, by_creation};
     auto* row = process->record.append_row<ThreadRow>(EntryType::thread_row, row_key);
-    RowSlot* slot = row == nullptr ? nullptr : ledger->rows.insert(key, create<RowSlot>());
+    RowSlot* slot = row == nullptr ? nullptr : row_set->rows.insert(key, create<RowSlot>());
     if (slot == nullptr) {
         process->report_no_room();
         return nullptr;
@@ -30,8 +30,8 @@ RowSlot* Thread::add_row_slot(Key key, const Context* of, std::uint8_t group, st
 SocketMeter* Thread::socket_meter(const Context* of, std::uint8_t group) noexcept {
     if (process->sockets.count(group) == 0) return nullptr;
     const Key key{word(of), group};
-    if (SocketMeter* known = ledger->socket_meters.find(key)) return known;
-    return ledger->socket_meters.insert(key, SocketMeter::make(process->sockets, process->record, of->number, group));
+    if (SocketMeter* known = row_set->socket_meters.find(key)) return known;
+    return row_set->socket_meters.insert(key, SocketMeter::make(process->sockets, process->record, of->number, group));
 }
 
 }  // namespace likwid_auto::core

@@ -8,18 +8,19 @@
 
 namespace likwid_auto::core {
 
-struct Audience;
+struct EndedCall;
 struct Launch;
 struct Member;
-struct OpenMarker;
+struct NamedScope;
 
-/// An open marker, a place in a team, or a thread's life. New regions become children of the innermost one.
-/// Markers may overlap, so any scope can end first.
+/// One open call of a region on one thread: a marker, its part in a team, or its life. New regions become children of
+/// the innermost scope. A scope is closed by its own address, since markers may overlap and so end in any order.
 struct Scope {
     const Context* context = nullptr;
-    const Meter* meter = nullptr;
+    Meter* meter = nullptr;  // Null for a life.
     Scope* outer = nullptr;
     Scope* inner = nullptr;
+    Scope* next_splitting = nullptr;  // See Thread::splitting.
 };
 
 enum class ThreadOrigin : std::uint8_t { main, user, runtime };
@@ -36,21 +37,23 @@ struct Life {
 /// Pooled: when a thread ends, a later one gets the object.
 struct Thread {
     Process* process = nullptr;
-    Ledger* ledger = nullptr;  // Null for a runtime's thread until it joins a team.
+    RowSet* row_set = nullptr;           // Null for a runtime's thread until it joins a team.
+    Activity activity = Activity::work;  // What it is doing now, inside or outside a team.
     Scope* innermost = nullptr;
-    Member* member = nullptr;  // Its place in the innermost team.
-    Launch* launch = nullptr;  // The innermost that it started.
+    Scope* splitting = nullptr;  // A list of the scopes that book their time by activity. To the others it is all work.
+    Member* member = nullptr;    // Its place in the innermost team.
+    Launch* launch = nullptr;    // The innermost parallel region that it started.
     Member* first_member = nullptr;
     Launch* first_launch = nullptr;
-    std::uint32_t unrecorded_launches = 0;  // For want of memory.
-    OpenMarker* open_markers = nullptr;     // The latest first.
-    OpenMarker* spare_markers = nullptr;
+    std::uint32_t unrecorded_launches = 0;  // Open launches for which there was no memory.
+    NamedScope* named_scopes = nullptr;     // The latest first.
+    NamedScope* spare_scopes = nullptr;
     Instruments instruments;
 
     ThreadOrigin origin = ThreadOrigin::user;
     pid_t id = 0;
     Life life;
-    Audience* audience = nullptr;
+    EndedCall* ended_call = nullptr;  // Made when a consumer first wants one.
     Thread* next_free = nullptr;
     Thread* next_created = nullptr;
 
@@ -68,19 +71,36 @@ struct Thread {
     void close_scope(Scope& scope) noexcept {
         if (scope.outer != nullptr) scope.outer->inner = scope.inner;
         (scope.inner != nullptr ? scope.inner->outer : innermost) = scope.outer;
-        if (instruments.rival_groups != 0) [[unlikely]] {
+        if (instruments.competing_groups != 0) [[unlikely]] {
             if (const Meter* holder = pmu_holder()) holder->reclaim_pmu(instruments);
         }
+    }
+
+    void start_splitting(Scope& scope) noexcept {
+        stop_splitting(scope);  // If a runtime skipped an event it may be listed still, and twice would make a loop.
+        scope.next_splitting = std::exchange(splitting, &scope);
+    }
+
+    void stop_splitting(Scope& scope) noexcept {
+        Scope** link = &splitting;
+        while (*link != nullptr && *link != &scope) link = &(*link)->next_splitting;
+        if (*link != nullptr) *link = scope.next_splitting;
+    }
+
+    /// Ends the current stretch of each scope that splits its time, and books it as `spent`.
+    void lap(Activity spent) noexcept {
+        for (Scope* scope = splitting; scope != nullptr; scope = scope->next_splitting)
+            scope->meter->lap(instruments, spent);
     }
 
     /// The meter of the innermost scope that needs the PMU for its group, if there are groups to compete for it.
     [[nodiscard]] const Meter* pmu_holder() const noexcept;
 
-    /// The row for these, made on first use. Null if there is no room.
+    /// The row for one context, group, thread number and team size, made on first use. Null if there is no room.
     [[nodiscard]] RowSlot* row_slot(const Context* of, std::uint8_t group, std::uint32_t number,
                                     std::uint32_t team_size) noexcept {
         const Key key{word(of) | group, std::uint64_t{team_size} << 32 | number};
-        RowSlot* slot = ledger->rows.find(key);
+        RowSlot* slot = row_set->rows.find(key);
         return slot != nullptr ? slot : add_row_slot(key, of, group, number, team_size);
     }
 
@@ -101,6 +121,7 @@ private:
 }
 
 /// Starts measuring the process and the thread, as far as needed. Null if that cannot be done.
+/// It is defined in core/session/, and is the only call from a lower folder to a higher one: any hook may come first.
 [[nodiscard]] Thread* attach_thread() noexcept;
 
 /// Runs `step(Thread&)` as bookkeeping, and begins measuring if that has not happened yet.

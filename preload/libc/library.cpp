@@ -1,6 +1,7 @@
 // Loading and unloading: our own, and other libraries'.
 #include "core/base/export.h"
 #include "core/base/guard.h"
+#include "core/loader/modules.h"
 #include "core/session/lifecycle.h"
 #include "preload/libc/real.h"
 

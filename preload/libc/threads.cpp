@@ -13,8 +13,8 @@ namespace likwid_auto::preload {
 namespace {
 
 template <typename Result>
-Result run_thread(void* birth) {
-    const core::ThreadStart start = core::thread_started(static_cast<core::Birth*>(birth));
+Result run_thread(void* creation) {
+    const core::ThreadStart start = core::thread_started(static_cast<core::ThreadCreation*>(creation));
     return reinterpret_cast<Result (*)(void*)>(start.routine)(start.argument);
 }
 
@@ -44,10 +44,11 @@ int create_thread(Result (*routine)(void*), void* argument, bool has_own_mask, C
         core::repin(unpinned);
         return result;
     }
-    core::Birth* birth = core::expect_thread({address, argument, telling_function(address, argument)}, has_own_mask);
-    if (birth == nullptr) return create(routine, argument);
-    const int result = create(run_thread<Result>, birth);
-    core::thread_created(birth, result == 0);
+    core::ThreadCreation* creation =
+        core::expect_thread({address, argument, telling_function(address, argument)}, has_own_mask);
+    if (creation == nullptr) return create(routine, argument);
+    const int result = create(run_thread<Result>, creation);
+    core::thread_created(creation, result == 0);
     return result;
 }
 

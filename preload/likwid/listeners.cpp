@@ -29,9 +29,9 @@ constexpr const char* error_texts[] = {
     "there is no memory, or a signal handler interrupted the library",
 };
 
-static_assert(LIKWID_AUTO_REGION_PARALLEL == static_cast<int>(core::SiteKind::parallel) &&
-              LIKWID_AUTO_REGION_MARKER == static_cast<int>(core::SiteKind::marker) &&
-              LIKWID_AUTO_REGION_THREAD == static_cast<int>(core::SiteKind::thread));
+static_assert(LIKWID_AUTO_REGION_PARALLEL == static_cast<int>(core::RegionKind::parallel) &&
+              LIKWID_AUTO_REGION_MARKER == static_cast<int>(core::RegionKind::marker) &&
+              LIKWID_AUTO_REGION_THREAD == static_cast<int>(core::RegionKind::thread));
 
 int id_among(std::span<const char* const> names, const char* name) {
     for (std::size_t i = 0; name != nullptr && i < names.size(); ++i) {
@@ -56,7 +56,7 @@ auto with_listeners(Step&& step) {
 }
 
 const core::Counter* find_counter(int id) {
-    return with_listeners([&](Listeners& all) { return all.catalogue().find(id); });
+    return with_listeners([&](Listeners& all) { return all.counters().find(id); });
 }
 
 int switch_counter(likwid_auto_set* set, int counter, bool enabled) {
@@ -109,13 +109,13 @@ LIKWID_AUTO_EXPORT int likwid_auto_type_id(const char* name) { return id_among(t
 LIKWID_AUTO_EXPORT const char* likwid_auto_type_name(int type) { return name_among(type_names, type); }
 
 LIKWID_AUTO_EXPORT int likwid_auto_counter_count(int scope) {
-    return with_listeners([&](Listeners& all) { return all.catalogue().count(scope); });
+    return with_listeners([&](Listeners& all) { return all.counters().count(scope); });
 }
 LIKWID_AUTO_EXPORT int likwid_auto_counter_nth(int scope, int n) {
-    return with_listeners([&](Listeners& all) { return all.catalogue().nth(scope, n); });
+    return with_listeners([&](Listeners& all) { return all.counters().nth(scope, n); });
 }
 LIKWID_AUTO_EXPORT int likwid_auto_counter_id(int scope, const char* name) {
-    return with_listeners([&](Listeners& all) { return all.catalogue().named(scope, name); });
+    return with_listeners([&](Listeners& all) { return all.counters().named(scope, name); });
 }
 LIKWID_AUTO_EXPORT const char* likwid_auto_counter_name(int counter) {
     const core::Counter* found = find_counter(counter);
@@ -211,8 +211,8 @@ LIKWID_AUTO_EXPORT int likwid_auto_unset_all_regions_listener(likwid_auto_listen
 LIKWID_AUTO_EXPORT int likwid_auto_thread_number() {
     int number = LIKWID_AUTO_ERROR_UNAVAILABLE;
     core::with_thread([&](core::Thread& thread) {
-        if (thread.ledger != nullptr || core::choose_ledger(thread, 0))
-            number = static_cast<int>(thread.ledger->number);
+        if (thread.row_set != nullptr || core::choose_row_set(thread, 0))
+            number = static_cast<int>(thread.row_set->number);
     });
     return number;
 }

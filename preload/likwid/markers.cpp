@@ -11,6 +11,8 @@
 #include "preload/likwid/tags.h"
 
 #pragma GCC visibility push(default)
+#include "core/base/guard.h"
+#include "core/session/results.h"
 #include "likwid-auto/likwid-marker.h"
 #pragma GCC visibility pop
 

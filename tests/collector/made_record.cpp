@@ -13,14 +13,14 @@
 namespace likwid_auto::test {
 
 using core::EntryType;
-using core::SiteKind;
+using core::RegionKind;
 
 core::ThreadTotals Spent::totals() const {
     core::ThreadTotals totals;
     totals.calls = calls;
-    totals.work = work;
-    totals.barrier = barrier;
-    totals.lock = lock;
+    totals.ticks[core::Activity::work] = work;
+    totals.ticks[core::Activity::barrier] = barrier;
+    totals.ticks[core::Activity::lock] = lock;
     totals.span = span;
     totals.last_span = last_span;
     return totals;
@@ -28,8 +28,8 @@ core::ThreadTotals Spent::totals() const {
 
 MadeRecord::MadeRecord() : fd_(writer.map_shared()) {
     set_clock(now_ns);
-    writer.header().introduction.start_ns = start_ns;
-    writer.header().introduction.anchor = {start_ns, start_ns};
+    writer.header().info.start_ns = start_ns;
+    writer.header().info.anchor = {start_ns, start_ns};
     plan->group_count = 2;
     plan->groups[0].event_count = 3;
     plan->groups[0].events[0].source = core::Source::task_clock;
@@ -42,7 +42,7 @@ MadeRecord::MadeRecord() : fd_(writer.map_shared()) {
     plan->socket_counters[2] = {.event = 2, .socket = 1, .scale = 64};
     reader_ = std::make_unique<collector::RecordReader>(fd_);
     reader_->publish(*plan);
-    region(SiteKind::program);
+    region(RegionKind::program);
 }
 
 MadeRecord::~MadeRecord() {
@@ -52,7 +52,7 @@ MadeRecord::~MadeRecord() {
     close(fd_);
 }
 
-std::uint32_t MadeRecord::region(SiteKind kind, core::ContextEntry context) {
+std::uint32_t MadeRecord::region(RegionKind kind, core::ContextEntry context) {
     core::SiteEntry site;
     site.kind = kind;
     context.site = writer.append(EntryType::site, site, "tag").number;
@@ -100,9 +100,9 @@ namespace {
 void add_every_type_of_entry(MadeRecord& record) {
     record.writer.append(EntryType::module, core::ModuleEntry{}, "libsolver.so");
     record.writer.append_note("a note");
-    const std::uint32_t marker = record.region(SiteKind::marker);
-    const std::uint32_t team = record.region(SiteKind::parallel, {.header = {}, .parent = marker});
-    const std::uint32_t routine = record.region(SiteKind::thread);
+    const std::uint32_t marker = record.region(RegionKind::marker);
+    const std::uint32_t team = record.region(RegionKind::parallel, {.header = {}, .parent = marker});
+    const std::uint32_t routine = record.region(RegionKind::thread);
     for (const std::uint32_t context : {1U, marker, routine})
         record.thread({.context = context}, Spent{.work = 90, .span = 90}.totals(), {5, 10, 2, 1});
     for (const std::uint32_t number : {0U, 1U})

@@ -38,7 +38,7 @@ public:
     MadeRecord& operator=(const MadeRecord&) = delete;
 
     /// Adds a site and one context for it, and returns the context's number.
-    std::uint32_t region(core::SiteKind kind, core::ContextEntry context = {});
+    std::uint32_t region(core::RegionKind kind, core::ContextEntry context = {});
     /// In these, the key's `counter_count` is filled in.
     core::ThreadRow& thread(core::RowKey key, const core::ThreadTotals& totals, core::CounterTotals counter = {});
     core::LaunchRow& launches(core::RowKey key, const core::LaunchTotals& totals);

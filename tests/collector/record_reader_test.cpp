@@ -12,12 +12,12 @@ namespace likwid_auto::test {
 namespace {
 
 using core::EntryType;
-using core::SiteKind;
+using core::RegionKind;
 
 TEST(RecordReader, CopiesEachEntryOnceAndFollowsTheRows) {
     MadeRecord record;
     record.writer.append(EntryType::module, core::ModuleEntry{{}, 0, 2, {7, 9, 11}, 0x1000}, "libsolver.so");
-    const std::uint32_t marker = record.region(SiteKind::marker);
+    const std::uint32_t marker = record.region(RegionKind::marker);
     core::ThreadRow& row = record.thread({.context = marker, .thread = 3}, Spent{.work = 10}.totals(), {5, 8, 0, 0});
     EXPECT_EQ(record.read().thread_rows.at(0).totals.calls, 1);
 
@@ -41,7 +41,7 @@ TEST(RecordReader, CopiesEachEntryOnceAndFollowsTheRows) {
 
 TEST(RecordReader, AWriterKilledInMidUpdateLeavesItsLastWholeTotals) {
     MadeRecord record;
-    const std::uint32_t marker = record.region(SiteKind::marker);
+    const std::uint32_t marker = record.region(RegionKind::marker);
     core::ThreadRow& row = record.thread({.context = marker}, Spent{.work = 10}.totals());
     row.copies[(row.version + 1) & 1].calls = UINT64_MAX;
     EXPECT_FALSE(record.read().damaged);
@@ -60,7 +60,7 @@ TEST(RecordReader, ARowWithImpossibleTotalsKeepsItsLastSoundOnes) {
         {Spent{}.totals(), {1, 1, 2, 0}}};
     for (const auto& [totals, counter] : additions) {
         MadeRecord record;
-        const std::uint32_t marker = record.region(SiteKind::marker);
+        const std::uint32_t marker = record.region(RegionKind::marker);
         core::ThreadRow& row = record.thread({.context = marker}, Spent{.work = 10}.totals());
         core::ThreadRow& other = record.thread({.context = marker, .thread = 1}, Spent{.work = 10}.totals());
         EXPECT_FALSE(record.read().damaged);
@@ -78,8 +78,9 @@ TEST(RecordReader, StopsAtAnEntryThatRefersToNothing) {
     core::SiteEntry in_unknown_module;
     in_unknown_module.code.module = 1;
     const std::vector<std::function<void(MadeRecord&)>> mistakes{
-        [](MadeRecord& record) { record.region(static_cast<SiteKind>(4)); },
-        [](MadeRecord& record) { record.region(SiteKind::marker, {.header = {}, .parent = 2}); },
+        [](MadeRecord& record) { record.region(RegionKind::count); },
+        [](MadeRecord& record) { record.region(RegionKind::gpu); },
+        [](MadeRecord& record) { record.region(RegionKind::marker, {.header = {}, .parent = 2}); },
         [](MadeRecord& record) {
             record.writer.append(EntryType::context, core::ContextEntry{{}, 2});
         },

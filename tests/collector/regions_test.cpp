@@ -9,7 +9,7 @@
 namespace likwid_auto::test {
 namespace {
 
-using core::SiteKind;
+using core::RegionKind;
 using testing::ElementsAre;
 
 core::LaunchTotals launched(std::uint64_t calls, std::uint64_t duration, std::uint64_t join = 0) {
@@ -18,7 +18,7 @@ core::LaunchTotals launched(std::uint64_t calls, std::uint64_t duration, std::ui
 
 TEST(ClosingWait, IsTheLaunchesLengthLessEachThreadsSpan) {
     MadeRecord record;
-    const std::uint32_t team = record.region(SiteKind::parallel);
+    const std::uint32_t team = record.region(RegionKind::parallel);
     record.thread({team, 0, 2}, Spent{.calls = 2, .work = 80, .barrier = 4, .lock = 10, .span = 96}.totals());
     record.thread({team, 1, 2}, Spent{.calls = 2, .work = 30, .barrier = 20, .lock = 2, .span = 60}.totals());
     record.launches({team, 0, 2}, {2, 100, 100, 4, 0, {30, 70}});
@@ -31,7 +31,7 @@ TEST(ClosingWait, IsTheLaunchesLengthLessEachThreadsSpan) {
 
 TEST(ClosingWait, IsWorkedOutForEachTeamSizeApart) {
     MadeRecord record;
-    const std::uint32_t team = record.region(SiteKind::parallel);
+    const std::uint32_t team = record.region(RegionKind::parallel);
     record.thread({team, 0, 1}, Spent{.work = 40, .span = 40}.totals());
     record.launches({team, 0, 1}, launched(1, 40));
     record.thread({team, 0, 2}, Spent{.work = 20, .span = 20}.totals());
@@ -45,7 +45,7 @@ TEST(ClosingWait, IsWorkedOutForEachTeamSizeApart) {
 /// At a kill or a checkpoint, a thread may have arrived in a call whose launch has not ended.
 TEST(ClosingWait, LeavesOutACallThatHasNotEnded) {
     MadeRecord record;
-    const std::uint32_t team = record.region(SiteKind::parallel);
+    const std::uint32_t team = record.region(RegionKind::parallel);
     record.thread({team, 0, 2}, Spent{.calls = 1, .work = 50, .span = 50}.totals()).open = 1;
     record.thread({team, 1, 2}, Spent{.calls = 2, .work = 70, .span = 70, .last_span = 50}.totals());
     record.launches({team, 0, 2}, launched(1, 50));
@@ -57,7 +57,7 @@ TEST(ClosingWait, LeavesOutACallThatHasNotEnded) {
 
 TEST(ClosingWait, OfAThreadThatMissedCallsCoversOnlyItsOwn) {
     MadeRecord record;
-    const std::uint32_t team = record.region(SiteKind::parallel);
+    const std::uint32_t team = record.region(RegionKind::parallel);
     record.thread({team, 1, 2}, Spent{.calls = 1, .work = 10, .span = 10}.totals());
     record.launches({team, 0, 2}, launched(4, 100));
     EXPECT_THAT(thread_times(record.built(team)), ElementsAre(ThreadTimes{10, 0, 15, 0}));
@@ -65,10 +65,10 @@ TEST(ClosingWait, OfAThreadThatMissedCallsCoversOnlyItsOwn) {
 
 TEST(ClosingWait, IsNeverNegativeAndIsZeroBeforeAnyLaunchHasEnded) {
     MadeRecord record;
-    const std::uint32_t skewed = record.region(SiteKind::parallel);
+    const std::uint32_t skewed = record.region(RegionKind::parallel);
     record.thread({skewed, 0, 1}, Spent{.work = 101, .span = 101}.totals());
     record.launches({skewed, 0, 1}, launched(1, 100, 7));
-    const std::uint32_t unfinished = record.region(SiteKind::parallel);
+    const std::uint32_t unfinished = record.region(RegionKind::parallel);
     record.thread({unfinished, 1, 2}, Spent{.work = 5, .span = 5}.totals());
     EXPECT_THAT(thread_times(record.built(skewed)), ElementsAre(ThreadTimes{101, 0, 0, 0}));
     EXPECT_EQ(record.built(skewed).join_s, 0);
@@ -80,7 +80,7 @@ TEST(BuildRegions, TheTeamsTimesAlwaysAddUpToTheLaunches) {
     std::mt19937 random(3);
     for (int round = 0; round < 100; ++round) {
         MadeRecord record;
-        const std::uint32_t team = record.region(SiteKind::parallel);
+        const std::uint32_t team = record.region(RegionKind::parallel);
         double duration = 0;
         for (const std::uint32_t size : {1U, 3U, 8U}) {
             const std::uint64_t calls = 1 + random() % 9;
@@ -100,8 +100,8 @@ TEST(BuildRegions, TheTeamsTimesAlwaysAddUpToTheLaunches) {
 
 TEST(BuildRegions, AMarkerHasItsBusiestThreadsFiguresAndARoutineTheSumOfItsThreads) {
     MadeRecord record;
-    const std::uint32_t marker = record.region(SiteKind::marker);
-    const std::uint32_t routine = record.region(SiteKind::thread);
+    const std::uint32_t marker = record.region(RegionKind::marker);
+    const std::uint32_t routine = record.region(RegionKind::thread);
     for (const std::uint32_t context : {marker, routine}) {
         record.thread({context, 1}, Spent{.calls = 3, .work = 30, .span = 25}.totals());
         record.thread({context, 2}, Spent{.calls = 1, .work = 50, .span = 35}.totals());
@@ -116,8 +116,8 @@ TEST(BuildRegions, AMarkerHasItsBusiestThreadsFiguresAndARoutineTheSumOfItsThrea
 
 TEST(BuildRegions, ARecursiveContextHasCallsAndNoTime) {
     MadeRecord record;
-    const std::uint32_t outer = record.region(SiteKind::parallel);
-    const std::uint32_t inner = record.region(SiteKind::parallel, {{}, 0, outer, 1, 1});
+    const std::uint32_t outer = record.region(RegionKind::parallel);
+    const std::uint32_t inner = record.region(RegionKind::parallel, {{}, 0, outer, 1, 1});
     record.thread({inner, 0, 1}, Spent{.calls = 5, .work = 40, .span = 40}.totals());
     record.launches({inner, 0, 1}, launched(5, 50));
     const profile::Region region = record.built(inner);
@@ -145,7 +145,7 @@ using Estimate = std::pair<std::optional<double>, double>;
 
 TEST(BuildRegions, EventsAreExactEstimatedOrUnknown) {
     MadeRecord record;
-    const std::uint32_t marker = record.region(SiteKind::marker);
+    const std::uint32_t marker = record.region(RegionKind::marker);
     core::ThreadTotals totals = Spent{.calls = 4, .work = 8}.totals();
     totals.cpu_ns = 6;
     record.thread({marker, 0}, totals, {100, 8, 0, 0});
@@ -166,8 +166,8 @@ TEST(BuildRegions, EventsAreExactEstimatedOrUnknown) {
 
 TEST(BuildRegions, ASocketsEventIsTheScaledSumOfItsCounters) {
     MadeRecord record;
-    const std::uint32_t read = record.region(SiteKind::marker);
-    const std::uint32_t unread = record.region(SiteKind::marker);
+    const std::uint32_t read = record.region(RegionKind::marker);
+    const std::uint32_t unread = record.region(RegionKind::marker);
     for (const std::uint32_t context : {read, unread}) record.thread({context}, Spent{.work = 8}.totals());
     record.sockets(read, launched(1, 0), {{{3, 8, 0, 0}, {4, 8, 4, 0}, {0, 8, 8, 8}}});
     const auto sockets = record.built(read).sockets;

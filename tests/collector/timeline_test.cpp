@@ -125,7 +125,7 @@ private:
         auto regions = collector::build_regions(record, process.plan, finished_run);
         for (profile::Region& region : regions) {
             const auto site = record.contexts.at(static_cast<std::size_t>(region.context) - 1).site;
-            region.site.kind = static_cast<profile::Kind>(record.sites.at(site - 1).entry.kind);
+            region.site.kind = record.sites.at(site - 1).entry.kind;
         }
         return regions;
     }
@@ -177,9 +177,9 @@ TEST_F(Timeline, TasksInTheClosingBarrierAreWorkAndTheirOwnWaitsAreNot) {
 
 TEST_F(Timeline, ALockAttemptIsAWaitOnlyIfItSucceeds) {
     at(0, start(call, 1));
-    at(10, lock_requested);  // This one fails, of which OMPT says nothing.
-    at(30, lock_requested);
-    at(35, lock_acquired);
+    at(10, wait_may_begin);  // This one fails, of which OMPT says nothing.
+    at(30, wait_may_begin);
+    at(35, [] { wait_ended(Activity::lock); });
     at(50, end_launch);
     EXPECT_THAT(thread_times(regions().at(0)), ElementsAre(ThreadTimes{45, 0, 0, 5}));
 }

@@ -32,12 +32,14 @@ struct TeamTimes {
 inline std::vector<ThreadTimes> thread_times(const profile::Region& region) {
     std::vector<ThreadTimes> times;
     for (const profile::ThreadRow& row : region.threads)
-        times.push_back({row.work_s, row.barrier_s, row.closing_s, row.lock_s});
+        times.push_back({row.seconds[core::Activity::work], row.seconds[core::Activity::barrier],
+                         row.seconds[core::Activity::closing], row.seconds[core::Activity::lock]});
     return times;
 }
 
 inline TeamTimes team_times(const profile::Region& region) {
-    return {region.team_work_s, region.imbalance_s, region.team_lock_s, region.fork_s, region.join_s};
+    return {region.team_s[core::Category::work], region.team_s[core::Category::imbalance],
+            region.team_s[core::Category::lock], region.fork_s, region.join_s};
 }
 
 }  // namespace likwid_auto::test

@@ -8,6 +8,7 @@
 #include "core/regions/markers.h"
 #include "core/regions/teams.h"
 #include "core/regions/thread_life.h"
+#include "core/session/results.h"
 #include "tests/support/command.h"
 
 namespace likwid_auto::core {
@@ -88,13 +89,13 @@ TEST(Row, AReaderNeverSeesHalfACall) {
     constexpr std::uint64_t calls = 300'000;
     const std::jthread writer([&] {
         for (std::uint64_t call = 0; call < calls; ++call)
-            row.add({.calls = 1, .work = 3, .lost_calls = 5, .extremes = {}}, {});
+            row.add({.calls = 1, .span = 3, .lost_calls = 5, .extremes = {}}, {});
     });
     for (ThreadTotals seen; seen.calls != calls;) {
         ThreadTotals read;
         if (!row.read(read, {})) continue;
         ASSERT_GE(read.calls, seen.calls);
-        ASSERT_EQ(read.work, 3 * read.calls);
+        ASSERT_EQ(read.span, 3 * read.calls);
         ASSERT_EQ(read.lost_calls, 5 * read.calls);
         seen = read;
     }

@@ -17,12 +17,23 @@ MarkerFileWriter writer_to(std::string& text) {
             &text};
 }
 
+TEST(MarkerFileWriter, WritesAnEstimateOnlyBesideAProfileThatLabelsIt) {
+    const std::array<EventValue, 2> values{{{4, 0.5}, {2, 1}}};
+    for (const auto& [token, row] : {std::pair("abc", "2 4e+00 2e+00 \n"), std::pair("", "2 nan 2e+00 \n")}) {
+        std::string text;
+        MarkerFileWriter writer = writer_to(text);
+        writer.header(1, 1, 1, token);
+        writer.row({0, 0, 0, 1, 1, values});
+        EXPECT_TRUE(text.ends_with(row)) << text;
+    }
+}
+
 TEST(MarkerFileWriter, WritesLikwidsLayoutAtFullPrecision) {
     std::string text;
-    const MarkerFileWriter writer = writer_to(text);
+    MarkerFileWriter writer = writer_to(text);
     writer.header(2, 1, 3, "abc");
     writer.tag(0, "solve: x-1", 2);
-    const std::array<double, 3> values{9007199254740991, NAN, 0};
+    const std::array<EventValue, 3> values{{{9007199254740991}, {NAN}, {0}}};
     writer.row({0, 2, 5, 5'000'000'000, 0.125, values});
     EXPECT_EQ(text,
               "2 1 3 likwid-auto=abc\n0:solve: x-1-2\n0 2 5 5000000000 1.25e-01 3 9.007199254740991e+15 nan 0e+00 \n");
@@ -31,7 +42,7 @@ TEST(MarkerFileWriter, WritesLikwidsLayoutAtFullPrecision) {
 TEST(MarkerFileWriter, AFullGroupFitsTheReadersLine) {
     for (const std::size_t count : {std::size_t{40}, std::size_t{64}}) {
         std::string text;
-        writer_to(text).row({0, 0, 0, 1, 1, std::vector<double>(count, 1.0 / 3 * 1e17)});
+        writer_to(text).row({0, 0, 0, 1, 1, std::vector<EventValue>(count, {1.0 / 3 * 1e17})});
         EXPECT_LT(text.size(), 1023);
     }
 }

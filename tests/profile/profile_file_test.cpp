@@ -41,7 +41,9 @@ TEST(ProfileFile, ReadsVersion1) {
     EXPECT_EQ(region.sockets.at(0).events.at(2).value, 640);
     const ThreadRow& row = region.threads.at(0);
     EXPECT_EQ(std::tie(row.thread, row.cpu, row.calls, row.migrations), std::tuple(1, 7, 100U, 5U));
-    EXPECT_EQ(std::tie(row.work_s, row.barrier_s, row.closing_s, row.lock_s), std::tuple(0.1, 0.2, 0.3, 0.4));
+    EXPECT_EQ(std::tie(row.seconds[core::Activity::work], row.seconds[core::Activity::barrier],
+                       row.seconds[core::Activity::closing], row.seconds[core::Activity::lock]),
+              std::tuple(0.1, 0.2, 0.3, 0.4));
     EXPECT_EQ(std::tie(row.cpu_s, row.page_faults, row.context_switches), std::tuple(0.09, 2000.0, 3.0));
     EXPECT_EQ(std::tie(row.events[0].value, row.events[0].coverage), std::tuple(1000.5, 0.25));
     EXPECT_EQ(row.events[1].value, std::nullopt);

@@ -7,7 +7,7 @@
 namespace likwid_auto::test {
 namespace {
 
-using profile::Kind;
+using core::RegionKind;
 
 struct FindingCase {
     const char* situation;
@@ -43,7 +43,8 @@ TEST(Findings, EachFaultHasOneWithItsSaving) {
              run.parallel("sweep", {10, 4});
          },
          "imbalance", 3},
-        {"the slow thread changes", [](MadeRun& run) { even_team(run, 7).imbalance_s = 3; }, "imbalance", 3},
+        {"the slow thread changes", [](MadeRun& run) { even_team(run, 7).team_s[core::Category::imbalance] = 3; },
+         "imbalance", 3},
         {"sleeping is the work",
          [](MadeRun& run) {
              for (auto& row : run.parallel("sweep", {10, 4}).threads) row.cpu_s = 0.01;
@@ -56,7 +57,7 @@ TEST(Findings, EachFaultHasOneWithItsSaving) {
          "imbalance", 3},
         {"a slow thread on a busy machine",
          [](MadeRun& run) {
-             for (auto& row : run.parallel("sweep", {10, 4}).threads) row.cpu_s = row.work_s / 4;
+             for (auto& row : run.parallel("sweep", {10, 4}).threads) row.cpu_s = row.seconds[core::Activity::work] / 4;
          },
          "imbalance", 0.75},
         {"half is serial",
@@ -64,12 +65,12 @@ TEST(Findings, EachFaultHasOneWithItsSaving) {
              run.parallel("sweep", {5, 5, 5, 5});
          },
          "serial", 3.75},
-        {"a hot lock", [](MadeRun& run) { even_team(run, 6).team_lock_s = 4; }, "locks", 4},
+        {"a hot lock", [](MadeRun& run) { even_team(run, 6).team_s[core::Category::lock] = 4; }, "locks", 4},
         {"tiny calls",
          [](MadeRun& run) {
              auto& region = even_team(run, 4);
              region.calls = 4'000'000;
-             region.fork_s = region.imbalance_s = region.join_s = 3;
+             region.fork_s = region.team_s[core::Category::imbalance] = region.join_s = 3;
          },
          "short-region", 6},
         {"two threads pinned to one CPU",
@@ -113,7 +114,7 @@ TEST(Findings, AWellBehavedProgramHasNone) {
         {"a dynamic schedule made up for a disturbed thread",
          [](MadeRun& run) {
              auto& region = even_team(run, 7.5);
-             region.imbalance_s = 2.5;
+             region.team_s[core::Category::imbalance] = 2.5;
              region.threads[1].cpu_s = 2;
          }},
         {"many threads that only sleep",
@@ -140,7 +141,7 @@ TEST(Findings, AWellBehavedProgramHasNone) {
         {"the time goes to pthreads",
          [](MadeRun& run) {
              run.parallel("setup", {0.1, 0.1});
-             run.region(Kind::thread, "worker", {9, 9});
+             run.region(RegionKind::thread, "worker", {9, 9});
          }},
         {"only markers", [](MadeRun& run) { run.marker("solve", {9}); }},
         {"one thread", [](MadeRun& run) { run.parallel("sweep", {3}); }},
@@ -160,7 +161,7 @@ TEST(Findings, AreRankedAndSayWhereAndWhatNext) {
     MadeRun run;
     run.parallel("sweep", {6, 2});
     run.marker("read input", {3});
-    run.region(Kind::thread, "idle helper", {10}).threads[0].cpu_s = 0;
+    run.region(RegionKind::thread, "idle helper", {10}).threads[0].cpu_s = 0;
     const Json findings = json_of({run})["findings"];
     EXPECT_EQ(
         each(findings, "text"),

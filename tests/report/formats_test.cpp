@@ -10,7 +10,7 @@
 namespace likwid_auto::test {
 namespace {
 
-using profile::Kind;
+using core::RegionKind;
 using report::Format;
 using testing::HasSubstr;
 using testing::Not;
@@ -30,12 +30,12 @@ MadeRun two_thread_marker(const std::string& tag) {
 
 TEST(Table, LeadsWithTheCostliestRegion) {
     MadeRun run;
-    run.region(Kind::thread, "helper", {10}).threads[0].cpu_s = 0;
-    run.region(Kind::gpu, "kernel", {0.00004});
+    run.region(RegionKind::thread, "helper", {10}).threads[0].cpu_s = 0;
+    run.region(RegionKind::gpu, "kernel", {0.00004});
     run.parallel("sweep", {9, 8.5}).mean_s = 0.09;
     EXPECT_THAT(report_of({run}), testing::StartsWith(R"(app: 10.000 s, 2 threads, on n01
 
-Region            Kind      Time [s]  Run [%]  Calls  Threads  Per call  Imbalance [s]
+Region            RegionKind      Time [s]  Run [%]  Calls  Threads  Per call  Imbalance [s]
 sweep (app.c:42)  parallel     9.000     90.0    100        2   90.0 ms          0.250
 kernel            gpu        0.00004     <0.1    100        1
 helper            thread      10.000    100.0    100        1
@@ -94,7 +94,7 @@ TEST(Selection, FiltersAndSorts) {
     EXPECT_EQ(names([](auto& options) { options.sort = "calls"; }), Json({"io", "Solve", sweep, "app"}));
     EXPECT_EQ(names([](auto& options) { options.sort = "cpi"; }), Json({sweep, "Solve", "io", "app"}));
     EXPECT_EQ(names([](auto& options) { options.regions = {"solv", "s*p"}; }), Json::array({"Solve", sweep}));
-    EXPECT_EQ(names([](auto& options) { options.kinds = {Kind::marker}; }), Json::array({"Solve", "io"}));
+    EXPECT_EQ(names([](auto& options) { options.kinds = {RegionKind::marker}; }), Json::array({"Solve", "io"}));
     EXPECT_EQ(names([](auto& options) { options.ranks = {1}; }), Json::array({"io", "app"}));
     EXPECT_EQ(names([](auto& options) { options.top = 1; }), Json::array({"Solve"}));
     report::Options options;
@@ -179,8 +179,8 @@ TEST(Formats, AllSurviveExtremeNumbers) {
         auto& region = run.parallel("sweep", {extreme(), extreme()});
         region.parent = outer;
         region.calls = std::array<std::uint64_t, 3>{0, 1, UINT64_MAX}.at(random() % 3);
-        for (double* seconds :
-             {&region.team_work_s, &region.imbalance_s, &region.team_lock_s, &region.fork_s, &region.overhead_s})
+        for (double* seconds : {&region.team_s[core::Category::work], &region.team_s[core::Category::imbalance],
+                                &region.team_s[core::Category::lock], &region.fork_s, &region.overhead_s})
             *seconds = extreme();
         region.threads[0].events[0] = {extreme()};
         region.threads.resize(random() % 3);
@@ -195,7 +195,7 @@ TEST(Formats, AllSurviveExtremeNumbers) {
 
 TEST(Formats, AllShowAGpuRegionByDevice) {
     MadeRun run;
-    auto& row = run.region(Kind::gpu, "kernel", {1}).threads[0];
+    auto& row = run.region(RegionKind::gpu, "kernel", {1}).threads[0];
     std::tie(row.thread, row.cpu) = std::pair(3, -1);
     EXPECT_EQ(json_of({run})["regions"][0]["threads"][0]["thread"], 3);
     EXPECT_THAT(report_of({run}, options_in(Format::likwid)), HasSubstr(" GPU 3 |"));

@@ -10,7 +10,7 @@
 
 namespace likwid_auto::test {
 
-using profile::Kind;
+using core::RegionKind;
 
 MadeRun::MadeRun(double wall_s, std::optional<int> rank) {
     static int next_pid = 100;
@@ -24,10 +24,10 @@ MadeRun::MadeRun(double wall_s, std::optional<int> rank) {
     stored.machine = {"n01", "Some CPU", "zen4", 2e9, 2, 2, {{0, 0, 0}, {1, 1, 0}, {2, 2, 1}, {3, 3, 1}}};
     stored.groups = {
         {"CPI", "", {{"cycles", "PMC0", false, ""}, {"instructions", "PMC1", false, ""}}, {{"CPI", "PMC0/PMC1"}}}};
-    region(Kind::program, "app", {wall_s}).calls = 1;
+    region(RegionKind::program, "app", {wall_s}).calls = 1;
 }
 
-profile::Region& MadeRun::region(Kind kind, const std::string& name, const std::vector<double>& work_s) {
+profile::Region& MadeRun::region(RegionKind kind, const std::string& name, const std::vector<double>& work_s) {
     profile::Region& region = stored.regions.emplace_back();
     region.site.kind = kind;
     region.site.name = name;
@@ -39,7 +39,7 @@ profile::Region& MadeRun::region(Kind kind, const std::string& name, const std::
         row.thread = static_cast<int>(region.threads.size()) - 1;
         row.cpu = row.thread % 4;
         row.calls = region.calls;
-        row.work_s = seconds;
+        row.seconds[core::Activity::work] = seconds;
         row.cpu_s = seconds;
         row.events = {{200.0}, {100.0}};
     }
@@ -47,15 +47,18 @@ profile::Region& MadeRun::region(Kind kind, const std::string& name, const std::
 }
 
 profile::Region& MadeRun::marker(const std::string& tag, const std::vector<double>& work_s) {
-    return region(Kind::marker, tag, work_s);
+    return region(RegionKind::marker, tag, work_s);
 }
 
 profile::Region& MadeRun::parallel(const std::string& function, const std::vector<double>& work_s, int line) {
-    profile::Region& team = region(Kind::parallel, "", work_s);
-    team.site = {Kind::parallel, fmt::format("{} (app.c:{})", function, line), function, "src/app.c", line, "app"};
-    team.team_work_s = std::accumulate(work_s.begin(), work_s.end(), 0.0) / static_cast<double>(work_s.size());
-    team.imbalance_s = team.wall_s - team.team_work_s;
-    for (profile::ThreadRow& row : team.threads) row.closing_s = team.wall_s - row.work_s;
+    profile::Region& team = region(RegionKind::parallel, "", work_s);
+    team.site = {
+        RegionKind::parallel, fmt::format("{} (app.c:{})", function, line), function, "src/app.c", line, "app"};
+    team.team_s[core::Category::work] =
+        std::accumulate(work_s.begin(), work_s.end(), 0.0) / static_cast<double>(work_s.size());
+    team.team_s[core::Category::imbalance] = team.wall_s - team.team_s[core::Category::work];
+    for (profile::ThreadRow& row : team.threads)
+        row.seconds[core::Activity::closing] = team.wall_s - row.seconds[core::Activity::work];
     return team;
 }
 

@@ -21,7 +21,7 @@ public:
     /// Each thread works this long, always on a CPU, and waits for the slowest in the closing barrier.
     profile::Region& parallel(const std::string& function, const std::vector<double>& work_s, int line = 42);
     profile::Region& marker(const std::string& tag, const std::vector<double>& work_s);
-    profile::Region& region(profile::Kind kind, const std::string& name, const std::vector<double>& work_s);
+    profile::Region& region(core::RegionKind kind, const std::string& name, const std::vector<double>& work_s);
     /// The same region again, in the same context, measured with another group of the same events.
     profile::Region& with_second_group(const profile::Region& region);
 

@@ -8,7 +8,7 @@
 namespace likwid_auto::test {
 namespace {
 
-using profile::Kind;
+using core::RegionKind;
 
 TEST(Merge, MetricsComeFromSummedEvents) {
     MadeRun run;
@@ -126,12 +126,12 @@ TEST(Merge, NotesNameWhatIsMissingOnce) {
 TEST(Accounting, SplitsTheWallTime) {
     MadeRun run;
     auto& region = run.parallel("sweep", {6, 4});
-    region.team_lock_s = 1.5;
+    region.team_s[core::Category::lock] = 1.5;
     region.fork_s = 0.5;
     region.join_s = 0.25;
     region.wall_s = 8;
     run.parallel("nested", {3, 3}).in_team = true;
-    run.region(Kind::gpu, "kernel", {9});
+    run.region(RegionKind::gpu, "kernel", {9});
     EXPECT_EQ(json_of({run})["accounting"], Json({{"process", 0},
                                                   {"wall_s", 10},
                                                   {"serial_s", 2},
@@ -154,10 +154,10 @@ TEST(Accounting, AlwaysAddsUp) {
         MadeRun run;
         for (int line = static_cast<int>(random() % 6); line > 0; --line) {
             auto& region = run.parallel("f", {seconds(random), seconds(random)}, line);
-            region.team_lock_s = seconds(random);
+            region.team_s[core::Category::lock] = seconds(random);
             region.join_s = seconds(random);
         }
-        run.region(Kind::thread, "helper", {seconds(random)});
+        run.region(RegionKind::thread, "helper", {seconds(random)});
         const Json accounting = json_of({run})["accounting"];
         double sum_s = 0;
         for (const char* part : {"serial_s", "work_s", "imbalance_s", "lock_s", "runtime_s"}) {

@@ -47,11 +47,11 @@ int main() {
         allow_many_files();
         const int record_fd = detach();
         collector::RecordReader record(record_fd);
-        core::ticks_from_cpu = record.introduction().ticks_from_cpu;
-        if (chdir(record.introduction().directory.data()) != 0 && chdir("/") != 0) return 1;
+        core::ticks_from_cpu = record.info().ticks_from_cpu;
+        if (chdir(record.info().directory.data()) != 0 && chdir("/") != 0) return 1;
         // While we have one thread: with more, making room for its descriptor would wait milliseconds in the kernel.
         const bool tripwire_works = core::OsCounters::tripwire_works();
-        collector::start_alarms(record.mailbox(), record_fd);
+        collector::start_wakeups(record.mailbox(), record_fd);
         collector::Collector(record).run(tripwire_works);
         std::_Exit(0);  // The alarm thread may still use the record.
     } catch (const std::exception&) {

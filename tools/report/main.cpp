@@ -8,7 +8,6 @@
 #include <iostream>
 #include <sstream>
 
-#include "profile/profile_file.h"
 #include "support/files.h"
 #include "support/unicode.h"
 #include "tools/report/analysis/merge.h"
@@ -50,7 +49,7 @@ struct Request {
 
 /// An option that may be repeated takes one value each time, so that it never swallows a path.
 CLI::Option* add_list(CLI::App& app, const char* name, std::vector<std::string>& list, const char* type,
-                      const char* help) {
+                      const std::string& help) {
     return app.add_option(name, list, help)->allow_extra_args(false)->type_name(type);
 }
 
@@ -68,16 +67,23 @@ void define_formats(CLI::App& app, Request& request) {
     app.add_option("--html", request.html_path, "Write one self-contained page")->type_name("FILE")->group("Format");
 }
 
+/// "parallel, marker, ... and program"
+std::string list_of_kinds(std::string_view last_word) {
+    std::vector<std::string_view> names;
+    for (const auto& kind : core::region_kinds) names.push_back(kind.name);
+    return fmt::format("{} {} {}", fmt::join(names.begin() + 1, names.end(), ", "), last_word, names.front());
+}
+
 void define_selection(CLI::App& app, Request& request) {
     Options& options = request.options;
     app.option_defaults()->group("What to show");
     add_list(app, "-r,--region", options.regions, "PATTERN", "Only regions whose name holds or matches this");
-    add_list(app, "--kind", request.kinds, "KIND", "Only parallel, marker, thread, gpu or program regions")
-        ->delimiter(',');
+    add_list(app, "--kind", request.kinds, "KIND", "Only " + list_of_kinds("or") + " regions")->delimiter(',');
     add_list(app, "--rank", request.ranks, "LIST", "Only these ranks, such as 0,4-7")->delimiter(',');
     add_list(app, "--metric", options.metrics, "PATTERN", "Only these events and metrics");
-    app.add_option("-s,--sort", options.sort, "time, calls, imbalance, locks, overhead, spread, name, or a metric")
-        ->type_name("KEY");
+    std::string sort_keys = "time, calls, ";
+    for (const auto& wait : core::wait_categories) sort_keys += lower(wait.name) + ", ";
+    app.add_option("-s,--sort", options.sort, sort_keys + "overhead, spread, name, or a metric")->type_name("KEY");
     app.add_option("-n,--top", options.top, "Only the first N regions; 0 for all (the table shows 20)")
         ->type_name("N")
         ->check(CLI::Range(0, INT_MAX).description(""));
@@ -121,12 +127,10 @@ void add_ranks(std::vector<int>& ranks, const std::string& range) {
     for (int rank = first; rank <= last; ++rank) ranks.push_back(rank);
 }
 
-Kind kind_named(const std::string& name) {
-    const auto* const found = std::ranges::find(profile::kind_names, upper(name), upper);
-    if (found == profile::kind_names.end()) {
-        throw InputError(fmt::format("--kind: '{}' is none of parallel, marker, thread, gpu and program", name));
-    }
-    return static_cast<Kind>(found - profile::kind_names.begin());
+RegionKind kind_named(const std::string& name) {
+    const auto* const found = std::ranges::find(core::region_kinds, lower(name), &core::RegionKindInfo::name);
+    if (found != core::region_kinds.end()) return found->id;
+    throw InputError(fmt::format("--kind: '{}' is none of {}", name, list_of_kinds("and")));
 }
 
 void complete_request(const CLI::App& app, Request& request) {

@@ -45,10 +45,10 @@ void add_device(profile::Region& region, const GpuRowCopy& row, const std::vecto
     profile::ThreadRow& device = region.threads.emplace_back();
     device.thread = static_cast<int>(row.key.thread);
     device.calls = row.totals.calls;
-    device.work_s = static_cast<double>(row.totals.wall_ns) * 1e-9;
+    device.seconds[core::Activity::work] = static_cast<double>(row.totals.wall_ns) * 1e-9;
     for (const GpuEvent event : columns) device.events.push_back(gpu_count(row.totals, event));
     region.calls = std::max(region.calls, device.calls);
-    region.wall_s = std::max(region.wall_s, device.work_s);
+    region.wall_s = std::max(region.wall_s, device.work_s());
     region.open = region.open || row.open;
 }
 
@@ -75,7 +75,7 @@ void add_gpu_regions(const RecordCopy& record, profile::Profile& profile) {
     for (const auto& [key, rows] : by_tag_and_group) {
         const auto [tag, group] = key;
         profile::Region& region = profile.regions.emplace_back();
-        region.site.kind = profile::Kind::gpu;
+        region.site.kind = core::RegionKind::gpu;
         region.site.name = names.tags[tag - 1];
         region.context = static_cast<int>(record.contexts.size() + tag);
         region.group = first_group + group;
@@ -97,7 +97,7 @@ profile::Profile gpu_part(const profile::Profile& profile, std::size_t cpu_group
     part.token = profile.token;
     part.groups.assign(profile.groups.begin() + static_cast<std::ptrdiff_t>(cpu_groups), profile.groups.end());
     for (const profile::Region& region : profile.regions) {
-        if (region.site.kind != profile::Kind::gpu || region.calls == 0) continue;
+        if (!region.site.traits().on_device() || region.calls == 0) continue;
         profile::Region& copy = part.regions.emplace_back(region);
         copy.group -= cpu_groups;
         for (auto& row : copy.threads) row.cpu = row.thread;

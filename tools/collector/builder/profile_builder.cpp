@@ -21,7 +21,7 @@ bool matches_any(const std::vector<std::string>& patterns, const profile::Site& 
 }
 
 bool is_wanted(const config::Settings& settings, const profile::Site& site) {
-    if (site.kind == profile::Kind::program) return true;
+    if (site.kind == core::RegionKind::program) return true;
     return (settings.include.empty() || matches_any(settings.include, site)) && !matches_any(settings.exclude, site);
 }
 
@@ -47,27 +47,27 @@ std::string pause_note(std::uint64_t paused_ns, double wall_s) {
         static_cast<double>(paused_ns) * 1e-9, wall_s);
 }
 
-std::string_view note_on(Moment moment) {
-    switch (moment) {
-        case Moment::running:
+std::string_view note_on(RunState state) {
+    switch (state) {
+        case RunState::running:
             return "this is a checkpoint: the program had not ended, so the events of its own row are n/a";
-        case Moment::killed:
+        case RunState::killed:
             return "the program ended without running its exit handlers (a signal or _exit), so the events of its own "
                    "row are n/a";
-        case Moment::replaced: return "the program called exec, so the events of its own row are n/a";
-        case Moment::exited: break;
+        case RunState::replaced: return "the program called exec, so the events of its own row are n/a";
+        case RunState::exited: break;
     }
     return {};
 }
 
-bool has_kind(const profile::Profile& profile, profile::Kind kind) {
+bool has_kind(const profile::Profile& profile, core::RegionKind kind) {
     return std::ranges::any_of(profile.regions, [&](const auto& region) { return region.site.kind == kind; });
 }
 
 }  // namespace
 
 ProfileBuilder::ProfileBuilder(const Application& application, const config::Planned& planned)
-    : application_(application), planned_(planned), names_(application.introduction(), application.program()) {}
+    : application_(application), planned_(planned), names_(application.info(), application.program()) {}
 
 void ProfileBuilder::name_new_sites(const RecordCopy& record) {
     names_.update(record);
@@ -77,7 +77,7 @@ void ProfileBuilder::name_new_sites(const RecordCopy& record) {
 /// A region whose parent is left out hangs under the nearest ancestor that is not.
 void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile& profile) const {
     for (auto& region : profile.regions) {
-        if (region.site.kind == profile::Kind::gpu) continue;
+        if (region.site.traits().on_device()) continue;
         const NamedSite& named = names_.sites()[record.contexts[static_cast<std::size_t>(region.context) - 1].site - 1];
         region.site = named.site;
         region.callers = named.callers;
@@ -91,8 +91,7 @@ void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile&
 
     std::vector<std::optional<int>> nearest_kept(record.contexts.size() + 1);
     for (const auto& region : profile.regions) {
-        if (region.site.kind != profile::Kind::gpu)
-            nearest_kept[static_cast<std::size_t>(region.context)] = region.context;
+        if (!region.site.traits().on_device()) nearest_kept[static_cast<std::size_t>(region.context)] = region.context;
     }
     for (std::size_t i = 1; i < nearest_kept.size(); ++i) {
         if (!nearest_kept[i]) nearest_kept[i] = nearest_kept[record.contexts[i - 1].parent];
@@ -101,39 +100,39 @@ void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile&
         region.parent = nearest_kept[static_cast<std::size_t>(region.parent.value_or(0))];
 }
 
-void ProfileBuilder::add_notes(const RecordCopy& record, Moment moment, profile::Profile& profile) {
+void ProfileBuilder::add_notes(const RecordCopy& record, RunState state, profile::Profile& profile) {
     for (const auto* source :
          {&planned_.problems, &planned_.warnings, &planned_.notes, &record.notes, &names_.notes()}) {
         profile.notes.insert(profile.notes.end(), source->begin(), source->end());
     }
-    const bool may_be_blind =
-        !has_kind(profile, profile::Kind::parallel) &&
-        (has_kind(profile, profile::Kind::thread) || application_.introduction().launcher_command);
-    if (may_be_blind && !static_runtime_) static_runtime_ = names_.has_static_runtime();
-    blind_spot_ = may_be_blind && *static_runtime_
-                      ? "the program's OpenMP runtime is linked statically, so its parallel regions cannot be seen; "
-                        "link libgomp or libomp as a shared library"
-                      : "";
+    const bool may_miss_regions = !has_kind(profile, core::RegionKind::parallel) &&
+                                  (has_kind(profile, core::RegionKind::thread) || application_.info().launcher_command);
+    if (may_miss_regions && !static_runtime_) static_runtime_ = names_.has_static_runtime();
+    unseen_regions_note_ =
+        may_miss_regions && *static_runtime_
+            ? "the program's OpenMP runtime is linked statically, so its parallel regions cannot be seen; "
+              "link libgomp or libomp as a shared library"
+            : "";
     const std::string damage =
         record.damaged
             ? "the program overwrote some of our memory: the rows there are missing or as of the last checkpoint"
             : "";
-    for (const std::string& note : {blind_spot_, damage, std::string(note_on(moment)), open_regions_note(profile),
-                                    pause_note(record.paused_ns, profile.process.wall_s)}) {
+    for (const std::string& note : {unseen_regions_note_, damage, std::string(note_on(state)),
+                                    open_regions_note(profile), pause_note(record.paused_ns, profile.process.wall_s)}) {
         if (!note.empty()) profile.notes.push_back(note);
     }
 }
 
-profile::Profile ProfileBuilder::build(const RecordCopy& record, Moment moment) {
+profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state) {
     const std::uint64_t now_ns = core::clock_ns();
     const double now_s = static_cast<double>(core::clock_ns(CLOCK_REALTIME)) * 1e-9;
     name_new_sites(record);
-    const core::Introduction& introduction = application_.introduction();
+    const core::ProcessInfo& info = application_.info();
     RunFacts run;
-    run.seconds_per_tick = introduction.anchor.ns_per_tick() * 1e-9;
-    run.wall_s = static_cast<double>(core::elapsed(introduction.start_ns, now_ns)) * 1e-9;
-    run.before_measuring_s = static_cast<double>(core::elapsed(introduction.start_ns, introduction.anchor.ns)) * 1e-9;
-    run.exited = moment == Moment::exited;
+    run.seconds_per_tick = info.anchor.ns_per_tick() * 1e-9;
+    run.wall_s = static_cast<double>(core::elapsed(info.start_ns, now_ns)) * 1e-9;
+    run.before_measuring_s = static_cast<double>(core::elapsed(info.start_ns, info.anchor.ns)) * 1e-9;
+    run.exited = state == RunState::exited;
 
     if (!started_at_) started_at_ = now_s - run.wall_s;
 
@@ -142,9 +141,9 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, Moment moment) 
     profile.groups = planned_.groups;
     profile.machine = *machine_;
 #if defined(__x86_64__)  // Elsewhere the counter's rate has nothing to do with the CPU's clock.
-    if (introduction.ticks_from_cpu) profile.machine.clock_hz = 1 / run.seconds_per_tick;
+    if (info.ticks_from_cpu) profile.machine.clock_hz = 1 / run.seconds_per_tick;
 #endif
-    profile.process = {introduction.pid,
+    profile.process = {info.pid,
                        planned_.settings.rank,
                        planned_.settings.job,
                        application_.program(),
@@ -154,11 +153,11 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, Moment moment) 
                        now_s,
                        run.wall_s,
                        run.exited && !record.damaged,
-                       moment == Moment::running};
+                       state == RunState::running};
     profile.regions = build_regions(record, *planned_.plan, run);
     add_gpu_regions(record, profile);
     name_and_filter(record, profile);
-    add_notes(record, moment, profile);
+    add_notes(record, state, profile);
     return profile;
 }
 

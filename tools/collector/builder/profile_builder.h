@@ -7,7 +7,7 @@
 
 namespace likwid_auto::collector {
 
-enum class Moment : std::uint8_t { running, exited, killed, replaced };
+enum class RunState : std::uint8_t { running, exited, killed, replaced };
 
 class ProfileBuilder {
 public:
@@ -15,14 +15,14 @@ public:
 
     /// Does the slow part early, while the program runs.
     void name_new_sites(const RecordCopy& record);
-    [[nodiscard]] profile::Profile build(const RecordCopy& record, Moment moment);
+    [[nodiscard]] profile::Profile build(const RecordCopy& record, RunState state);
     [[nodiscard]] const std::vector<NamedSite>& named_sites() const { return names_.sites(); }
     /// Why OpenMP regions may have gone unseen; empty if there is no sign of that.
-    [[nodiscard]] const std::string& blind_spot() const { return blind_spot_; }
+    [[nodiscard]] const std::string& unseen_regions_note() const { return unseen_regions_note_; }
 
 private:
     void name_and_filter(const RecordCopy& record, profile::Profile& profile) const;
-    void add_notes(const RecordCopy& record, Moment moment, profile::Profile& profile);
+    void add_notes(const RecordCopy& record, RunState state, profile::Profile& profile);
 
     const Application& application_;
     const config::Planned& planned_;
@@ -30,7 +30,7 @@ private:
     std::optional<profile::Machine> machine_;
     std::optional<double> started_at_;  // The report knows a copy of a profile by it, so it must not vary.
     std::optional<bool> static_runtime_;
-    std::string blind_spot_;
+    std::string unseen_regions_note_;
 };
 
 }  // namespace likwid_auto::collector

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
-
-#include "core/record/event_value.h"
+#include <set>
 
 namespace likwid_auto::collector {
 namespace {
 
+using core::Activity;
 using core::LaunchTotals;
 using core::ThreadTotals;
+using core::TimedBy;
+using profile::to_count;
 
 template <typename Totals>
 struct Sum {
@@ -26,14 +27,8 @@ struct Sum {
     }
 };
 
-struct ThreadKey {
-    std::uint32_t number;
-    bool by_creation;
-
-    bool operator<(const ThreadKey& other) const {
-        return std::tie(number, by_creation) < std::tie(other.number, other.by_creation);
-    }
-};
+/// A thread's number, and whether that is its order of creation.
+using ThreadKey = std::pair<std::uint32_t, bool>;
 
 /// All rows of one context and group.
 struct Rows {
@@ -65,34 +60,21 @@ RowsByRegion sort_rows(const RecordCopy& record) {
     return regions;
 }
 
-profile::Count to_count(core::EventValue value) {
-    return std::isnan(value.value) ? profile::Count{} : profile::Count{value.value, value.coverage};
-}
-
-/// While the program runs, or after it was killed, a thread can be a call ahead of the launches, or behind.
-double closing_wait(const ThreadTotals& member, const LaunchTotals& launches) {
-    if (launches.calls == 0) return 0;
-    const bool one_ahead = member.calls == launches.calls + 1;
-    const auto span = static_cast<double>(one_ahead ? core::elapsed(member.last_span, member.span) : member.span);
-    const double share = one_ahead ? 1 : static_cast<double>(member.calls) / static_cast<double>(launches.calls);
-    return std::max(0.0, static_cast<double>(launches.duration) * share - span);
-}
-
 class RegionBuilder {
 public:
-    RegionBuilder(const core::Plan& plan, const RunFacts& run, core::SiteKind kind, const Rows& rows,
+    RegionBuilder(const core::Plan& plan, const RunFacts& run, TimedBy timed_by, const Rows& rows,
                   profile::Region& region)
-        : plan_(plan), run_(run), kind_(kind), rows_(rows), region_(region) {}
+        : plan_(plan), run_(run), timed_by_(timed_by), rows_(rows), region_(region) {}
 
     void build() {
         region_.open = rows_.open;
         add_threads();
-        if (kind_ == core::SiteKind::parallel) {
+        if (timed_by_ == TimedBy::launches) {
             add_launches();
         } else {
             add_calls_of_threads();
         }
-        if (kind_ == core::SiteKind::program) describe_program();
+        if (timed_by_ == TimedBy::run) describe_program();
         if (!region_.recursive) add_sockets();
     }
 
@@ -104,13 +86,11 @@ private:
     [[nodiscard]] profile::ThreadRow thread_row(ThreadKey key, const Sum<ThreadTotals>& sum, double closing_s) const {
         const ThreadTotals& totals = sum.totals;
         profile::ThreadRow row;
-        row.thread = static_cast<int>(key.number);
+        row.thread = static_cast<int>(key.first);
         row.cpu = sum.cpu;
         row.calls = totals.calls;
-        row.work_s = seconds(totals.work);
-        row.barrier_s = seconds(totals.barrier);
-        row.closing_s = closing_s;
-        row.lock_s = seconds(totals.lock);
+        row.seconds = core::member_times(totals, {}, run_.seconds_per_tick);
+        row.seconds[Activity::closing] = closing_s;
         row.migrations = totals.migrations;
         row.cpu_s = to_count(core::os_value(totals, totals.cpu_ns)).value;
         if (row.cpu_s) *row.cpu_s *= 1e-9;
@@ -127,15 +107,14 @@ private:
     double add_to_team(const ThreadTotals& member, std::uint32_t team_size) {
         const auto launches = rows_.launches.find(team_size);
         if (team_size == 0 || launches == rows_.launches.end()) return 0;
-        const double closing_s = closing_wait(member, launches->second) * run_.seconds_per_tick;
+        const auto times = core::member_times(member, launches->second, run_.seconds_per_tick);
+        const double closing_s = times[Activity::closing];
         // The region's own times leave out a call that has not ended.
         const double ended =
             std::min(1.0, seconds(launches->second.duration) / std::max(seconds(member.span) + closing_s, 1e-12));
         const double weight = ended / team_size;
-        region_.team_work_s += weight * seconds(member.work);
-        region_.team_lock_s += weight * seconds(member.lock);
-        region_.imbalance_s += weight * (seconds(member.barrier) + closing_s);
-        region_.fork_s += weight * seconds(core::elapsed(member.work + member.barrier + member.lock, member.span));
+        region_.team_s.add(core::by_category(times), weight);
+        region_.fork_s += weight * seconds(core::elapsed(member.ticks.sum(), member.span));
         return closing_s;
     }
 
@@ -170,7 +149,7 @@ private:
         region_.calls = all.calls;
         if (region_.recursive) return;
         region_.wall_s = seconds(all.wall);
-        region_.join_s = std::min(seconds(all.join), region_.imbalance_s);
+        region_.join_s = std::min(seconds(all.join), region_.team_s[core::Category::imbalance]);
         set_call_lengths(all.extremes, all.duration, all.calls);
     }
 
@@ -179,10 +158,10 @@ private:
         for (const auto& [key, sum] : rows_.threads) {
             all.add(sum.totals);
             region_.calls = std::max(region_.calls, sum.totals.calls);
-            region_.wall_s = std::max(region_.wall_s, seconds(sum.totals.work));
+            region_.wall_s = std::max(region_.wall_s, seconds(sum.totals.ticks.sum()));
         }
-        if (kind_ != core::SiteKind::program) set_call_lengths(all.extremes, all.work, all.calls);
-        if (kind_ != core::SiteKind::thread) return;
+        if (timed_by_ != TimedBy::run) set_call_lengths(all.extremes, all.ticks.sum(), all.calls);
+        if (timed_by_ != TimedBy::lifetimes) return;
         region_.calls = all.calls;
         region_.wall_s = seconds(all.span);
     }
@@ -193,31 +172,26 @@ private:
         if (!run_.exited) {  // The threads that have ended are only a part, so their sums would mislead.
             region_.threads.assign(1, {});
             region_.threads[0].calls = 1;
-            region_.threads[0].work_s = run_.wall_s;
+            region_.threads[0].seconds[Activity::work] = run_.wall_s;
             region_.threads[0].events.resize(plan_.groups[region_.group].event_count);
         } else if (!region_.threads.empty() && region_.threads[0].thread == 0) {
-            region_.threads[0].work_s = std::min(run_.wall_s, region_.threads[0].work_s + run_.before_measuring_s);
+            double& work_s = region_.threads[0].seconds[Activity::work];
+            work_s = std::min(run_.wall_s, work_s + run_.before_measuring_s);
         }
     }
 
-    /// A socket's event is the sum of its counters, and unknown if any of them is.
     void add_sockets() {
-        const LaunchTotals& read = rows_.sockets.totals;
-        std::map<int, std::map<std::size_t, core::EventValue>> sockets;
-        std::size_t index = 0;
+        std::map<int, std::set<std::size_t>> events_by_socket;
         for (const auto& counter : std::span(plan_.socket_counters.data(), plan_.socket_counter_count)) {
-            if (counter.group != region_.group) continue;
-            core::EventValue part;
-            if (read.calls != 0)
-                part = core::counter_value(rows_.sockets.counters[index++], read.calls, read.skipped_calls);
-            core::EventValue& sum =
-                sockets[counter.socket].try_emplace(counter.event, core::EventValue{0, 1}).first->second;
-            sum = {sum.value + part.value * counter.scale, std::min(sum.coverage, part.coverage)};
+            if (counter.group == region_.group) events_by_socket[counter.socket].insert(counter.event);
         }
-        for (const auto& [socket, events] : sockets) {
+        for (const auto& [socket, events] : events_by_socket) {
             profile::SocketRow row{socket, std::vector<profile::Count>(plan_.groups[region_.group].event_count)};
-            for (const auto& [event, value] : events)
-                row.events.at(event) = to_count(kind_ == core::SiteKind::program ? over_whole_run(value) : value);
+            for (const std::size_t event : events) {
+                const core::EventValue value = core::socket_value(plan_, region_.group, event, socket,
+                                                                  rows_.sockets.counters, rows_.sockets.totals);
+                row.events.at(event) = to_count(timed_by_ == TimedBy::run ? over_whole_run(value) : value);
+            }
             region_.sockets.push_back(std::move(row));
         }
     }
@@ -231,7 +205,7 @@ private:
 
     const core::Plan& plan_;
     const RunFacts& run_;
-    core::SiteKind kind_;
+    TimedBy timed_by_;
     const Rows& rows_;
     profile::Region& region_;
 };
@@ -243,7 +217,7 @@ std::vector<profile::Region> build_regions(const RecordCopy& record, const core:
     const auto kind_of = [&](std::uint32_t context) {
         return record.sites[record.contexts[context - 1].site - 1].entry.kind;
     };
-    if (!record.contexts.empty() && kind_of(1) == core::SiteKind::program) {
+    if (!record.contexts.empty() && kind_of(1) == core::RegionKind::program) {
         for (std::uint8_t group = 0; group < plan.group_count; ++group) rows_by_region[{1, group}];
     }
 
@@ -257,7 +231,7 @@ std::vector<profile::Region> build_regions(const RecordCopy& record, const core:
         region.in_team = context.in_team != 0;
         region.recursive = context.recursive != 0;
         region.group = key.second;
-        RegionBuilder(plan, run, kind_of(key.first), rows, region).build();
+        RegionBuilder(plan, run, core::region_kinds[kind_of(key.first)].timed_by, rows, region).build();
     }
     return regions;
 }

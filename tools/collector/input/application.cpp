@@ -40,21 +40,21 @@ int outermost_preloaded_ancestor(int pid) {
     return pid;
 }
 
-std::uint64_t find_run(const core::Introduction& introduction, int root) {
-    if (introduction.run != 0) return introduction.run;
+std::uint64_t find_run(const core::ProcessInfo& info, int root) {
+    if (info.run != 0) return info.run;
     if (const char* directory = std::getenv(core::run_directory_variable)) return core::hash_text(directory);
     // Without /proc nothing ties processes together, and only the time tells them apart.
-    return root == 0 ? core::mix(introduction.start_ns, 0) : process_identity(root);
+    return root == 0 ? core::mix(info.start_ns, 0) : process_identity(root);
 }
 
 /// On the wall clock, and never too early: the kernel rounds a process's start down to its clock's tick.
-std::uint64_t find_run_start_ns(const core::Introduction& introduction, int root) {
+std::uint64_t find_run_start_ns(const core::ProcessInfo& info, int root) {
     const std::uint64_t root_ticks = core::ProcessStatus::of(root).start_time;
     const auto tick_ns = static_cast<std::uint64_t>(1'000'000'000 / sysconf(_SC_CLK_TCK));
     const std::uint64_t now_ns = core::clock_ns(CLOCK_REALTIME);
     const std::uint64_t root_age_ns =
         root_ticks == 0 ? 0 : core::elapsed((root_ticks + 1) * tick_ns, core::clock_ns(CLOCK_BOOTTIME));
-    return now_ns - std::max(root_age_ns, core::elapsed(introduction.start_ns, core::clock_ns()));
+    return now_ns - std::max(root_age_ns, core::elapsed(info.start_ns, core::clock_ns()));
 }
 
 }  // namespace
@@ -65,25 +65,23 @@ std::string host_name() {
     return names.nodename;
 }
 
-Application::Application(const core::Introduction& introduction)
-    : introduction_(introduction),
-      command_(strings_of(introduction.pid_in_proc, "cmdline")),
+Application::Application(const core::ProcessInfo& info)
+    : info_(info),
+      command_(strings_of(info.pid_in_proc, "cmdline")),
       program_(command_.empty() || command_[0].empty() ? "program" : core::base_name(command_[0])),
-      start_time_(core::ProcessStatus::of(introduction.pid_in_proc).start_time) {
-    const int pid = introduction.pid_in_proc;
+      start_time_(core::ProcessStatus::of(info.pid_in_proc).start_time) {
+    const int pid = info.pid_in_proc;
     const int root = outermost_preloaded_ancestor(pid);
-    run_ = find_run(introduction, root);
-    run_start_ns_ = find_run_start_ns(introduction, root);
+    run_ = find_run(info, root);
+    run_start_ns_ = find_run_start_ns(info, root);
     // The last part tells a process from the one that it becomes by exec.
-    token_ = fmt::format("{:x}.{}.{:x}.{:x}", run_, pid, process_identity(pid), introduction.start_ns);
+    token_ = fmt::format("{:x}.{}.{:x}.{:x}", run_, pid, process_identity(pid), info.start_ns);
     for (std::size_t cpu = 0; cpu < core::max_cpus; ++cpu) {
-        if (introduction.allowed.has(cpu)) allowed_cpus_.push_back(static_cast<int>(cpu));
+        if (info.allowed.has(cpu)) allowed_cpus_.push_back(static_cast<int>(cpu));
     }
 }
 
-bool Application::has_ended() const {
-    return core::has_ended(introduction_.pid, introduction_.pid_in_proc, start_time_);
-}
+bool Application::has_ended() const { return core::has_ended(info_.pid, info_.pid_in_proc, start_time_); }
 
 bool Application::must_keep(std::string_view other_token, std::uint64_t written_ns) const {
     const auto parts = split(other_token, '.');

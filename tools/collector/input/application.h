@@ -11,9 +11,9 @@ namespace likwid_auto::collector {
 class Application {
 public:
     /// To be made while the process waits for its plan.
-    explicit Application(const core::Introduction& introduction);
+    explicit Application(const core::ProcessInfo& info);
 
-    [[nodiscard]] const core::Introduction& introduction() const { return introduction_; }
+    [[nodiscard]] const core::ProcessInfo& info() const { return info_; }
     [[nodiscard]] const std::string& program() const { return program_; }
     [[nodiscard]] const std::vector<std::string>& command() const { return command_; }
     [[nodiscard]] const std::vector<int>& allowed_cpus() const { return allowed_cpus_; }
@@ -27,7 +27,7 @@ public:
     [[nodiscard]] bool must_keep(std::string_view other_token, std::uint64_t written_ns) const;
 
 private:
-    const core::Introduction& introduction_;
+    const core::ProcessInfo& info_;
     std::vector<std::string> command_;
     std::string program_;
     std::vector<int> allowed_cpus_;

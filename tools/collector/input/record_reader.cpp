@@ -31,9 +31,9 @@ bool at_most(std::uint64_t bound, std::initializer_list<std::uint64_t> values) {
 /// No call takes less than a tick, and one writer cannot have spent more time than has passed. `bound` allows for the
 /// governor's weights and for recursion.
 bool plausible(const core::ThreadTotals& totals, std::uint64_t bound) {
-    return at_most(bound, {totals.calls, totals.work, totals.barrier, totals.lock, totals.span, totals.overhead,
-                           totals.last_span, totals.cpu_ns, totals.page_faults, totals.context_switches,
-                           totals.migrations, totals.extremes.longest}) &&
+    return at_most(bound, {totals.calls, std::ranges::max(totals.ticks), totals.span, totals.overhead, totals.last_span,
+                           totals.cpu_ns, totals.page_faults, totals.context_switches, totals.migrations,
+                           totals.extremes.longest}) &&
            totals.skipped_calls <= totals.calls && totals.extremes.shortest <= totals.extremes.longest;
 }
 
@@ -50,7 +50,7 @@ bool plausible(const core::GpuTotals& totals, std::uint64_t bound) {
 }
 
 bool plausible_counter(const core::CounterTotals& counter) {
-    return counter.value >= 0 && counter.value < 0x1p63 && counter.blind_ns <= counter.missed_ns &&
+    return counter.value >= 0 && counter.value < 0x1p63 && counter.unscaled_ns <= counter.missed_ns &&
            counter.missed_ns <= counter.total_ns;
 }
 
@@ -66,8 +66,8 @@ RecordReader::RecordReader(int fd) : fd_(fd) {
     file_bytes_ = static_cast<std::size_t>(status.st_size);
     header_ = static_cast<core::Header*>(mapping);
     if (header_->layout != core::Header::this_layout) throw std::runtime_error("the record is from another build");
-    introduction_ = header_->introduction;
-    introduction_.directory.back() = '\0';
+    info_ = header_->info;
+    info_.directory.back() = '\0';
 }
 
 RecordReader::~RecordReader() {
@@ -126,8 +126,8 @@ bool RecordReader::add_entry(core::EntryHeader header) {
         case core::EntryType::site: {
             const auto entry = load<core::SiteEntry>(start);
             const auto known = [&](const core::CodeAddress& address) { return address.module <= copy_.modules.size(); };
-            if (entry.kind > core::SiteKind::thread || !known(entry.code) || !std::ranges::all_of(entry.callers, known))
-                return false;
+            const bool has_sites = entry.kind < core::RegionKind::count && !core::region_kinds[entry.kind].on_device();
+            if (!has_sites || !known(entry.code) || !std::ranges::all_of(entry.callers, known)) return false;
             copy_.sites.push_back({entry, text_of(entry, start, header)});
             return true;
         }
@@ -173,7 +173,7 @@ void RecordReader::update_rows(std::vector<RowCopy<Totals>>& rows) {
     constexpr int attempts = 100'000;  // A writer in a tight loop makes most of them fail.
     constexpr std::uint64_t slack = 4096;
     const std::uint64_t passed =
-        std::max(core::elapsed(introduction_.anchor.ticks, core::ticks()), core::clock_ns() - introduction_.start_ns);
+        std::max(core::elapsed(info_.anchor.ticks, core::ticks()), core::clock_ns() - info_.start_ns);
     const std::uint64_t bound = std::min(passed, UINT64_MAX / 4 / slack) * slack;
     std::vector<core::CounterTotals> counters;
     for (RowCopy<Totals>& copy : rows) {
@@ -202,7 +202,7 @@ void RecordReader::read_rows() {
     update_rows(copy_.gpu_rows);
     const std::uint64_t now_ns = core::clock_ns();
     const std::uint64_t paused_ns = header_->pauses.total_ns(now_ns);
-    if (paused_ns <= now_ns - introduction_.start_ns) copy_.paused_ns = paused_ns;
+    if (paused_ns <= now_ns - info_.start_ns) copy_.paused_ns = paused_ns;
 }
 
 }  // namespace likwid_auto::collector

@@ -59,7 +59,7 @@ public:
     RecordReader& operator=(const RecordReader&) = delete;
 
     /// Taken before the application went on.
-    [[nodiscard]] const core::Introduction& introduction() const { return introduction_; }
+    [[nodiscard]] const core::ProcessInfo& info() const { return info_; }
     [[nodiscard]] core::Mailbox& mailbox() const { return header_->mailbox; }
     /// `plan` must outlive the reader.
     void publish(const core::Plan& plan);
@@ -84,7 +84,7 @@ private:
     const char* view_ = nullptr;
     std::size_t view_bytes_ = 0;
     std::size_t next_offset_ = core::first_entry_offset;
-    core::Introduction introduction_;
+    core::ProcessInfo info_;
     const core::Plan* plan_ = nullptr;
     RecordCopy copy_;
 };

@@ -1,7 +1,6 @@
 #include "tools/collector/output/marker_output.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "core/record/marker_file.h"
@@ -13,22 +12,22 @@ struct Column {
     int cpu = 0;
     std::uint64_t calls = 0;
     double seconds = 0;
-    std::vector<double> values;
+    std::vector<core::EventValue> values;
 };
 
 struct MarkerRegion {
     const profile::Site* site;
     std::size_t group;
     std::map<std::pair<int, int>, Column> columns;
-    std::map<int, std::vector<double>> sockets;
+    std::map<int, std::vector<core::EventValue>> sockets;
 };
 
-void add_values(std::vector<double>& sums, const std::vector<profile::Count>& counts, const profile::Group& group,
-                bool socket_wide) {
-    sums.resize(counts.size());
+void add_values(std::vector<core::EventValue>& sums, const std::vector<profile::Count>& counts,
+                const profile::Group& group, bool socket_wide) {
+    sums.resize(counts.size(), {0});
     for (std::size_t i = 0; i < counts.size(); ++i) {
         const bool belongs_here = group.events[i].socket_wide == socket_wide || !group.events[i].unavailable.empty();
-        if (belongs_here) sums[i] += counts[i].value.value_or(NAN);
+        if (belongs_here) sums[i].add({counts[i].value.value_or(NAN), counts[i].coverage});
     }
 }
 
@@ -47,7 +46,7 @@ void add_region(MarkerRegion& target, const profile::Region& region, const profi
         Column& column = target.columns[key];
         column.cpu = likwid_cpus.empty() ? row.cpu : likwid_cpus[static_cast<std::size_t>(key.first)];
         column.calls += row.calls;
-        column.seconds += row.work_s;
+        column.seconds += row.work_s();
         add_values(column.values, row.events, group, false);
     }
     for (const auto& row : region.sockets) add_values(target.sockets[row.socket], row.events, group, true);
@@ -61,7 +60,7 @@ void move_sockets_into_columns(MarkerRegion& region, const profile::Machine& mac
             return cpu != machine.cpus.end() && cpu->socket == wanted;
         });
         if (chosen == region.columns.end()) chosen = region.columns.begin();
-        std::ranges::transform(chosen->second.values, values, chosen->second.values.begin(), std::plus());
+        for (std::size_t i = 0; i < values.size(); ++i) chosen->second.values[i].add(values[i]);
     }
 }
 
@@ -90,7 +89,7 @@ std::string to_marker_file(const profile::Profile& profile, std::size_t groups, 
     for (const auto& region : regions) threads = std::max(threads, region.columns.size());
 
     std::string text;
-    const core::MarkerFileWriter writer(
+    core::MarkerFileWriter writer(
         [](void* destination, std::string_view line) { static_cast<std::string*>(destination)->append(line); }, &text);
     writer.header(threads, regions.size(), groups, profile.token);
     for (std::size_t i = 0; i < regions.size(); ++i) writer.tag(i, regions[i].site->name, regions[i].group);

@@ -114,9 +114,9 @@ fs::path Output::expand(std::string_view pattern) const {
     // likwid-perfctr reads the very name that it gave, which is its own in each rank.
     const int rank = settings.under_likwid ? -1 : settings.rank.value_or(-1);
     const auto name = std::make_unique<core::PathBuffer>();
-    core::expand_output_name(
-        pattern, {application_.program(), host, application_.introduction().pid, rank, settings.job}, *name);
-    return fs::path(application_.introduction().directory.data()) / name->view();
+    core::expand_output_name(pattern, {application_.program(), host, application_.info().pid, rank, settings.job},
+                             *name);
+    return fs::path(application_.info().directory.data()) / name->view();
 }
 
 fs::path Output::free_name(const fs::path& wanted) const {
@@ -125,7 +125,7 @@ fs::path Output::free_name(const fs::path& wanted) const {
     for (int number = 1;; ++number) {
         fs::path name = wanted;
         if (number > most_counted)
-            name += fmt::format(".{}-{}", application_.introduction().pid, number - most_counted);
+            name += fmt::format(".{}-{}", application_.info().pid, number - most_counted);
         else if (number > 1)
             name += fmt::format(".{}", number);
         if (!is_taken(name, application_)) return name;

@@ -22,12 +22,12 @@ void store(std::array<char, size>& field, std::string_view text) {
     field[text.copy(field.data(), size - 1)] = '\0';
 }
 
-Moment moment_of(core::Stage stage) {
+RunState state_of(core::Stage stage) {
     switch (stage) {
-        case core::Stage::executing: return Moment::replaced;
-        case core::Stage::quitting: return Moment::killed;
-        case core::Stage::exited: return Moment::exited;
-        default: return Moment::running;
+        case core::Stage::executing: return RunState::replaced;
+        case core::Stage::quitting: return RunState::killed;
+        case core::Stage::exited: return RunState::exited;
+        default: return RunState::running;
     }
 }
 
@@ -36,21 +36,21 @@ Moment moment_of(core::Stage stage) {
 Collector::Collector(RecordReader& record)
     : record_(record),
       mailbox_(record.mailbox()),
-      application_(record.introduction()),
+      application_(record.info()),
       planned_(config::make_plan(application_.allowed_cpus())),
       output_(application_, planned_),
       builder_(application_, planned_) {}
 
-void Collector::say(std::string_view message) {
-    unsaid_ += "likwid-auto: ";
-    std::ranges::replace_copy_if(message, std::back_inserter(unsaid_), core::is_control, '?');
-    unsaid_ += '\n';
+void Collector::queue_message(std::string_view message) {
+    pending_lines_ += "likwid-auto: ";
+    std::ranges::replace_copy_if(message, std::back_inserter(pending_lines_), core::is_control, '?');
+    pending_lines_ += '\n';
 }
 
 void Collector::reply(std::uint32_t request, int error) {
-    if (unsaid_.size() >= mailbox_.message.size())
-        unsaid_.replace(mailbox_.message.size() - 5, std::string::npos, "...\n");
-    store(mailbox_.message, std::exchange(unsaid_, {}));
+    if (pending_lines_.size() >= mailbox_.message.size())
+        pending_lines_.replace(mailbox_.message.size() - 5, std::string::npos, "...\n");
+    store(mailbox_.message, std::exchange(pending_lines_, {}));
     mailbox_.error = error;
     mailbox_.served = served_ = request;
     core::futex_wake(mailbox_.served);
@@ -62,16 +62,16 @@ bool Collector::hand_over_plan() {
     const bool refuse = planned_.settings.strict && !planned_.problems.empty();
     plan.silent = plan.silent || !first_rank;
     if (refuse || (first_rank && !output_.under_launcher())) {
-        for (const auto& problem : planned_.problems) say(problem);
+        for (const auto& problem : planned_.problems) queue_message(problem);
     }
     if (!plan.silent && !output_.under_launcher()) {
-        for (const auto& warning : planned_.warnings) say(warning);
+        for (const auto& warning : planned_.warnings) queue_message(warning);
     }
     if (plan.debug != 0) {
-        say(fmt::format("collector {} serves process {}: {} group(s), CPU list [{}], software counters {} system calls",
-                        getpid(), application_.introduction().pid, plan.group_count,
-                        fmt::join(std::span(plan.cpus.data(), plan.cpu_count), ","),
-                        plan.fast_os_reads ? "mostly without" : "through"));
+        queue_message(fmt::format(
+            "collector {} serves process {}: {} group(s), CPU list [{}], software counters {} system calls", getpid(),
+            application_.info().pid, plan.group_count, fmt::join(std::span(plan.cpus.data(), plan.cpu_count), ","),
+            plan.fast_os_reads ? "mostly without" : "through"));
     }
     record_.publish(plan);
     mailbox_.refuse_to_run = refuse;
@@ -81,14 +81,14 @@ bool Collector::hand_over_plan() {
     return !refuse;
 }
 
-void Collector::keep_out_of_the_way() const {
+void Collector::move_to_spare_cpus() const {
     const sched_param unused{};
     sched_setscheduler(0, SCHED_BATCH, &unused);  // Waking us then preempts none of the application's threads.
     core::CpuMask spare;
     for (const int cpu : application_.allowed_cpus()) {
         if (std::ranges::find(planned_.cpus, cpu) == planned_.cpus.end()) spare.add(static_cast<std::size_t>(cpu));
     }
-    if (!spare.apply_to_this_thread()) application_.introduction().allowed.apply_to_this_thread();
+    if (!spare.apply_to_this_thread()) application_.info().allowed.apply_to_this_thread();
 }
 
 /// The first context is the program's. Damage may hide the others, and the user must hear of it.
@@ -104,24 +104,24 @@ std::uint64_t Collector::finished_calls() const {
     return calls;
 }
 
-int Collector::write_files(Moment moment) {
+int Collector::write_files(RunState state) {
     const auto started = Clock::now();
     int error = 0;
     try {
         record_.read_rows();
         if (has_regions()) {
             written_ = true;
-            const profile::Profile profile = builder_.build(record_.copy(), moment);
+            const profile::Profile profile = builder_.build(record_.copy(), state);
             output_.write(profile);
             store(mailbox_.output_path, output_.path().string());
             mailbox_.output_known = output_.path().empty() ? 0 : 1;
             const std::string problem = output_.write_gpu_file(profile, gpu_file_setting(record_.copy()));
-            if (!problem.empty()) say(planned_.problems.emplace_back(problem));
-        } else if (application_.introduction().launcher_command && moment != Moment::running) {
-            output_.write_for_launcher(builder_.build(record_.copy(), moment));
+            if (!problem.empty()) queue_message(planned_.problems.emplace_back(problem));
+        } else if (application_.info().launcher_command && state != RunState::running) {
+            output_.write_for_launcher(builder_.build(record_.copy(), state));
         }
     } catch (const std::exception& failure) {
-        if (!failing_) say(failure.what());
+        if (!failing_) queue_message(failure.what());
         error = EIO;
     }
     failing_ = error != 0;
@@ -138,10 +138,10 @@ int Collector::write_snapshot(const std::filesystem::path& path) {
     if (const int obstacle = obstacle_to_writing(path)) return obstacle;
     try {
         record_.read_rows();
-        output_.write_copy(builder_.build(record_.copy(), Moment::running), path, mailbox_.snapshot_of_gpus);
+        output_.write_copy(builder_.build(record_.copy(), RunState::running), path, mailbox_.snapshot_of_gpus);
         return 0;
     } catch (const std::exception& failure) {
-        say(failure.what());
+        queue_message(failure.what());
         return EIO;
     }
 }
@@ -149,14 +149,14 @@ int Collector::write_snapshot(const std::filesystem::path& path) {
 void Collector::announce_files() {
     if (output_.path().empty() || planned_.plan->silent || output_.under_launcher() || planned_.settings.under_likwid)
         return;
-    if (!builder_.blind_spot().empty()) say(builder_.blind_spot());
-    const auto relative = output_.path().lexically_relative(application_.introduction().directory.data());
+    if (!builder_.unseen_regions_note().empty()) queue_message(builder_.unseen_regions_note());
+    const auto relative = output_.path().lexically_relative(application_.info().directory.data());
     const std::string shown = relative.empty() || *relative.begin() == ".." ? output_.path() : relative;
     // The other ranks' files are in the same directory.
     const std::string directory = std::filesystem::path(shown).parent_path();
     const std::string to_read = !planned_.settings.rank ? shown : directory.empty() ? "." : directory;
-    say(fmt::format("wrote {}; read it with: likwid-auto-report {}", shown,
-                    shell_quoted(to_read.starts_with('-') ? "./" + to_read : to_read)));
+    queue_message(fmt::format("wrote {}; read it with: likwid-auto-report {}", shown,
+                              shell_quoted(to_read.starts_with('-') ? "./" + to_read : to_read)));
 }
 
 bool Collector::serve_request() {
@@ -169,31 +169,31 @@ bool Collector::serve_request() {
     const core::Stage stage = mailbox_.stage;
     const std::string snapshot(mailbox_.snapshot_path.data(),
                                strnlen(mailbox_.snapshot_path.data(), mailbox_.snapshot_path.size()));
-    const Moment moment = moment_of(stage);
-    const int error = snapshot.empty() ? write_files(moment) : write_snapshot(snapshot);
-    if (moment == Moment::exited && error == 0) announce_files();
-    farewell_.reset();
-    if (moment != Moment::running) farewell_ = {stage, Clock::now(), finished_calls()};
-    const bool keeper_is_awaited = moment == Moment::killed && mailbox_.keeper_pid != 0;
+    const RunState state = state_of(stage);
+    const int error = snapshot.empty() ? write_files(state) : write_snapshot(snapshot);
+    if (state == RunState::exited && error == 0) announce_files();
+    exit_notice_.reset();
+    if (state != RunState::running) exit_notice_ = {stage, Clock::now(), finished_calls()};
+    const bool parent_is_awaited = state == RunState::killed && mailbox_.hidden_parent_pid != 0;
     reply(request, error);
-    return moment != Moment::exited && !keeper_is_awaited;
+    return state != RunState::exited && !parent_is_awaited;
 }
 
 /// The first region gets the files written at once: that settles their names, and shows the job to --watch.
-void Collector::look_around() {
+void Collector::poll_record() {
     record_.read_new_entries();
     builder_.name_new_sites(record_.copy());
     if (mailbox_.requested == served_ + 1 || is_leaving()) return;
     const bool due = has_regions() && (!written_ || Clock::now() >= next_checkpoint_);
-    if (take_termination_notice() || due) write_files(Moment::running);
+    if (take_termination_notice() || due) write_files(RunState::running);
 }
 
 /// An exec that fails takes the stage back.
-bool Collector::is_leaving() const { return farewell_ && mailbox_.stage == farewell_->stage; }
+bool Collector::is_leaving() const { return exit_notice_ && mailbox_.stage == exit_notice_->stage; }
 
 bool Collector::application_is_gone() const {
     // The address space outlasts an exec if our parent shares it: see core/link/collector_spawn.cpp.
-    const bool replaced = is_leaving() && Clock::now() > farewell_->time + 2s;
+    const bool replaced = is_leaving() && Clock::now() > exit_notice_->time + 2s;
     return record_abandoned() || replaced || application_.has_ended();
 }
 
@@ -206,7 +206,7 @@ Collector::Clock::duration Collector::time_to_sleep() const {
 void Collector::run(bool tripwire_works) {
     planned_.plan->fast_os_reads = tripwire_works;
     if (!hand_over_plan()) return;
-    keep_out_of_the_way();
+    move_to_spare_cpus();
     for (;;) {
         const std::uint32_t rung = mailbox_.doorbell;
         {
@@ -216,7 +216,7 @@ void Collector::run(bool tripwire_works) {
             } else if (application_is_gone()) {
                 break;
             } else {
-                look_around();
+                poll_record();
             }
         }
         core::futex_wait(mailbox_.doorbell, rung,
@@ -225,9 +225,9 @@ void Collector::run(bool tripwire_works) {
     // After exec or _exit the files are up to date, unless other threads finished calls meanwhile.
     record_.read_rows();
     if (!is_leaving()) {
-        write_files(Moment::killed);
-    } else if (finished_calls() != farewell_->calls) {
-        write_files(moment_of(farewell_->stage));
+        write_files(RunState::killed);
+    } else if (finished_calls() != exit_notice_->calls) {
+        write_files(state_of(exit_notice_->stage));
     }
 }
 

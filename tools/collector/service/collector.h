@@ -18,7 +18,7 @@ private:
     using Clock = std::chrono::steady_clock;
 
     /// The application's word that it is about to call exec or _exit.
-    struct Farewell {
+    struct ExitNotice {
         core::Stage stage;
         Clock::time_point time;
         std::uint64_t calls;
@@ -26,10 +26,10 @@ private:
 
     /// False if the program is not to run.
     bool hand_over_plan();
-    void keep_out_of_the_way() const;
+    void move_to_spare_cpus() const;
     /// False after the last request.
     bool serve_request();
-    void look_around();
+    void poll_record();
     [[nodiscard]] bool application_is_gone() const;
     [[nodiscard]] bool is_leaving() const;
     [[nodiscard]] bool has_regions() const;
@@ -37,10 +37,10 @@ private:
     [[nodiscard]] Clock::duration time_to_sleep() const;
 
     /// These two return an errno value, and add what went wrong to the next reply.
-    int write_files(Moment moment);
+    int write_files(RunState state);
     int write_snapshot(const std::filesystem::path& path);
     void announce_files();
-    void say(std::string_view message);
+    void queue_message(std::string_view message);
     void reply(std::uint32_t request, int error);
 
     RecordReader& record_;
@@ -50,11 +50,11 @@ private:
     Output output_;
     ProfileBuilder builder_;
     std::uint32_t served_ = 0;
-    std::string unsaid_;
+    std::string pending_lines_;
     bool failing_ = false;  // The last write failed, and we have said why.
     bool written_ = false;
     Clock::time_point next_checkpoint_;
-    std::optional<Farewell> farewell_;
+    std::optional<ExitNotice> exit_notice_;
 };
 
 }  // namespace likwid_auto::collector

@@ -11,13 +11,13 @@
 namespace likwid_auto::collector {
 namespace {
 
-core::Mailbox* alarmed_mailbox = nullptr;
+core::Mailbox* rung_mailbox = nullptr;
 std::atomic<bool> abandoned{false};
 std::atomic<bool> told_to_end{false};
 
 void ring() {
-    ++alarmed_mailbox->doorbell;
-    core::futex_wake(alarmed_mailbox->doorbell);
+    ++rung_mailbox->doorbell;
+    core::futex_wake(rung_mailbox->doorbell);
 }
 
 void handle(int number, void (*handler)(int)) {
@@ -46,8 +46,8 @@ void watch_lock(int record_fd) try {
 
 }  // namespace
 
-void start_alarms(core::Mailbox& mailbox, int record_fd) {
-    alarmed_mailbox = &mailbox;
+void start_wakeups(core::Mailbox& mailbox, int record_fd) {
+    rung_mailbox = &mailbox;
     // A batch system sends these to every process of a job. The application may handle them and go on, so we do too.
     for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU}) {
         handle(number, [](int) {
@@ -55,7 +55,7 @@ void start_alarms(core::Mailbox& mailbox, int record_fd) {
             ring();
         });
     }
-    handle(SIGALRM, [](int) { ++alarmed_mailbox->heartbeat; });
+    handle(SIGALRM, [](int) { ++rung_mailbox->heartbeat; });
     handle(SIGPIPE, SIG_IGN);
     handle(SIGXFSZ, SIG_IGN);
 

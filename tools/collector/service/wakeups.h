@@ -6,7 +6,7 @@
 namespace likwid_auto::collector {
 
 /// Call once. `record_fd` must be a description of the record that is not the application's.
-void start_alarms(core::Mailbox& mailbox, int record_fd);
+void start_wakeups(core::Mailbox& mailbox, int record_fd);
 
 /// Whether the application's address space has gone, by exit, a signal or exec.
 [[nodiscard]] bool record_abandoned();

@@ -47,8 +47,8 @@ core::CodeAddress call_before(core::CodeAddress address) { return {address.modul
 
 }  // namespace
 
-SiteNames::SiteNames(const core::Introduction& introduction, std::string program)
-    : pid_(introduction.pid_in_proc), directory_(introduction.directory.data()), program_(std::move(program)) {
+SiteNames::SiteNames(const core::ProcessInfo& info, std::string program)
+    : pid_(info.pid_in_proc), directory_(info.directory.data()), program_(std::move(program)) {
     std::error_code ignored;
     executable_ = fs::read_symlink(fmt::format("/proc/{}/exe", pid_), ignored);
 }
@@ -109,7 +109,7 @@ void SiteNames::name_code(const RecordedSite& recorded, NamedSite& named) {
     std::string label = site.function;
     for (std::size_t i = 0; label.empty() && i < named.callers.size(); ++i)
         label = function_at(call_before(entry.callers[i]));
-    if (site.function.empty() && site.kind == profile::Kind::thread && !label.empty()) label = "thread of " + label;
+    if (site.function.empty() && site.kind == core::RegionKind::thread && !label.empty()) label = "thread of " + label;
     const std::string place =
         site.line > 0 ? fmt::format("{}:{}", core::base_name(site.file), site.line) : module_and_offset(address);
     site.name = label.empty() ? place : fmt::format("{} ({})", label, place);
@@ -122,16 +122,11 @@ void SiteNames::name_code(const RecordedSite& recorded, NamedSite& named) {
 
 NamedSite SiteNames::name_site(const RecordedSite& recorded) {
     NamedSite named;
-    switch (recorded.entry.kind) {
-        case core::SiteKind::program:
-            named.site = {profile::Kind::program, program_, {}, {}, 0, executable_.filename()};
-            break;
-        case core::SiteKind::marker: named.site = {profile::Kind::marker, recorded.text, {}, {}, 0, {}}; break;
-        case core::SiteKind::parallel:
-        case core::SiteKind::thread:
-            named.site.kind =
-                recorded.entry.kind == core::SiteKind::thread ? profile::Kind::thread : profile::Kind::parallel;
-            name_code(recorded, named);
+    named.site.kind = recorded.entry.kind;
+    switch (named.site.traits().named_by) {
+        case core::NamedBy::command: named.site = {named.site.kind, program_, {}, {}, 0, executable_.filename()}; break;
+        case core::NamedBy::tag: named.site.name = recorded.text; break;
+        case core::NamedBy::code: name_code(recorded, named); break;
     }
     return named;
 }

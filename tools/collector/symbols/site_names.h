@@ -18,7 +18,7 @@ struct NamedSite {
 class SiteNames {
 public:
     /// Looks at the process at once, since it may soon be gone.
-    SiteNames(const core::Introduction& introduction, std::string program);
+    SiteNames(const core::ProcessInfo& info, std::string program);
 
     /// Names the sites that are new.
     void update(const RecordCopy& record);

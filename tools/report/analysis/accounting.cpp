@@ -8,25 +8,20 @@ namespace {
 
 /// Nested and recursive calls are already inside the time of these.
 bool is_outermost_team(const profile::Region& region) {
-    return region.site.kind == Kind::parallel && !region.in_team && !region.recursive;
-}
-
-double split_s(const profile::Region& region) {
-    return region.team_work_s + region.imbalance_s + region.team_lock_s + region.fork_s;
+    return region.site.traits().is_team() && !region.in_team && !region.recursive;
 }
 
 /// Calls that ran side by side have more time than the region has wall time, so the parts are taken as shares.
-void add_team(Accounting& sum, const profile::Region& region, double wall_s) {
-    if (split_s(region) <= 0) {
-        sum.work_s += wall_s;
+void add_team(Accounting& sum, profile::Times team, double wall_s) {
+    if (team.team_total_s() <= 0) {
+        sum.parallel_s[Category::work] += wall_s;
         return;
     }
-    const double scale = wall_s / split_s(region);
-    const double join_s = std::min(region.join_s, region.imbalance_s);
-    sum.work_s += scale * region.team_work_s;
-    sum.imbalance_s += scale * (region.imbalance_s - join_s);
-    sum.lock_s += scale * region.team_lock_s;
-    sum.runtime_s += scale * (region.fork_s + join_s);
+    const double scale = wall_s / team.team_total_s();
+    const double join_s = std::min(team.join_s, team.team_s[Category::imbalance]);
+    team.team_s[Category::imbalance] -= join_s;
+    sum.parallel_s.add(team.team_s, scale);
+    sum.runtime_s += scale * (team.fork_s + join_s);
 }
 
 /// How long pthreads were at work. In an OpenMP program they are often helpers that sleep through the whole run,
@@ -34,11 +29,11 @@ void add_team(Accounting& sum, const profile::Region& region, double wall_s) {
 double pthread_time_s(const profile::Profile& stored, bool has_teams) {
     std::map<int, double> by_context;
     for (const auto& region : stored.regions) {
-        if (region.site.kind != Kind::thread) continue;
+        if (region.site.kind != RegionKind::thread) continue;
         double busy_s = 0;
         for (const auto& row : region.threads) {
-            const double cpu_s = row.cpu_s.value_or(row.work_s);
-            busy_s += has_teams && cpu_s < 0.25 * row.work_s ? cpu_s : row.work_s;
+            const double cpu_s = row.cpu_s.value_or(row.work_s());
+            busy_s += has_teams && cpu_s < 0.25 * row.work_s() ? cpu_s : row.work_s();
         }
         by_context.emplace(region.context, std::min(region.wall_s, busy_s));
     }
@@ -53,8 +48,8 @@ double pthread_time_s(const profile::Profile& stored, bool has_teams) {
 
 void add_ratios(Accounting& sum, double thread_work_s) {
     const double useful_s = sum.serial_s + thread_work_s;
-    const double balanced_s = sum.work_s - sum.pthread_s + sum.lock_s;
-    if (balanced_s > 0) sum.load_balance = balanced_s / (balanced_s + sum.imbalance_s);
+    const double balanced_s = sum.parallel_s[Category::work] - sum.pthread_s + sum.parallel_s.sum(Category::lock);
+    if (balanced_s > 0) sum.load_balance = balanced_s / (balanced_s + sum.parallel_s[Category::imbalance]);
     // How many threads worked while pthreads ran is not known, and neither is the split of an unmeasured call.
     if (sum.unmeasured || sum.pthread_s > 0.05 * sum.wall_s || sum.wall_s <= 0) return;
     sum.parallel_efficiency = std::min(1.0, useful_s / (static_cast<double>(sum.team) * sum.wall_s));
@@ -81,24 +76,26 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
         sum.unmeasured = sum.unmeasured || region.open;
         sum.team = std::max(sum.team, region.threads.size());
         add_team(sum, region, region.wall_s * fit);
-        for (const auto& row : region.threads) thread_work_s += row.work_s;
+        for (const auto& row : region.threads) thread_work_s += row.work_s();
     }
 
     const double outside_s = std::max(0.0, sum.wall_s - parallel_s);
     sum.pthread_s = std::min(outside_s, pthread_time_s(stored, sum.team > 0));
-    sum.work_s += sum.pthread_s;
+    sum.parallel_s[Category::work] += sum.pthread_s;
     sum.serial_s = outside_s - sum.pthread_s;
     if (sum.team > 0) add_ratios(sum, thread_work_s);
     return sum;
 }
 
-std::array<Slice, 5> slices_of(const Accounting& accounting) {
-    const bool threads = accounting.pthread_s > 0.05 * accounting.wall_s;
-    return {{{"serial_s", accounting.unmeasured ? "Serial or unmeasured" : "Serial", accounting.serial_s},
-             {"work_s", threads ? "Work, pthreads included" : "Parallel work", accounting.work_s},
-             {"imbalance_s", "Imbalance", accounting.imbalance_s},
-             {"lock_s", "Lock waits", accounting.lock_s},
-             {"runtime_s", "Runtime overhead", accounting.runtime_s}}};
+std::vector<Slice> slices_of(const Accounting& run) {
+    std::vector<Slice> slices{{"serial_s", run.unmeasured ? "Serial or unmeasured" : "Serial", run.serial_s}};
+    for (const auto& category : core::categories) {
+        const bool has_threads = category.id == Category::work && run.pthread_s > 0.05 * run.wall_s;
+        slices.push_back(
+            {category.key, has_threads ? "Work, pthreads included" : category.label, run.parallel_s[category.id]});
+    }
+    slices.push_back({"runtime_s", "Runtime overhead", run.runtime_s});
+    return slices;
 }
 
 }  // namespace likwid_auto::report

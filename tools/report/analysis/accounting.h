@@ -1,9 +1,6 @@
 // Where a process's wall time went.
 #pragma once
 
-#include <array>
-#include <string_view>
-
 #include "tools/report/model/model.h"
 
 namespace likwid_auto::report {
@@ -16,7 +13,7 @@ struct Slice {
     double seconds;
 };
 
-/// The five parts that add up to the wall time.
-[[nodiscard]] std::array<Slice, 5> slices_of(const Accounting& accounting);
+/// The parts that add up to the wall time.
+[[nodiscard]] std::vector<Slice> slices_of(const Accounting& run);
 
 }  // namespace likwid_auto::report

@@ -11,7 +11,7 @@ namespace likwid_auto::report {
 namespace {
 
 using Regions = std::vector<const Region*>;
-using Key = std::tuple<Kind, std::string, std::string>;
+using Key = std::tuple<RegionKind, std::string, std::string>;
 
 /// The name without its line numbers and offsets.
 std::string without_positions(std::string name) {
@@ -27,8 +27,8 @@ std::string without_positions(std::string name) {
 
 /// The strict key has the function, the file and the call path. The loose one lets files and programs be renamed.
 Key key_of(const profile::Site& site, const std::string& program, bool strict) {
-    if (site.kind == Kind::marker || site.kind == Kind::gpu) return {site.kind, site.name, ""};
-    if (site.kind == Kind::program) return {site.kind, strict ? site.name : "", ""};
+    if (site.traits().named_by == core::NamedBy::tag) return {site.kind, site.name, ""};
+    if (site.traits().named_by == core::NamedBy::command) return {site.kind, strict ? site.name : "", ""};
     if (strict) return {site.kind, site.function, without_positions(site.name)};
     return {site.kind, site.function, site.function.empty() && site.module != program ? site.module : ""};
 }

@@ -22,8 +22,8 @@ constexpr double least_share_of_run = 0.05;
 constexpr double page_fault_s = 1e-6;
 constexpr double migration_s = 100e-6;
 
-/// A region as the rules see it.
-struct Suspect {
+/// A region, with what the rules need to judge it. They look at its slowest process.
+struct RegionView {
     const Report& report;
     const Region& region;
     const std::vector<Part>& parts;
@@ -37,8 +37,7 @@ struct Suspect {
 
     /// From time summed over calls to wall time, which is less where calls ran side by side.
     [[nodiscard]] double as_wall(double seconds) const {
-        const double split_s = times().team_work_s + times().imbalance_s + times().team_lock_s + times().fork_s;
-        return split_s > times().wall_s ? seconds * times().wall_s / split_s : seconds;
+        return times().team_total_s() > times().wall_s ? seconds * times().wall_s / times().team_total_s() : seconds;
     }
 
     [[nodiscard]] double sum(auto value) const {
@@ -51,91 +50,92 @@ struct Suspect {
 };
 
 double cpu_time(const ThreadRow& row) { return row.cpu_s.value_or(0); }
+double lock_wait(const ThreadRow& row) { return core::by_category(row.seconds)[Category::lock]; }
 
 Finding finding_of(std::string kind, double saving_s, std::string headline, std::string evidence, std::string step) {
     return {std::move(kind), std::nullopt, saving_s, std::move(headline), std::move(evidence), std::move(step)};
 }
 
 /// A thread that is hardly ever on a CPU is sleeping or doing I/O, and that is its work.
-bool all_compute(const Suspect& suspect) {
-    return std::ranges::all_of(suspect.rows(),
-                               [](const ThreadRow& row) { return row.cpu_s && *row.cpu_s >= 0.1 * row.work_s; });
+bool all_compute(const RegionView& view) {
+    return std::ranges::all_of(view.rows(),
+                               [](const ThreadRow& row) { return row.cpu_s && *row.cpu_s >= 0.1 * row.work_s(); });
 }
 
 /// How much more than the mean the busiest thread computes. Other load on the machine hardly changes this.
-double uneven_cpu_s(const Suspect& suspect) {
-    if (!all_compute(suspect)) return 0;
-    const ThreadRow& busiest = suspect.most(&ThreadRow::work_s);
+double uneven_cpu_s(const RegionView& view) {
+    if (!all_compute(view)) return 0;
+    const ThreadRow& busiest = view.most(&ThreadRow::work_s);
     // Under a dynamic schedule a thread gets more CPU time by taking over work, and is no slower for it.
-    return std::min(cpu_time(busiest) - suspect.sum(cpu_time) / suspect.team(),
-                    busiest.work_s - suspect.sum(&ThreadRow::work_s) / suspect.team());
+    return std::min(cpu_time(busiest) - view.sum(cpu_time) / view.team(),
+                    busiest.work_s() - view.sum(&ThreadRow::work_s) / view.team());
 }
 
 /// The barrier wait that the program itself causes. Threads that start late, queue for a lock or lose their CPU
 /// to another process also make the others wait, and no schedule would mend that.
-double own_imbalance_s(const Suspect& suspect) {
-    const Times& times = suspect.times();
-    const double waited_s = times.imbalance_s - times.join_s;
-    const auto off_cpu = [](const ThreadRow& row) { return std::max(0.0, row.work_s - cpu_time(row)); };
-    const double off_cpu_s = all_compute(suspect) ? suspect.sum(off_cpu) : 0;
-    const double disturbed_s = off_cpu_s * (1 - 1 / suspect.team()) + times.fork_s + times.team_lock_s;
-    return std::min(waited_s, std::max(waited_s - disturbed_s, uneven_cpu_s(suspect)));
+double own_imbalance_s(const RegionView& view) {
+    const Times& times = view.times();
+    const double waited_s = times.team_s[Category::imbalance] - times.join_s;
+    const auto off_cpu = [](const ThreadRow& row) { return std::max(0.0, row.work_s() - cpu_time(row)); };
+    const double off_cpu_s = all_compute(view) ? view.sum(off_cpu) : 0;
+    const double disturbed_s = off_cpu_s * (1 - 1 / view.team()) + times.fork_s + times.team_s.sum(Category::lock);
+    return std::min(waited_s, std::max(waited_s - disturbed_s, uneven_cpu_s(view)));
 }
 
-std::optional<Finding> imbalance_rule(const Suspect& suspect) {
-    const ThreadRow& busiest = suspect.most(&ThreadRow::work_s);
-    const double mean_s = suspect.sum(&ThreadRow::work_s) / suspect.team();
-    const double own_s = own_imbalance_s(suspect);
-    const double saving_s = suspect.as_wall(own_s);
+std::optional<Finding> imbalance_rule(const RegionView& view) {
+    const ThreadRow& busiest = view.most(&ThreadRow::work_s);
+    const double mean_s = view.sum(&ThreadRow::work_s) / view.team();
+    const double own_s = own_imbalance_s(view);
+    const double saving_s = view.as_wall(own_s);
     // Jitter also moves from thread to thread, so it takes more of that kind to convince.
-    const bool one_thread = busiest.work_s - mean_s >= own_s / 2 && mean_s > 0;
-    const bool plain_in_cpu_time = uneven_cpu_s(suspect) > 0.2 * cpu_time(busiest);
-    if (saving_s < (one_thread ? 0.15 : 0.2) * suspect.times().wall_s && !plain_in_cpu_time) return std::nullopt;
+    const bool one_thread = busiest.work_s() - mean_s >= own_s / 2 && mean_s > 0;
+    const bool plain_in_cpu_time = uneven_cpu_s(view) > 0.2 * cpu_time(busiest);
+    if (saving_s < (one_thread ? 0.15 : 0.2) * view.times().wall_s && !plain_in_cpu_time) return std::nullopt;
     // One hiccup of the machine can unbalance a brief region.
-    if (saving_s < std::min(0.1, 0.25 * suspect.times().wall_s)) return std::nullopt;
+    if (saving_s < std::min(0.1, 0.25 * view.times().wall_s)) return std::nullopt;
 
     const std::string waits =
         fmt::format("Threads wait at barriers for {}% of the region's {} s.",
-                    percent_text(suspect.as_wall(suspect.times().imbalance_s), suspect.times().wall_s),
-                    seconds_text(suspect.times().wall_s));
+                    percent_text(view.as_wall(view.times().team_s[Category::imbalance]), view.times().wall_s),
+                    seconds_text(view.times().wall_s));
     if (!one_thread) {
         return finding_of("imbalance", saving_s, "a different thread is slowest from call to call; balancing",
                           waits + " Their totals are close, so the heavy part moves.",
                           "Use schedule(dynamic) or schedule(guided), or nowait where the next loop allows it.");
     }
-    const ThreadRow& idlest = *std::ranges::min_element(suspect.rows(), {}, &ThreadRow::work_s);
-    return finding_of(
-        "imbalance", saving_s,
-        fmt::format("thread {} works {:.1f}x as long as the mean; balancing", busiest.thread, busiest.work_s / mean_s),
-        fmt::format("Thread {} works {} s and thread {} works {} s. {}", busiest.thread, seconds_text(busiest.work_s),
-                    idlest.thread, seconds_text(idlest.work_s), waits),
-        "Give the loop schedule(dynamic,16), or a smaller chunk if it has few iterations.");
+    const ThreadRow& idlest = *std::ranges::min_element(view.rows(), {}, &ThreadRow::work_s);
+    return finding_of("imbalance", saving_s,
+                      fmt::format("thread {} works {:.1f}x as long as the mean; balancing", busiest.thread,
+                                  busiest.work_s() / mean_s),
+                      fmt::format("Thread {} works {} s and thread {} works {} s. {}", busiest.thread,
+                                  seconds_text(busiest.work_s()), idlest.thread, seconds_text(idlest.work_s()), waits),
+                      "Give the loop schedule(dynamic,16), or a smaller chunk if it has few iterations.");
 }
 
-std::optional<Finding> lock_rule(const Suspect& suspect) {
-    const double saving_s = suspect.as_wall(suspect.times().team_lock_s);
-    if (saving_s < 0.1 * suspect.times().wall_s) return std::nullopt;
-    const ThreadRow& worst = suspect.most(&ThreadRow::lock_s);
+std::optional<Finding> lock_rule(const RegionView& view) {
+    const double saving_s = view.as_wall(view.times().team_s[Category::lock]);
+    if (saving_s < 0.1 * view.times().wall_s) return std::nullopt;
+    const ThreadRow& worst = view.most(lock_wait);
     return finding_of("locks", saving_s,
                       fmt::format("threads wait for locks for {}% of the time; ending the contention",
-                                  percent_text(saving_s, suspect.times().wall_s)),
+                                  percent_text(saving_s, view.times().wall_s)),
                       fmt::format("Waits for critical, locks and ordered add up to {} s over {} threads; thread {} "
                                   "waits {} s.",
-                                  seconds_text(suspect.sum(&ThreadRow::lock_s)), suspect.rows().size(), worst.thread,
-                                  seconds_text(worst.lock_s)),
+                                  seconds_text(view.sum(lock_wait)), view.rows().size(), worst.thread,
+                                  seconds_text(lock_wait(worst))),
                       "Collect results per thread, or use a reduction, and take the lock once at the end.");
 }
 
-std::optional<Finding> short_region_rule(const Suspect& suspect) {
+std::optional<Finding> short_region_rule(const RegionView& view) {
     constexpr double short_call_s = 50e-6;
-    const double runtime_s = suspect.times().fork_s + suspect.times().join_s;
-    const double work_per_call_s = suspect.times().team_work_s / suspect.calls();
-    const double saving_s = suspect.as_wall(runtime_s) - suspect.times().overhead_s;
-    if (work_per_call_s > short_call_s || saving_s < 0.25 * suspect.times().wall_s) return std::nullopt;
+    const double runtime_s = view.times().fork_s + view.times().join_s;
+    const double work_per_call_s = view.times().team_s[Category::work] / view.calls();
+    const double saving_s = view.as_wall(runtime_s) - view.times().overhead_s;
+    if (work_per_call_s > short_call_s || saving_s < 0.25 * view.times().wall_s) return std::nullopt;
     return finding_of(
         "short-region", saving_s, "its calls are too short for their fork and join; forking less often",
-        fmt::format("Each of {} calls works {} and spends {} on starting and ending its team.", suspect.times().calls,
-                    duration_text(work_per_call_s), duration_text(runtime_s / suspect.calls())),
+        fmt::format("Each of {} calls works {} and spends {} on starting and ending its team.", view.times().calls,
+                    duration_text(work_per_call_s), duration_text(runtime_s / view.calls())),
         "Move the parallel region outside the enclosing loop, or add an if clause for small sizes.");
 }
 
@@ -145,14 +145,14 @@ struct Crowding {
 };
 
 /// Only lasting placement counts. Unpinned threads that now and then meet on one CPU of a busy machine do not.
-Crowding crowding_of(const Suspect& suspect) {
-    const Source& source = suspect.source();
+Crowding crowding_of(const RegionView& view) {
+    const Source& source = view.source();
     Crowding crowding;
     std::set<int> allowed;
     std::set<int> used;
-    bool stayed = !source.process.pinned_to.empty() || suspect.calls() >= 10;
-    for (const Part& part : suspect.parts) {
-        const Source& other = suspect.report.sources[part.process];
+    bool stayed = !source.process.pinned_to.empty() || view.calls() >= 10;
+    for (const Part& part : view.parts) {
+        const Source& other = view.report.sources[part.process];
         const bool same_job = source.process.rank && other.process.rank && other.machine.host == source.machine.host;
         if (&other != &source && !same_job) continue;
         crowding.threads += part.threads.size();
@@ -168,14 +168,14 @@ Crowding crowding_of(const Suspect& suspect) {
     return crowding;
 }
 
-std::optional<Finding> shared_cpu_rule(const Suspect& suspect) {
-    const auto [threads, cpus] = crowding_of(suspect);
-    const double wall_s = suspect.times().wall_s;
+std::optional<Finding> shared_cpu_rule(const RegionView& view) {
+    const auto [threads, cpus] = crowding_of(view);
+    const double wall_s = view.times().wall_s;
     if (cpus == 0 || threads <= cpus) return std::nullopt;
     const double cpu_share = static_cast<double>(cpus) / static_cast<double>(threads);
-    const double longest_cpu_s = cpu_time(suspect.most(cpu_time));
+    const double longest_cpu_s = cpu_time(view.most(cpu_time));
     if (longest_cpu_s < 0.1 * cpu_share * wall_s) return std::nullopt;  // Threads that sleep do not compete.
-    const double saving_s = wall_s - longest_cpu_s - suspect.as_wall(suspect.times().team_lock_s) * cpu_share;
+    const double saving_s = wall_s - longest_cpu_s - view.as_wall(view.times().team_s[Category::lock]) * cpu_share;
     if (saving_s < 0.2 * wall_s) return std::nullopt;
     return finding_of("shared-cpu", saving_s,
                       fmt::format("{} threads share {}; a CPU for each", threads, counted_noun(cpus, "CPU")),
@@ -184,10 +184,10 @@ std::optional<Finding> shared_cpu_rule(const Suspect& suspect) {
                       "Give every thread its own CPU (likwid-auto -C LIST), or lower OMP_NUM_THREADS.");
 }
 
-std::optional<Finding> migration_rule(const Suspect& suspect) {
-    const ThreadRow& worst = suspect.most(&ThreadRow::migrations);
-    const double saving_s = std::min(static_cast<double>(worst.migrations) * migration_s, worst.work_s / 2);
-    if (saving_s < 0.05 * suspect.times().wall_s) return std::nullopt;
+std::optional<Finding> migration_rule(const RegionView& view) {
+    const ThreadRow& worst = view.most(&ThreadRow::migrations);
+    const double saving_s = std::min(static_cast<double>(worst.migrations) * migration_s, worst.work_s() / 2);
+    if (saving_s < 0.05 * view.times().wall_s) return std::nullopt;
     return finding_of("migration", saving_s, "threads keep moving between CPUs; pinning",
                       fmt::format("Thread {} changed CPU {} times in {} calls. The saving assumes {} for refilling "
                                   "the caches after each move.",
@@ -195,53 +195,53 @@ std::optional<Finding> migration_rule(const Suspect& suspect) {
                       "Pin the threads with likwid-auto -C LIST or LIKWID_THREADS.");
 }
 
-std::optional<Finding> page_fault_rule(const Suspect& suspect) {
-    const ThreadRow& worst = suspect.most(&ThreadRow::page_faults);
+std::optional<Finding> page_fault_rule(const RegionView& view) {
+    const ThreadRow& worst = view.most(&ThreadRow::page_faults);
     const double faults = worst.page_faults.value_or(0);
     // Every program must touch its memory once, so one call's worth of faults counts only if it dominates the run.
-    const bool dominant = faults >= 100'000 && faults * page_fault_s >= 0.25 * suspect.source().process.wall_s;
-    const double repeated = dominant ? faults : faults * (1 - 1 / suspect.calls());
-    const double saving_s = std::min(repeated * page_fault_s, 0.9 * worst.cpu_s.value_or(worst.work_s));
-    if (saving_s < 0.15 * suspect.times().wall_s) return std::nullopt;
+    const bool dominant = faults >= 100'000 && faults * page_fault_s >= 0.25 * view.source().process.wall_s;
+    const double repeated = dominant ? faults : faults * (1 - 1 / view.calls());
+    const double saving_s = std::min(repeated * page_fault_s, 0.9 * worst.cpu_s.value_or(worst.work_s()));
+    if (saving_s < 0.15 * view.times().wall_s) return std::nullopt;
     return finding_of("page-faults", saving_s, "it keeps faulting in new pages; reusing memory",
                       fmt::format("Thread {} took {:.0f} page faults in {}. The saving assumes {} for each.",
                                   worst.thread, faults, counted_noun(worst.calls, "call"), duration_text(page_fault_s)),
                       "Allocate buffers once, outside the loop, or back them with huge pages.");
 }
 
-std::optional<Finding> overhead_rule(const Suspect& suspect) {
-    const double saving_s = std::min(suspect.times().overhead_s, suspect.times().wall_s);
-    if (saving_s < 0.1 * suspect.times().wall_s) return std::nullopt;
+std::optional<Finding> overhead_rule(const RegionView& view) {
+    const double saving_s = std::min(view.times().overhead_s, view.times().wall_s);
+    if (saving_s < 0.1 * view.times().wall_s) return std::nullopt;
     return finding_of("overhead", saving_s, "measuring it distorts it; leaving it out",
                       fmt::format("likwid-auto adds about {} to each of {} calls, which take {} each.",
-                                  duration_text(suspect.times().overhead_s / suspect.calls()), suspect.times().calls,
-                                  duration_text(suspect.times().wall_s / suspect.calls())),
+                                  duration_text(view.times().overhead_s / view.calls()), view.times().calls,
+                                  duration_text(view.times().wall_s / view.calls())),
                       "Name the region in LIKWID_AUTO_EXCLUDE, or put a marker around the enclosing loop instead.");
 }
 
-std::optional<Finding> rank_rule(const Suspect& suspect) {
-    const Merged& times = suspect.region.times;
+std::optional<Finding> rank_rule(const RegionView& view) {
+    const Merged& times = view.region.times;
     const double saving_s = times.wall_s - times.mean_wall_s;
-    if (!suspect.source().process.rank || saving_s < 0.25 * times.wall_s) return std::nullopt;
+    if (!view.source().process.rank || saving_s < 0.25 * times.wall_s) return std::nullopt;
     return finding_of(
         "rank-imbalance", saving_s,
-        fmt::format("{} takes {:.1f}x as long as the mean of the ranks; balancing", process_name(suspect.source()),
+        fmt::format("{} takes {:.1f}x as long as the mean of the ranks; balancing", process_name(view.source()),
                     times.wall_s / times.mean_wall_s),
         fmt::format("Its {} ranks take from {} s to {} s; the slowest is on {}.", times.processes,
-                    seconds_text(times.least_wall_s), seconds_text(times.wall_s), suspect.source().machine.host),
+                    seconds_text(times.least_wall_s), seconds_text(times.wall_s), view.source().machine.host),
         "Divide the domain by cost, or check that host for other load.");
 }
 
-std::vector<Finding> region_findings(const Suspect& suspect, bool is_leaf) {
+std::vector<Finding> region_findings(const RegionView& view, bool is_leaf) {
     std::vector<Finding> findings;
     const auto apply = [&](auto rule) {
-        auto finding = rule(suspect);
+        auto finding = rule(view);
         if (finding) findings.push_back(std::move(*finding));
         return finding.has_value();
     };
-    const bool is_team = suspect.region.site.kind == Kind::parallel;
+    const bool is_team = view.region.site.traits().is_team();
     // Threads that take turns on a CPU also start late and wait for each other: one cause, so one finding.
-    if (is_team && !apply(shared_cpu_rule) && suspect.rows().size() > 1) {
+    if (is_team && !apply(shared_cpu_rule) && view.rows().size() > 1) {
         if (!apply(short_region_rule)) apply(imbalance_rule);
         apply(lock_rule);
     }
@@ -260,7 +260,7 @@ const Node* largest_serial_marker(const Report& report) {
     const Node* largest = nullptr;
     for (const Node& node : report.tree) {
         const Region& region = report.regions[node.region];
-        if (region.site.kind != Kind::marker || region.in_team || region.times.threads > 1) continue;
+        if (region.site.kind != RegionKind::marker || region.in_team || region.times.threads > 1) continue;
         if (largest == nullptr || node.self_s > largest->self_s) largest = &node;
     }
     return largest;
@@ -299,7 +299,8 @@ std::vector<Finding> find_findings(const Report& report) {
     }
     for (std::size_t i = 0; i < report.regions.size(); ++i) {
         const Region& region = report.regions[i];
-        if (region.site.kind == Kind::program || region.site.kind == Kind::gpu || region.times.wall_s < least_s)
+        if (region.site.kind == RegionKind::program || region.site.traits().on_device() ||
+            region.times.wall_s < least_s)
             continue;
         const std::vector<Part> parts = parts_over_groups(report, region);
         const Part& slowest = *std::ranges::find(parts, region.times.slowest, &Part::process);

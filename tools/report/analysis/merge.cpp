@@ -42,8 +42,8 @@ std::vector<std::string> labels_of(const profile::Group& group) {
     return labels;
 }
 
-Counted counted_group(const profile::Group& group) {
-    Counted counted{group, labels_of(group), {}, {}, std::make_unique<profile::GroupFormulas>(group)};
+LabelledGroup label_group(const profile::Group& group) {
+    LabelledGroup labelled{group, labels_of(group), {}, {}, std::make_unique<profile::GroupFormulas>(group)};
     // A metric has the least coverage of its events, so marking the socket-wide ones shows which metrics use them.
     std::vector<Count> marked;
     for (const auto& event : group.events) {
@@ -51,9 +51,9 @@ Counted counted_group(const profile::Group& group) {
     }
     profile::Machine machine;
     machine.clock_hz = 1;
-    for (const Count& count : with_metrics(counted, marked, 1, machine))
-        counted.socket_wide.push_back(count.coverage < 1);
-    return counted;
+    for (const Count& count : with_metrics(labelled, marked, 1, machine))
+        labelled.socket_wide.push_back(count.coverage < 1);
+    return labelled;
 }
 
 class Merger {
@@ -74,7 +74,7 @@ public:
             // A group that was asked for twice is one group here, and must not double the rows that each has.
             const auto first =
                 static_cast<std::size_t>(std::ranges::find(groups, groups[region.group]) - groups.begin());
-            if (first != region.group && repeats_for_each_group(region.site.kind)) continue;
+            if (first != region.group && region.site.traits().is_whole_life()) continue;
             calls.push_back({&region, region_index(region), groups[region.group], to_part(region, process)});
         }
         tree_.add_process(calls, stored.process);
@@ -102,7 +102,7 @@ private:
         const auto [place, is_new] = groups_.try_emplace(identity_of(group), report_.groups.size());
         if (!is_new) return place->second;
         try {
-            report_.groups.push_back(counted_group(group));
+            report_.groups.push_back(label_group(group));
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}: {}", path.string(), error.what()));
         }
@@ -135,7 +135,7 @@ private:
         }
         region.times = region.measurements.size() == 1 ? region.measurements.front().times
                                                        : merge_processes(parts_over_groups(report_, region));
-        if (repeats_for_each_group(region.site.kind) || calls == 0) return;
+        if (region.site.traits().is_whole_life() || calls == 0) return;
         for (Measurement& measurement : region.measurements) {
             measurement.share = static_cast<double>(measurement.times.calls) / calls;
         }

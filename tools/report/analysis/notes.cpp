@@ -46,12 +46,12 @@ std::optional<std::string> disturbance_note(const Report& report) {
     double work_s = 0;
     double cpu_s = 0;
     for (const Region& region : report.regions) {
-        if (region.site.kind != Kind::parallel || region.in_team) continue;
+        if (!region.site.traits().is_team() || region.in_team) continue;
         for (const Measurement& measurement : region.measurements) {
             for (const Part& part : measurement.parts) {
                 for (const ThreadRow& row : part.threads) {
-                    work_s += row.work_s;
-                    cpu_s += row.cpu_s.value_or(row.work_s);
+                    work_s += row.work_s();
+                    cpu_s += row.cpu_s.value_or(row.work_s());
                 }
             }
         }

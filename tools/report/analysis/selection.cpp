@@ -29,8 +29,8 @@ bool passes(const profile::Site& site, const Options& options) {
 
 std::vector<std::string> all_labels(const Report& report) {
     std::vector<std::string> labels;
-    for (const Counted& counted : report.groups)
-        labels.insert(labels.end(), counted.labels.begin(), counted.labels.end());
+    for (const LabelledGroup& labelled : report.groups)
+        labels.insert(labels.end(), labelled.labels.begin(), labelled.labels.end());
     return labels;
 }
 
@@ -42,10 +42,10 @@ std::vector<std::string> all_labels(const Report& report) {
 
 /// A helper that sleeps through the run has the longest time of all, and is the last thing to look at.
 bool is_idle_thread(const Region& region) {
-    if (region.site.kind != Kind::thread) return false;
+    if (region.site.kind != RegionKind::thread) return false;
     return std::ranges::all_of(region.measurements.front().parts, [](const Part& part) {
         return std::ranges::all_of(part.threads,
-                                   [](const ThreadRow& row) { return row.cpu_s && *row.cpu_s < row.work_s / 100; });
+                                   [](const ThreadRow& row) { return row.cpu_s && *row.cpu_s < row.work_s() / 100; });
     });
 }
 
@@ -61,14 +61,16 @@ Cost cost_of_label(const Report& report, const std::string& label) {
 }
 
 Cost cost_for(const Report& report, const std::string& key) {
-    const std::map<std::string, Cost> built_in = {
+    std::map<std::string, Cost> built_in = {
         {"time", [](const Region& region) { return region.times.wall_s; }},
         {"calls", [](const Region& region) { return static_cast<double>(region.times.calls); }},
-        {"imbalance", [](const Region& region) { return region.times.imbalance_s; }},
-        {"locks", [](const Region& region) { return region.times.team_lock_s; }},
         {"overhead", [](const Region& region) { return region.times.overhead_s; }},
         {"spread", [](const Region& region) { return std::fmax(0, region.times.wall_s - region.times.least_wall_s); }},
         {"name", [](const Region&) { return 0.0; }}};
+    for (const auto& wait : core::wait_categories)
+        built_in[lower(wait.name)] = [&wait](const Region& region) {
+            return std::fmax(0, region.times.team_s[wait.id]);
+        };
     std::vector<std::string> names = all_labels(report);
     for (const auto& [name, cost] : built_in) {
         if (upper(name) == upper(key)) return cost;
@@ -86,7 +88,7 @@ void sort_shown(Report& report, const std::string& key) {
     std::vector<std::tuple<int, double, std::string_view>> order;
     for (const Region& region : report.regions) {
         const int tier =
-            region.site.kind == Kind::program ? 2 : static_cast<int>(key.empty() && is_idle_thread(region));
+            region.site.kind == RegionKind::program ? 2 : static_cast<int>(key.empty() && is_idle_thread(region));
         order.emplace_back(tier, -cost(region), region.site.name);
     }
     std::ranges::stable_sort(report.shown, {}, [&](std::size_t region) { return order[region]; });
@@ -98,9 +100,9 @@ void select_labels(Report& report, const std::vector<std::string>& patterns) {
         const auto is_meant = [&](const std::string& label) { return matches_any({pattern}, label); };
         if (std::ranges::none_of(labels, is_meant)) refuse_name("--metric", pattern, labels);
     }
-    for (Counted& counted : report.groups) {
-        for (std::size_t i = 0; i < counted.labels.size(); ++i) {
-            if (matches_any(patterns, counted.labels[i])) counted.shown.push_back(i);
+    for (LabelledGroup& labelled : report.groups) {
+        for (std::size_t i = 0; i < labelled.labels.size(); ++i) {
+            if (matches_any(patterns, labelled.labels[i])) labelled.shown.push_back(i);
         }
     }
 }

@@ -8,13 +8,11 @@
 namespace likwid_auto::report {
 namespace {
 
-void add_known(std::optional<double>& sum, std::optional<double> term) {
-    sum = sum && term ? std::optional(*sum + *term) : std::nullopt;
-}
+using profile::add_known;
 
 /// A row with no time holds only calls, recursive or unfinished, and says nothing about events.
 bool is_measured(const ThreadRow& row) {
-    return row.work_s > 0 ||
+    return row.work_s() > 0 ||
            std::ranges::any_of(row.events, [](const Count& count) { return count.value.has_value(); });
 }
 
@@ -26,12 +24,9 @@ void add_row(ThreadRow& sum, ThreadRow row) {
         add_known(sum.context_switches, row.context_switches);
         add_counts(sum.events, row.events);
     }
-    if (row.work_s > sum.work_s && row.cpu >= 0) sum.cpu = row.cpu;
+    if (row.work_s() > sum.work_s() && row.cpu >= 0) sum.cpu = row.cpu;
     sum.calls += row.calls;
-    sum.work_s += row.work_s;
-    sum.barrier_s += row.barrier_s;
-    sum.closing_s += row.closing_s;
-    sum.lock_s += row.lock_s;
+    sum.seconds.add(row.seconds);
     sum.migrations += row.migrations;
 }
 
@@ -80,9 +75,7 @@ void add_calls(Times& sum, const Times& other) {
 
 void add_durations(Times& sum, const Times& other) {
     sum.wall_s += other.wall_s;
-    sum.team_work_s += other.team_work_s;
-    sum.imbalance_s += other.imbalance_s;
-    sum.team_lock_s += other.team_lock_s;
+    sum.team_s.add(other.team_s);
     sum.fork_s += other.fork_s;
     sum.join_s += other.join_s;
     sum.overhead_s += other.overhead_s;
@@ -127,13 +120,6 @@ private:
 
 }  // namespace
 
-void add_counts(std::vector<Count>& sum, std::span<const Count> terms) {
-    for (std::size_t i = 0; i < sum.size(); ++i) {
-        add_known(sum[i].value, terms[i].value);
-        sum[i].coverage = std::min(sum[i].coverage, terms[i].coverage);
-    }
-}
-
 std::vector<Count> sum_events(std::span<const ThreadRow> rows, std::size_t events) {
     CountSum sum;
     sum.add_threads(rows);
@@ -152,31 +138,19 @@ Part to_part(profile::Region& region, std::size_t process) {
         return part;
     }
     part.sockets = std::move(region.sockets);
-    part.times = {.calls = region.calls,
-                  .timed_calls = region.calls,
-                  .wall_s = region.wall_s,
-                  .shortest_s = region.shortest_s,
-                  .mean_s = region.mean_s,
-                  .longest_s = region.longest_s,
-                  .team_work_s = region.team_work_s,
-                  .imbalance_s = region.imbalance_s,
-                  .team_lock_s = region.team_lock_s,
-                  .fork_s = region.fork_s,
-                  .join_s = region.join_s,
-                  .overhead_s = region.overhead_s,
-                  .open = region.open};
+    part.times = {region, region.calls};
     return part;
 }
 
-void fold(Part& sum, Part other, Kind kind, const profile::Process& process) {
+void fold(Part& sum, Part other, RegionKind kind, const profile::Process& process) {
     add_calls(sum.times, other.times);
     add_durations(sum.times, other.times);
     add_rows(sum.threads, std::move(other.threads));
     add_sockets(sum.sockets, std::move(other.sockets));
     // Contexts on different threads run side by side, so their times must not simply add up.
-    if (kind == Kind::marker && !sum.threads.empty()) {
+    if (core::region_kinds[kind].timed_by == core::TimedBy::busiest_thread && !sum.threads.empty()) {
         sum.times.calls = std::ranges::max_element(sum.threads, {}, &ThreadRow::calls)->calls;
-        sum.times.wall_s = std::ranges::max_element(sum.threads, {}, &ThreadRow::work_s)->work_s;
+        sum.times.wall_s = std::ranges::max_element(sum.threads, {}, &ThreadRow::work_s)->work_s();
     } else if (process.wall_s > 0) {
         sum.times.wall_s = std::min(sum.times.wall_s, process.wall_s);
     }
@@ -189,7 +163,7 @@ std::vector<Part> parts_over_groups(const Report& report, const Region& region) 
             const auto sum = by_process.find(part.process);
             if (sum == by_process.end()) {
                 by_process.emplace(part.process, without_events(part));
-            } else if (!repeats_for_each_group(region.site.kind)) {
+            } else if (!region.site.traits().is_whole_life()) {
                 fold(sum->second, without_events(part), region.site.kind, report.sources[part.process].process);
             }
         }
@@ -217,10 +191,10 @@ Merged merge_processes(std::span<const Part> parts) {
     return merged;
 }
 
-std::vector<Count> with_metrics(const Counted& counted, std::vector<Count> events, double time_s,
+std::vector<Count> with_metrics(const LabelledGroup& labelled, std::vector<Count> events, double time_s,
                                 const profile::Machine& machine) {
     // An infinite time is an unknown one, and would turn every rate into 0.
-    const auto metrics = counted.formulas->evaluate(events, std::isfinite(time_s) ? time_s : NAN, machine);
+    const auto metrics = labelled.formulas->evaluate(events, std::isfinite(time_s) ? time_s : NAN, machine);
     events.insert(events.end(), metrics.begin(), metrics.end());
     return events;
 }
@@ -241,8 +215,8 @@ std::vector<SocketCounts> distinct_sockets(const Measurement& measurement, const
 }
 
 void total_up(Measurement& measurement, const Report& report) {
-    const Counted& counted = report.groups[measurement.group];
-    const std::size_t count = counted.group.events.size();
+    const LabelledGroup& labelled = report.groups[measurement.group];
+    const std::size_t count = labelled.group.events.size();
     measurement.times = merge_processes(measurement.parts);
 
     CountSum over_threads;
@@ -253,10 +227,10 @@ void total_up(Measurement& measurement, const Report& report) {
     std::vector<Count> events = over_threads.total(count);
     const std::vector<Count> socket_events = over_sockets.total(count);
     for (std::size_t i = 0; i < count; ++i) {
-        if (counted.socket_wide[i]) events[i] = socket_events[i];
+        if (labelled.socket_wide[i]) events[i] = socket_events[i];
     }
     const profile::Machine& machine = report.sources[measurement.times.slowest].machine;
-    measurement.values = with_metrics(counted, std::move(events), measurement.times.wall_s, machine);
+    measurement.values = with_metrics(labelled, std::move(events), measurement.times.wall_s, machine);
 }
 
 Measurement& measurement_for(std::vector<Measurement>& measurements, std::size_t group) {

@@ -8,24 +8,19 @@
 
 namespace likwid_auto::report {
 
-/// The program's row and a thread's life are stored once for each group. Other regions divide their calls.
-[[nodiscard]] constexpr bool repeats_for_each_group(Kind kind) { return kind == Kind::program || kind == Kind::thread; }
-
-/// A sum with an unknown term is unknown, and a sum with an estimated term is an estimate.
-void add_counts(std::vector<Count>& sum, std::span<const Count> terms);
 /// The events of all rows together. Unknown if no row has a finished call.
 [[nodiscard]] std::vector<Count> sum_events(std::span<const ThreadRow> rows, std::size_t events);
 
 /// Takes a stored region's rows. A recursive one keeps its calls and nothing else.
 [[nodiscard]] Part to_part(profile::Region& region, std::size_t process);
 /// Adds other calls of the same site in the same process.
-void fold(Part& sum, Part other, Kind kind, const profile::Process& process);
+void fold(Part& sum, Part other, RegionKind kind, const profile::Process& process);
 /// A region's parts with its groups folded together, and so without events.
 [[nodiscard]] std::vector<Part> parts_over_groups(const Report& report, const Region& region);
 [[nodiscard]] Merged merge_processes(std::span<const Part> parts);
 
 /// The events, followed by the metrics that they give over this time.
-[[nodiscard]] std::vector<Count> with_metrics(const Counted& counted, std::vector<Count> events, double time_s,
+[[nodiscard]] std::vector<Count> with_metrics(const LabelledGroup& labelled, std::vector<Count> events, double time_s,
                                               const profile::Machine& machine);
 /// Fills in a measurement's times and values from its parts.
 void total_up(Measurement& measurement, const Report& report);

@@ -26,7 +26,7 @@ struct Branch {
 
 void total_branch(Branch& branch) {
     for (const Call* call : branch.calls) {
-        if (repeats_for_each_group(call->stored->site.kind) && call->group != branch.calls.front()->group) continue;
+        if (call->stored->site.traits().is_whole_life() && call->group != branch.calls.front()->group) continue;
         branch.call_count += call->part.times.calls;
         branch.wall_s += call->part.times.wall_s;
     }
@@ -72,7 +72,9 @@ void add_helpers(std::optional<EventsByGroup>& sum, const EventsByGroup& term) {
     for (auto& [group, counts] : *sum) add_counts(counts, term.at(group));
 }
 
-bool is_serial_marker(const profile::Region& region) { return region.site.kind == Kind::marker && !region.in_team; }
+bool is_serial_marker(const profile::Region& region) {
+    return region.site.traits().timed_by == core::TimedBy::busiest_thread && !region.in_team;
+}
 
 void roll_up(Node& node, const Branch& marker, const EventsByGroup& helpers) {
     std::optional<EventsByGroup> events = events_from_thread(marker, 0);
@@ -82,7 +84,7 @@ void roll_up(Node& node, const Branch& marker, const EventsByGroup& helpers) {
         Part part{call->part.process, {}, {ThreadRow{}}, call->part.sockets};
         part.times.calls = marker.call_count;
         part.times.wall_s = marker.wall_s;
-        part.threads.front().work_s = marker.wall_s;
+        part.threads.front().seconds[Activity::work] = marker.wall_s;
         part.threads.front().events = std::move(counts);
         for (auto& socket : part.sockets) extend_to_all_calls(socket.events, share_of(marker, group));
         measurement_for(node.all_threads, group).parts.push_back(std::move(part));
@@ -90,7 +92,9 @@ void roll_up(Node& node, const Branch& marker, const EventsByGroup& helpers) {
 }
 
 /// Threads and GPUs run beside what started them, so they take nothing from its time.
-bool runs_within_parent(Kind kind) { return kind == Kind::parallel || kind == Kind::marker; }
+bool runs_within_parent(const profile::Site& site) {
+    return !site.traits().is_whole_life() && !site.traits().on_device();
+}
 
 }  // namespace
 
@@ -111,10 +115,10 @@ void TreeBuilder::add_process(std::span<const Call> calls, const profile::Proces
     std::unordered_map<std::optional<int>, std::vector<const Call*>> children;
     std::unordered_map<int, std::size_t> node_of;
     for (const Call& call : calls) {
-        if (call.stored->site.kind != Kind::program) node_of.emplace(call.stored->context, 0);
+        if (call.stored->site.kind != RegionKind::program) node_of.emplace(call.stored->context, 0);
     }
     for (const Call& call : calls) {
-        if (call.stored->site.kind == Kind::program) continue;
+        if (call.stored->site.kind == RegionKind::program) continue;
         const auto parent = call.stored->parent;
         children[parent && node_of.contains(*parent) ? parent : std::nullopt].push_back(&call);
     }
@@ -143,12 +147,12 @@ void TreeBuilder::add_process(std::span<const Call> calls, const profile::Proces
             node.wall_s = branch.wall_s;
             node.self_s = std::max(0.0, branch.wall_s - branch.children_s);
         }
-        if (rolls_up && stored.site.kind == Kind::parallel && !stored.recursive && branch.call_count > 0) {
+        if (rolls_up && stored.site.traits().is_team() && !stored.recursive && branch.call_count > 0) {
             add_helpers(branch.helpers, events_from_thread(branch, 1));
         }
         // An open marker's own counts lack the call that its children's have.
         if (is_serial_marker(stored) && branch.helpers && !stored.open) roll_up(node, branch, *branch.helpers);
-        if (!node.parent || !runs_within_parent(stored.site.kind)) continue;
+        if (!node.parent || !runs_within_parent(stored.site)) continue;
         Branch& parent = branches[*node.parent];
         parent.children_s += branch.wall_s;
         if (branch.helpers) add_helpers(parent.helpers, *branch.helpers);

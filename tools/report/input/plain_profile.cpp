@@ -71,13 +71,14 @@ profile::Region plain_region(const profile::MarkerRegion& marker, const std::map
         row.thread = threads.at(stored.cpu);
         row.cpu = stored.cpu;
         row.calls = stored.calls;
-        row.work_s = std::isfinite(stored.seconds) ? stored.seconds : HUGE_VAL;  // Unlike NaN, it sorts.
+        row.seconds[core::Activity::work] =
+            std::isfinite(stored.seconds) ? stored.seconds : HUGE_VAL;  // Unlike NaN, it sorts.
         for (const double value : stored.values) {
             row.events.push_back({std::isfinite(value) ? std::optional(value) : std::nullopt});
         }
         region.calls = std::max(region.calls, row.calls);
-        region.wall_s = std::max(region.wall_s, row.work_s);
-        total_s += row.work_s;
+        region.wall_s = std::max(region.wall_s, row.work_s());
+        total_s += row.work_s();
         pairs += static_cast<double>(row.calls);
     }
     region.mean_s = total_s / pairs;

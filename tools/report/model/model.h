@@ -8,8 +8,10 @@
 
 namespace likwid_auto::report {
 
+using core::Activity;
+using core::Category;
+using core::RegionKind;
 using profile::Count;
-using profile::Kind;
 using profile::ThreadRow;
 
 /// A process, and the file that it came from.
@@ -20,19 +22,8 @@ struct Source {
     profile::Machine machine;
 };
 
-/// The fields of profile::Region that have the same names.
-struct Times {
-    std::uint64_t calls = 0;
+struct Times : profile::Times {
     std::uint64_t timed_calls = 0;  // Without the recursive ones.
-    double wall_s = 0;
-    std::optional<double> shortest_s, mean_s, longest_s;
-    double team_work_s = 0;
-    double imbalance_s = 0;
-    double team_lock_s = 0;
-    double fork_s = 0;
-    double join_s = 0;
-    double overhead_s = 0;
-    bool open = false;
 };
 
 /// One process's part in a region.
@@ -53,7 +44,7 @@ struct Merged : Times {
 };
 
 /// A group, with names that are unique within it.
-struct Counted {
+struct LabelledGroup {
     profile::Group group;
     std::vector<std::string> labels;  // Of its events, then its metrics.
     std::vector<std::size_t> shown;   // Indices into `labels` that pass the filter.
@@ -93,17 +84,15 @@ struct Node {
     std::vector<Measurement> all_threads;
 };
 
-/// One process's wall time, in five parts that add up to it.
+/// One process's wall time, in parts that add up to it: serial code, each category, and the runtime.
 struct Accounting {
     std::size_t process = 0;
     double wall_s = 0;
     double serial_s = 0;
-    double work_s = 0;
-    double imbalance_s = 0;
-    double lock_s = 0;
+    core::PerCategory<double> parallel_s{};
     double runtime_s = 0;
 
-    double pthread_s = 0;     // The part of work_s during which pthreads ran outside parallel regions.
+    double pthread_s = 0;     // The part of the work during which pthreads ran outside parallel regions.
     bool unmeasured = false;  // serial_s includes calls that were unfinished, paused or filtered out.
     std::size_t team = 0;     // The largest; 0 without a parallel region.
     std::optional<double> parallel_efficiency, load_balance, speedup_limit;
@@ -120,7 +109,7 @@ struct Finding {
 
 struct Report {
     std::vector<Source> sources;
-    std::vector<Counted> groups;
+    std::vector<LabelledGroup> groups;
     std::vector<Region> regions;     // In the order of the files.
     std::vector<std::size_t> shown;  // The regions that pass the filters, sorted.
     std::vector<Node> tree;          // Each node before its children, and the costliest sibling first.

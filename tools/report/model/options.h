@@ -27,7 +27,7 @@ struct Options {
     // What to show. An empty list means everything.
     std::vector<std::string> regions;  // Patterns, as in the shell, or parts of names.
     std::vector<std::string> metrics;  // The same, for events and metrics.
-    std::vector<profile::Kind> kinds;
+    std::vector<core::RegionKind> kinds;
     std::vector<int> ranks;
     std::string sort;                // Unset: by time, but LIKWID's tables keep the order of the file.
     std::optional<std::size_t> top;  // 0 means all. Unset: all, but the table shows a screenful.

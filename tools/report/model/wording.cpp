@@ -61,8 +61,8 @@ std::string count_text(const Count& count) {
     return (is_known(count.value) && count.coverage < 1 ? "~" : "") + with_commas(number_text(count.value));
 }
 
-std::string label_text(const Counted& counted, std::size_t label) {
-    const std::string& name = counted.labels[label];
+std::string label_text(const LabelledGroup& labelled, std::size_t label) {
+    const std::string& name = labelled.labels[label];
     return name == "task-clock" || name == "cpu-clock" ? name + " [ns]" : name;
 }
 
@@ -84,7 +84,7 @@ std::string run_name(const Report& report) {
 std::string run_facts(const Report& report) {
     std::size_t threads = 0;
     for (const Region& region : report.regions) {
-        if (region.site.kind != Kind::gpu) threads = std::max(threads, region.times.threads);
+        if (!region.site.traits().on_device()) threads = std::max(threads, region.times.threads);
     }
     std::set<std::string> hosts;
     for (const Source& source : report.sources) {

@@ -20,7 +20,7 @@ namespace likwid_auto::report {
 /// With commas between thousands. An estimate begins with "~".
 [[nodiscard]] std::string count_text(const Count& count);
 /// An event's or metric's label, with the unit that perf's clocks leave unsaid.
-[[nodiscard]] std::string label_text(const Counted& counted, std::size_t label);
+[[nodiscard]] std::string label_text(const LabelledGroup& labelled, std::size_t label);
 
 /// "rank 3", "pid 4711", or a plain marker file's name.
 [[nodiscard]] std::string process_name(const Source& source);

@@ -5,7 +5,6 @@
 #include <ostream>
 
 #include "page_files.h"
-#include "profile/profile_file.h"
 #include "support/json_writer.h"
 #include "support/unicode.h"
 #include "tools/report/analysis/accounting.h"
@@ -21,6 +20,11 @@ namespace {
 /// Past this many thread rows, a region keeps only those of its slowest process, so that the page opens quickly.
 constexpr std::size_t thread_row_budget = 400'000;
 
+constexpr bool has_colour(const core::CategoryInfo& category) {
+    return page_style.find(category.key) != std::string_view::npos;
+}
+static_assert(std::ranges::all_of(core::categories, has_colour), "page.css needs a rule for each category's key");
+
 class PageData {
 public:
     explicit PageData(const Report& report) : report_(report) {}
@@ -29,8 +33,11 @@ public:
         json_.begin_object().field("name", run_name(report_)).field("facts", run_facts(report_));
         json_.field("complete", report_.complete).field("wall", report_.wall_s).field("notes", report_.notes);
         if (report_.accounting) write_breakdown(*report_.accounting);
+        write_list("categories", core::categories, [&](const core::CategoryInfo& category) {
+            json_.field("key", category.key).field("name", category.name).field("legend", category.legend);
+        });
         write_list("findings", report_.findings, [&](const Finding& finding) { write_finding(finding); });
-        write_list("groups", report_.groups, [&](const Counted& counted) { write_group(counted); });
+        write_list("groups", report_.groups, [&](const LabelledGroup& labelled) { write_group(labelled); });
         write_list("processes", report_.sources, [&](const Source& source) {
             json_.field("name", process_name(source)).field("host", source.machine.host);
         });
@@ -67,12 +74,12 @@ private:
         if (finding.region) json_.field("place", place_of(report_.regions[*finding.region].site));
     }
 
-    void write_group(const Counted& counted) {
-        json_.field("name", counted.group.name);
-        write_list("labels", counted.shown, [&](std::size_t i) {
-            json_.field("name", label_text(counted, i)).field("socketWide", counted.socket_wide[i]);
-            json_.field("isEvent", counted.is_event(i));
-            if (counted.is_event(i)) json_.field("reason", counted.group.events[i].unavailable);
+    void write_group(const LabelledGroup& labelled) {
+        json_.field("name", labelled.group.name);
+        write_list("labels", labelled.shown, [&](std::size_t i) {
+            json_.field("name", label_text(labelled, i)).field("socketWide", labelled.socket_wide[i]);
+            json_.field("isEvent", labelled.is_event(i));
+            if (labelled.is_event(i)) json_.field("reason", labelled.group.events[i].unavailable);
         });
     }
 
@@ -105,15 +112,16 @@ private:
         const Region& region = report_.regions[index];
         const Merged& times = region.times;
         json_.field("id", index).field("name", printable(region.site.name));
-        json_.field("kind", profile::kind_name(region.site.kind)).field("place", place_of(region.site));
+        json_.field("kind", region.site.traits().name).field("place", place_of(region.site));
         json_.field("callers", region.callers).field("open", times.open);
         json_.field("calls", std::to_string(times.calls));  // JavaScript's numbers end at 2^53.
         json_.field("wall", times.wall_s).field("least", times.least_wall_s).field("slowest", times.slowest);
         json_.field("processes", times.processes);
         json_.field("shortest", times.shortest_s).field("mean", times.mean_s).field("longest", times.longest_s);
         if (times.overhead_s > 0) json_.field("overhead", times.overhead_s);
-        if (region.site.kind == Kind::parallel)
-            json_.field("imbalance", times.imbalance_s).field("locks", times.team_lock_s);
+        json_.field("onDevice", region.site.traits().on_device())
+            .field("splitsWaits", region.site.traits().splits_waits);
+        if (region.site.traits().is_team()) json_.field("team", std::vector(times.team_s.begin(), times.team_s.end()));
         write_measurements(region.measurements);
         write_parts(region);
         if (const auto excerpt = sources_.around(region.site, report_.sources[times.slowest].process.started_at)) {
@@ -127,14 +135,13 @@ private:
         if (rows_written_ > thread_row_budget) {
             std::erase_if(parts, [&](const Part& part) { return part.process != region.times.slowest; });
         }
-        const auto to_nanoseconds = [](double seconds) { return std::round(seconds * 1e9) / 1e9; };
         write_list("parts", parts, [&](const Part& part) {
             json_.field("process", part.process).key("rows").begin_array();
             for (const ThreadRow& row : part.threads) {
-                json_.begin_array().value(row.thread).value(row.cpu).value(to_nanoseconds(row.work_s));
-                json_.value(to_nanoseconds(row.barrier_s + row.closing_s))
-                    .value(to_nanoseconds(row.lock_s))
-                    .end_array();
+                json_.begin_array().value(row.thread).value(row.cpu);
+                for (const double seconds : core::by_category(row.seconds))
+                    json_.value(std::round(seconds * 1e9) / 1e9);
+                json_.end_array();
             }
             json_.end_array();
             rows_written_ += part.threads.size();

@@ -108,14 +108,14 @@ function drawFindings() {
 
 // The table of regions. It draws a few hundred rows at a time, however many there are.
 
-function timeColumn(title, key) {
-  return { title, value: (row) => row[key], cell: (row) => (row[key] === undefined ? "" : seconds(row[key])) };
+function timeColumn(title, value) {
+  return { title, value, cell: (row) => (value(row) === undefined ? "" : seconds(value(row))) };
 }
 
 function shareCell(row) {
-  const [imbalance, locks] = [row.imbalance ?? 0, row.locks ?? 0];
-  const pieces = [["work_s", row.wall - imbalance - locks], ["imbalance_s", imbalance], ["lock_s", locks]];
-  return [percent(row.wall / data.wall), stack(row.kind === "parallel" ? pieces : [["serial_s", row.wall]], data.wall)];
+  const waits = (row.team ?? []).map((time, i) => [data.categories[i].key, time]).slice(1);
+  const pieces = [[row.team ? "work_s" : "serial_s", waits.reduce((rest, [, time]) => rest - time, row.wall)], ...waits];
+  return [percent(row.wall / data.wall), stack(pieces, data.wall)];
 }
 
 function metricColumn(choice) {
@@ -126,20 +126,20 @@ function metricColumn(choice) {
 }
 
 function nameCell(row) {
-  const kind = row.kind && row.kind !== "parallel" ? element("span.kind", {}, row.kind) : null;
+  const kind = row.kind && !row.team ? element("span.kind", {}, row.kind) : null;
   return ["\u2003".repeat(Math.min(row.depth ?? 0, 32)), row.name, kind];
 }
 
 function tableColumns(nested) {
-  const any = (key) => !nested && data.regions.some((region) => region[key] > 0);
+  const waitColumn = ({ name }, i) => i > 0 && !nested && data.regions.some((region) => region.team?.[i] > 0) &&
+    timeColumn(`${name} [s]`, (row) => row.team?.[i]);
   return [
     { title: "Region", value: (row) => row.name, cell: nameCell },
-    timeColumn("Time [s]", "wall"),
+    timeColumn("Time [s]", (row) => row.wall),
     !nested && data.wall !== null && { title: "Of run", value: (row) => row.wall, cell: shareCell },
-    nested && timeColumn("Self [s]", "self"),
+    nested && timeColumn("Self [s]", (row) => row.self),
     { title: "Calls", value: (row) => Number(row.calls), cell: (row) => grouped(row.calls) },
-    any("imbalance") && timeColumn("Imbalance [s]", "imbalance"),
-    any("locks") && timeColumn("Locks [s]", "locks"),
+    ...data.categories.map(waitColumn),
     !nested && byId("metric").value && metricColumn(byId("metric").value),
   ].filter(Boolean);
 }
@@ -222,18 +222,20 @@ function setUpTable() {
   drawTable();
 }
 
-// The chosen region. A thread's row is [thread, cpu, work, barriers, locks].
+// The chosen region. A thread's row is [thread, cpu, work, ...waits], with a time for each of data.categories.
 
-const threadName = (region, thread) => `${region.kind === "gpu" ? "GPU" : "thread"} ${thread}`;
+const threadName = (region, thread) => `${region.onDevice ? "GPU" : "thread"} ${thread}`;
 
 function threadBars(region, part) {
-  const isTeam = region.kind === "parallel";
-  const longest = largest(part.rows.map(([, , work, barriers, locks]) => work + barriers + locks));
-  const bar = ([thread, , work, barriers, locks]) => [
+  // A bar ends with the first kind of wait, because a thread's part of a region ends in the closing barrier.
+  const inBarOrder = ([work, ...waits]) => [work, ...waits.reverse()];
+  const longest = largest(part.rows.map((row) => row.slice(2).reduce((sum, time) => sum + time)));
+  const waitText = (time, i) => `${data.categories[i].legend.toLowerCase()} ${seconds(time)} s`;
+  const bar = ([thread, , ...times]) => [
     element("span.hint", {}, threadName(region, thread)),
-    Object.assign(stack([["work_s", work], ["lock_s", locks], ["imbalance_s", barriers]], longest),
-      { title: isTeam ? `barriers ${seconds(barriers)} s, locks ${seconds(locks)} s` : "" }),
-    element("span", {}, `${seconds(work)} s`),
+    Object.assign(stack(inBarOrder(times.map((time, i) => [data.categories[i].key, time])), longest),
+      { title: region.splitsWaits ? times.map(waitText).slice(1).join(", ") : "" }),
+    element("span", {}, `${seconds(times[0])} s`),
   ];
   const processes = element("select", { ariaLabel: "Process", oninput: () => choose(region, Number(processes.value)) },
     region.parts.map(({ process }) =>
@@ -241,11 +243,11 @@ function threadBars(region, part) {
   processes.value = part.process;
   const drawn = part.rows.slice(0, 4096);
   return [
-    element("h3", {}, isTeam ? "WORK AND WAIT" : "TIME", region.processes > 1 ? processes : null),
+    element("h3", {}, region.splitsWaits ? "WORK AND WAIT" : "TIME", region.processes > 1 ? processes : null),
     element("div.bars", {}, drawn.map(bar)),
     drawn.length < part.rows.length ? hint(`The first ${drawn.length} of ${part.rows.length} threads.`) : null,
-    isTeam ? element("div.legend.hint", {},
-      legendEntry("work_s", "Work"), legendEntry("lock_s", "Locks"), legendEntry("imbalance_s", "Barriers")) : null,
+    region.splitsWaits ? element("div.legend.hint", {},
+      inBarOrder(data.categories).map(({ key, legend }) => legendEntry(key, legend))) : null,
   ];
 }
 
@@ -303,7 +305,7 @@ function groupBy(items, key) {
 
 function placement(region, chosenPart) {
   const host = data.hosts.find(({ name }) => name === data.processes[chosenPart.process].host);
-  if (!host || region.kind === "gpu") return null;
+  if (!host || region.onDevice) return null;
   const parts = region.parts.filter((part) => data.processes[part.process].host === host.name);
   const threads = groupBy(parts.flatMap((part) => part.rows.map(([thread, cpu]) => ({ part, thread, cpu }))), (one) => one.cpu);
   const cpuBox = ([id]) => {
@@ -384,7 +386,7 @@ function drawPage() {
   }
   if (data.regions.length === 0) return;
   const candidates = [...data.findings.map((finding) => regionsById.get(finding.region)), ...data.regions];
-  choose(candidates.find((region) => region?.kind === "parallel") ?? data.regions[0]);
+  choose(candidates.find((region) => region?.team) ?? data.regions[0]);
   matchMedia("(prefers-color-scheme: dark)").onchange = () => choose(state.chosen);
 }
 

@@ -4,7 +4,6 @@
 #include <map>
 #include <ostream>
 
-#include "profile/profile_file.h"
 #include "support/unicode.h"
 #include "tools/report/analysis/totals.h"
 #include "tools/report/render/outputs.h"
@@ -52,11 +51,11 @@ private:
 class CsvWriter {
 public:
     CsvWriter(const Report& report, std::ostream& out) : report_(report), out_(out) {
-        for (const Counted& counted : report.groups) {
+        for (const LabelledGroup& labelled : report.groups) {
             auto& places = places_.emplace_back();
-            for (const std::size_t i : counted.shown) {
-                const auto [column, is_new] = columns_.try_emplace(counted.labels[i], labels_.size());
-                if (is_new) labels_.push_back(counted.labels[i]);
+            for (const std::size_t i : labelled.shown) {
+                const auto [column, is_new] = columns_.try_emplace(labelled.labels[i], labels_.size());
+                if (is_new) labels_.push_back(labelled.labels[i]);
                 places.push_back(column->second);
             }
         }
@@ -64,10 +63,15 @@ public:
 
     void write(bool by_thread) {
         out_ << "region,kind,function,file,line,module,group,"
-             << (by_thread ? "process,rank,host,thread,cpu,calls,work_s,wait_s,barrier_s,closing_s,lock_s,"
-                           : "processes,threads,calls,share,wall_s,wall_min_s,wall_mean_s,shortest_s,mean_s,longest_s,"
-                             "imbalance_s,team_lock_s,");
+             << (by_thread
+                     ? "process,rank,host,thread,cpu,calls,work_s,wait_s,"
+                     : "processes,threads,calls,share,wall_s,wall_min_s,wall_mean_s,shortest_s,mean_s,longest_s,");
         CsvLine header;
+        if (by_thread) {
+            for (const auto& wait : core::wait_activities) header.text(wait.key);
+        } else {
+            for (const auto& wait : core::wait_categories) header.text(wait.team_key);
+        }
         for (const std::string& label : labels_) header.text(label);
         header.text("estimated").text("socket_wide").write(out_);
         for (const std::size_t index : report_.shown) {
@@ -75,52 +79,51 @@ public:
             for (const Measurement& measurement : region.measurements) {
                 const profile::Site& site = region.site;
                 CsvLine line;
-                line.text(site.name).text(profile::kind_name(site.kind)).text(site.function).text(site.file);
+                line.text(site.name).text(site.traits().name).text(site.function).text(site.file);
                 line.id(site.line > 0 ? site.line : -1)
                     .text(site.module)
                     .text(report_.groups[measurement.group].group.name);
-                by_thread ? write_threads(line, measurement) : write_region(line, measurement, site.kind);
+                by_thread ? write_threads(line, measurement) : write_region(line, measurement, site.traits().is_team());
             }
         }
     }
 
 private:
-    void write_region(CsvLine& line, const Measurement& measurement, Kind kind) {
+    void write_region(CsvLine& line, const Measurement& measurement, bool is_team) {
         const Merged& times = measurement.times;
         line.count(times.processes).id(times.threads > 0 ? static_cast<int>(times.threads) : -1);
         line.count(times.calls).number(measurement.share);
         line.number(times.wall_s).number(times.least_wall_s).number(times.mean_wall_s);
         line.number(times.shortest_s).number(times.mean_s).number(times.longest_s);
-        for (const double seconds : {times.imbalance_s, times.team_lock_s})
-            line.number(kind == Kind::parallel ? seconds : NAN);
+        for (const auto& wait : core::wait_categories) line.number(is_team ? times.team_s[wait.id] : NAN);
         finish_line(line, measurement.group, measurement.values);
     }
 
     void write_threads(const CsvLine& start, const Measurement& measurement) {
-        const Counted& counted = report_.groups[measurement.group];
+        const LabelledGroup& labelled = report_.groups[measurement.group];
         for (const Part& part : measurement.parts) {
             const Source& source = report_.sources[part.process];
             for (const ThreadRow& row : part.threads) {
                 CsvLine line = start;
                 line.count(part.process).id(source.process.rank.value_or(-1)).text(source.machine.host);
-                line.id(row.thread).id(row.cpu).count(row.calls).number(row.work_s).number(row.wait_s());
-                line.number(row.barrier_s).number(row.closing_s).number(row.lock_s);
-                finish_line(line, measurement.group, with_metrics(counted, row.events, row.work_s, source.machine));
+                line.id(row.thread).id(row.cpu).count(row.calls).number(row.work_s()).number(row.wait_s());
+                for (const auto& wait : core::wait_activities) line.number(row.seconds[wait.id]);
+                finish_line(line, measurement.group, with_metrics(labelled, row.events, row.work_s(), source.machine));
             }
         }
     }
 
     void finish_line(CsvLine& line, std::size_t group, const std::vector<Count>& values) {
-        const Counted& counted = report_.groups[group];
+        const LabelledGroup& labelled = report_.groups[group];
         std::vector<std::optional<double>> cells(labels_.size());
         std::string estimated;
         std::string socket_wide;
-        for (std::size_t n = 0; n < counted.shown.size(); ++n) {
-            const std::size_t i = counted.shown[n];
+        for (std::size_t n = 0; n < labelled.shown.size(); ++n) {
+            const std::size_t i = labelled.shown[n];
             if (!values[i].value) continue;
             cells[places_[group][n]] = values[i].value;
-            if (values[i].coverage < 1) estimated += (estimated.empty() ? "" : "|") + counted.labels[i];
-            if (counted.socket_wide[i]) socket_wide += (socket_wide.empty() ? "" : "|") + counted.labels[i];
+            if (values[i].coverage < 1) estimated += (estimated.empty() ? "" : "|") + labelled.labels[i];
+            if (labelled.socket_wide[i]) socket_wide += (socket_wide.empty() ? "" : "|") + labelled.labels[i];
         }
         for (const auto& cell : cells) line.number(cell);
         line.text(estimated).text(socket_wide).write(out_);

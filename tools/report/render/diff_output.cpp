@@ -70,7 +70,7 @@ public:
             change.regression = limit_percent && change.added_s() >= noise_s_ && percent_change(change) > limit_percent;
         }
         std::ranges::stable_sort(changes_, {}, [](const Change& change) {
-            return std::pair(change.site().kind == Kind::program, -std::abs(change.added_s()));
+            return std::pair(change.site().kind == RegionKind::program, -std::abs(change.added_s()));
         });
     }
 
@@ -101,7 +101,7 @@ public:
         constexpr std::size_t screenful = 20;
         std::vector<Change> shown;
         for (const Change& change : changes_) {
-            const bool always = options.top == 0 || change.regression || change.site().kind == Kind::program;
+            const bool always = options.top == 0 || change.regression || change.site().kind == RegionKind::program;
             if (always || shown.size() < options.top.value_or(screenful)) shown.push_back(change);
         }
         Terminal terminal(out, options);
@@ -179,21 +179,21 @@ private:
         std::vector<ValueChange> values;
         if (!change.in_both()) return values;
         for (const Measurement& now : change.after->measurements) {
-            const Counted& counted = after_.groups[now.group];
+            const LabelledGroup& labelled = after_.groups[now.group];
             // Every event string makes a group named Custom, so a shared event must confirm the name.
             const auto then = std::ranges::find_if(change.before->measurements, [&](const Measurement& one) {
-                const Counted& old = before_.groups[one.group];
-                return old.group.name == counted.group.name &&
-                       std::ranges::find_first_of(old.labels, counted.labels) != old.labels.end();
+                const LabelledGroup& old = before_.groups[one.group];
+                return old.group.name == labelled.group.name &&
+                       std::ranges::find_first_of(old.labels, labelled.labels) != old.labels.end();
             });
             if (then == change.before->measurements.end()) continue;
             const auto& old_labels = before_.groups[then->group].labels;
-            for (const std::size_t i : counted.shown) {
+            for (const std::size_t i : labelled.shown) {
                 const auto old =
-                    static_cast<std::size_t>(std::ranges::find(old_labels, counted.labels[i]) - old_labels.begin());
+                    static_cast<std::size_t>(std::ranges::find(old_labels, labelled.labels[i]) - old_labels.begin());
                 if (old == old_labels.size() || !(then->values[old].value || now.values[i].value)) continue;
-                values.push_back(
-                    {counted.group.name, counted.labels[i], label_text(counted, i), then->values[old], now.values[i]});
+                values.push_back({labelled.group.name, labelled.labels[i], label_text(labelled, i), then->values[old],
+                                  now.values[i]});
             }
         }
         return values;

@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <ostream>
 
-#include "profile/profile_file.h"
-#include "tools/report/analysis/accounting.h"
 #include "tools/report/analysis/findings.h"
 #include "tools/report/analysis/totals.h"
 #include "tools/report/render/outputs.h"
@@ -16,11 +14,11 @@ std::optional<Value> only_if(bool known, const Value& value) {
 }
 
 /// `values` holds the events, and the metrics too unless it is a thread's or a socket's row.
-void write_values(JsonWriter& json, const Counted& counted, std::span<const Count> values) {
+void write_values(JsonWriter& json, const LabelledGroup& labelled, std::span<const Count> values) {
     const auto write_object = [&](std::string_view name, auto wanted, auto number) {
         json.key(name).begin_object();
-        for (const std::size_t i : counted.shown) {
-            if (i < values.size() && wanted(i)) json.field(counted.labels[i], values[i].*number);
+        for (const std::size_t i : labelled.shown) {
+            if (i < values.size() && wanted(i)) json.field(labelled.labels[i], values[i].*number);
         }
         json.end_object();
     };
@@ -28,70 +26,68 @@ void write_values(JsonWriter& json, const Counted& counted, std::span<const Coun
         return i < values.size() && values[i].value && values[i].coverage < 1;
     };
     write_object(
-        "events", [&](std::size_t i) { return counted.is_event(i); }, &Count::value);
-    if (values.size() > counted.group.events.size()) {
+        "events", [&](std::size_t i) { return labelled.is_event(i); }, &Count::value);
+    if (values.size() > labelled.group.events.size()) {
         write_object(
-            "metrics", [&](std::size_t i) { return !counted.is_event(i); }, &Count::value);
+            "metrics", [&](std::size_t i) { return !labelled.is_event(i); }, &Count::value);
     }
-    if (std::ranges::any_of(counted.shown, is_estimate)) write_object("estimated", is_estimate, &Count::coverage);
+    if (std::ranges::any_of(labelled.shown, is_estimate)) write_object("estimated", is_estimate, &Count::coverage);
 }
 
-void write_totals(JsonWriter& json, const Counted& counted, const Measurement& measurement) {
-    json.field("group", counted.group.name);
-    write_values(json, counted, measurement.values);
-    if (counted.group.metrics.empty()) json.key("metrics").begin_object().end_object();
+void write_totals(JsonWriter& json, const LabelledGroup& labelled, const Measurement& measurement) {
+    json.field("group", labelled.group.name);
+    write_values(json, labelled, measurement.values);
+    if (labelled.group.metrics.empty()) json.key("metrics").begin_object().end_object();
     json.key("socket_wide").begin_array();
-    for (const std::size_t i : counted.shown) {
-        if (counted.socket_wide[i]) json.value(counted.labels[i]);
+    for (const std::size_t i : labelled.shown) {
+        if (labelled.socket_wide[i]) json.value(labelled.labels[i]);
     }
     json.end_array();
 }
 
-void write_merged_times(JsonWriter& json, const Merged& times, Kind kind) {
-    const bool is_team = kind == Kind::parallel;
+void write_merged_times(JsonWriter& json, const Merged& times, bool is_team) {
     json.field("calls", times.calls).field("wall_s", times.wall_s);
     json.field("wall_min_s", times.least_wall_s).field("wall_mean_s", times.mean_wall_s);
     json.field("slowest_process", times.slowest).field("open", times.open);
     json.field("shortest_s", times.shortest_s).field("mean_s", times.mean_s).field("longest_s", times.longest_s);
-    json.field("team_work_s", only_if(is_team, times.team_work_s))
-        .field("imbalance_s", only_if(is_team, times.imbalance_s));
-    json.field("team_lock_s", only_if(is_team, times.team_lock_s)).field("fork_s", only_if(is_team, times.fork_s));
-    json.field("join_s", only_if(is_team, times.join_s));
+    for (const auto& category : core::categories)
+        json.field(category.team_key, only_if(is_team, times.team_s[category.id]));
+    json.field("fork_s", only_if(is_team, times.fork_s)).field("join_s", only_if(is_team, times.join_s));
 }
 
-void write_thread_rows(JsonWriter& json, const Counted& counted, const Part& part, bool plain) {
+void write_thread_rows(JsonWriter& json, const LabelledGroup& labelled, const Part& part, bool plain) {
     for (const ThreadRow& row : part.threads) {
         json.line().begin_object().field("process", part.process).field("thread", row.thread);
         json.field("cpu", only_if(row.cpu >= 0, row.cpu)).field("calls", row.calls);
-        json.field("work_s", row.work_s).field("wait_s", row.wait_s());
+        json.field("work_s", row.work_s()).field("wait_s", row.wait_s());
         if (!plain) {
-            json.field("barrier_s", row.barrier_s).field("closing_s", row.closing_s).field("lock_s", row.lock_s);
+            for (const auto& wait : core::wait_activities) json.field(wait.key, row.seconds[wait.id]);
             json.field("cpu_s", row.cpu_s).field("migrations", row.migrations);
         }
-        write_values(json, counted, row.events);
+        write_values(json, labelled, row.events);
         json.end_object();
     }
 }
 
 void write_entry(JsonWriter& json, const Report& report, const Region& region, const Measurement& measurement) {
-    const Counted& counted = report.groups[measurement.group];
+    const LabelledGroup& labelled = report.groups[measurement.group];
     json.line().begin_object();
     write_site_fields(json, region.site);
     json.field("callers", region.callers);
-    write_merged_times(json, measurement.times, region.site.kind);
+    write_merged_times(json, measurement.times, region.site.traits().is_team());
     json.field("overhead_s", only_if(!report.sources[measurement.times.slowest].plain, measurement.times.overhead_s));
     json.field("total_calls", region.times.calls).field("total_wall_s", region.times.wall_s);
     json.field("share", measurement.share);
-    write_totals(json, counted, measurement);
+    write_totals(json, labelled, measurement);
     json.key("sockets").begin_array();
     for (const SocketCounts& socket : distinct_sockets(measurement, report)) {
         json.begin_object().field("host", report.sources[socket.part->process].machine.host);
-        write_values(json.field("socket", socket.row->socket), counted, socket.row->events);
+        write_values(json.field("socket", socket.row->socket), labelled, socket.row->events);
         json.end_object();
     }
     json.end_array().key("threads").begin_array();
     for (const Part& part : measurement.parts)
-        write_thread_rows(json, counted, part, report.sources[part.process].plain);
+        write_thread_rows(json, labelled, part, report.sources[part.process].plain);
     json.end_array().end_object();
 }
 
@@ -110,7 +106,13 @@ void write_sources(JsonWriter& json, const Report& report) {
 
 void write_accounting(JsonWriter& json, const Accounting& run) {
     json.begin_object().field("process", run.process).field("wall_s", run.wall_s);
-    for (const Slice& slice : slices_of(run)) json.field(slice.key, slice.seconds);
+    json.field("serial_s", run.serial_s);
+    core::PerCategory<double> released_s{};
+    for (const auto& part : core::categories) released_s[part.released_as] += std::max(0.0, run.parallel_s[part.id]);
+    for (const auto& part : core::categories) {
+        if (part.released_as == part.id) json.field(part.key, released_s[part.id]);
+    }
+    json.field("runtime_s", run.runtime_s);
     json.field("pthread_s", run.pthread_s).field("unmeasured", run.unmeasured).field("team", run.team);
     json.field("parallel_efficiency", run.parallel_efficiency).field("load_balance", run.load_balance);
     json.field("speedup_limit", run.speedup_limit).end_object();
@@ -135,7 +137,7 @@ void write_tree(JsonWriter& json, const Report& report) {
     json.line().key("tree").begin_array();
     for (const Node& node : report.tree) {
         const profile::Site& site = report.regions[node.region].site;
-        json.line().begin_object().field("kind", profile::kind_name(site.kind)).field("name", site.name);
+        json.line().begin_object().field("kind", site.traits().name).field("name", site.name);
         json.field("parent", node.parent).field("depth", node.depth).field("calls", node.calls);
         json.field("wall_s", node.wall_s).field("self_s", node.self_s).key("all_threads").begin_array();
         for (const Measurement& measurement : node.all_threads) {
@@ -150,7 +152,7 @@ void write_tree(JsonWriter& json, const Report& report) {
 }  // namespace
 
 void write_site_fields(JsonWriter& json, const profile::Site& site) {
-    json.field("kind", profile::kind_name(site.kind)).field("name", site.name);
+    json.field("kind", site.traits().name).field("name", site.name);
     json.field("function", only_if(!site.function.empty(), site.function));
     json.field("file", only_if(!site.file.empty(), site.file)).field("line", only_if(site.line > 0, site.line));
     json.field("module", only_if(!site.module.empty(), site.module));

@@ -63,31 +63,32 @@ std::map<const ThreadRow*, std::vector<Count>> socket_counts_by_thread(const Rep
     return counts;
 }
 
-std::string column_header(const Report& report, const Part& part, const ThreadRow& row, Kind kind) {
+std::string column_header(const Report& report, const Part& part, const ThreadRow& row, RegionKind kind) {
     const Source& source = report.sources[part.process];
-    const std::string unit = kind == Kind::gpu ? fmt::format("GPU {}", row.thread) : std::to_string(row.cpu);
-    if (report.sources.size() == 1) return kind == Kind::gpu ? unit : "HWThread " + unit;
+    const bool on_device = core::region_kinds[kind].on_device();
+    const std::string unit = on_device ? fmt::format("GPU {}", row.thread) : std::to_string(row.cpu);
+    if (report.sources.size() == 1) return on_device ? unit : "HWThread " + unit;
     return fmt::format("{}:{}:{}", source.machine.host, source.process.rank.value_or(static_cast<int>(part.process)),
                        unit);
 }
 
-std::vector<ThreadColumn> thread_columns(const Report& report, const Measurement& measurement, Kind kind) {
-    const Counted& counted = report.groups[measurement.group];
+std::vector<ThreadColumn> thread_columns(const Report& report, const Measurement& measurement, RegionKind kind) {
+    const LabelledGroup& labelled = report.groups[measurement.group];
     const auto socket_counts = socket_counts_by_thread(report, measurement);
     std::vector<ThreadColumn> columns;
     for (const Part& part : measurement.parts) {
         const profile::Machine& machine = report.sources[part.process].machine;
         for (const ThreadRow& row : part.threads) {
             if (row.calls == 0) continue;
-            std::vector<Count> values = with_metrics(counted, row.events, row.work_s, machine);
+            std::vector<Count> values = with_metrics(labelled, row.events, row.work_s(), machine);
             if (const auto socket = socket_counts.find(&row); socket != socket_counts.end()) {
                 // Socket-wide events cover the region's wall time, and not this thread's work.
                 std::vector<Count> events = row.events;
                 for (std::size_t i = 0; i < events.size(); ++i)
-                    events[i] = counted.socket_wide[i] ? socket->second[i] : events[i];
-                const auto over_wall = with_metrics(counted, events, part.times.wall_s, machine);
+                    events[i] = labelled.socket_wide[i] ? socket->second[i] : events[i];
+                const auto over_wall = with_metrics(labelled, events, part.times.wall_s, machine);
                 for (std::size_t i = 0; i < values.size(); ++i)
-                    values[i] = counted.socket_wide[i] ? over_wall[i] : values[i];
+                    values[i] = labelled.socket_wide[i] ? over_wall[i] : values[i];
             }
             columns.push_back({column_header(report, part, row, kind), &row, std::move(values)});
         }
@@ -103,7 +104,7 @@ Cells header_line(Cells labels, const std::vector<ThreadColumn>& columns) {
 Box info_box(const std::vector<ThreadColumn>& columns) {
     Box box{"", 1, {header_line({"Region Info"}, columns), {"RDTSC Runtime [s]"}, {"call count"}}};
     for (const ThreadColumn& column : columns) {
-        const double seconds = column.row->work_s;
+        const double seconds = column.row->work_s();
         box.lines[1].push_back(std::isfinite(seconds) ? fmt::format("{:.6f}", seconds) : "-");
         box.lines[2].push_back(std::to_string(column.row->calls));
     }
@@ -140,17 +141,17 @@ void add_boxes(std::vector<Box>& boxes, const std::string& title, const Cells& l
     if (stats || columns.size() > 1) boxes.push_back(std::move(summary));
 }
 
-std::vector<Box> boxes_of(const Counted& counted, const std::vector<ThreadColumn>& columns, bool stats) {
+std::vector<Box> boxes_of(const LabelledGroup& labelled, const std::vector<ThreadColumn>& columns, bool stats) {
     std::vector<Series> events;
     std::vector<Series> metrics;
-    if (counted.group.metrics.empty()) {
+    if (labelled.group.metrics.empty()) {
         Series& runtime = events.emplace_back(Series{{"Runtime (RDTSC) [s]", "TSC"}, {}});
-        for (const ThreadColumn& column : columns) runtime.values.emplace_back(column.row->work_s);
+        for (const ThreadColumn& column : columns) runtime.values.emplace_back(column.row->work_s());
     }
-    for (const std::size_t i : counted.shown) {
-        Series& series = (counted.is_event(i) ? events : metrics).emplace_back();
-        series.labels = counted.is_event(i) ? Cells{counted.group.events[i].name, counted.group.events[i].counter}
-                                            : Cells{counted.labels[i]};
+    for (const std::size_t i : labelled.shown) {
+        Series& series = (labelled.is_event(i) ? events : metrics).emplace_back();
+        series.labels = labelled.is_event(i) ? Cells{labelled.group.events[i].name, labelled.group.events[i].counter}
+                                             : Cells{labelled.labels[i]};
         for (const ThreadColumn& column : columns) series.values.push_back(column.values[i].value);
     }
     std::vector<Box> boxes{info_box(columns)};
@@ -223,12 +224,12 @@ void write_csv_boxes(const std::vector<Box>& boxes, const Cells& title, const pr
 }
 
 /// The layout has no place for a mark, so what must be said about the values follows the tables.
-void write_remarks(const Counted& counted, const Measurement& measurement, std::ostream& out) {
-    for (const std::size_t i : counted.shown) {
+void write_remarks(const LabelledGroup& labelled, const Measurement& measurement, std::ostream& out) {
+    for (const std::size_t i : labelled.shown) {
         const Count& count = measurement.values[i];
-        if (!counted.is_event(i) || !count.value || count.coverage >= 1) continue;
+        if (!labelled.is_event(i) || !count.value || count.coverage >= 1) continue;
         out << fmt::format("Estimated from {:.1f}% of the region: {}\n", 100 * count.coverage,
-                           printable(counted.labels[i]));
+                           printable(labelled.labels[i]));
     }
 }
 
@@ -246,19 +247,19 @@ void write_likwid(const Report& report, const Options& options, std::ostream& ou
     for (const std::size_t index : report.shown) {
         const Region& region = report.regions[index];
         for (const Measurement& measurement : region.measurements) {
-            const Counted& counted = report.groups[measurement.group];
+            const LabelledGroup& labelled = report.groups[measurement.group];
             const auto columns = thread_columns(report, measurement, region.site.kind);
             if (columns.empty()) continue;
-            std::vector<Box> boxes = boxes_of(counted, columns, options.stats);
+            std::vector<Box> boxes = boxes_of(labelled, columns, options.stats);
             const Cells title{"Region " + region.site.name, fmt::format("Group {}", measurement.group + 1),
-                              counted.group.name};
+                              labelled.group.name};
             if (as_csv) {
                 write_csv_boxes(boxes, title, machine, out);
                 continue;
             }
             out << printable(fmt::format("{}, {}: {}", title[0], title[1], title[2])) << '\n';
             for (Box& box : boxes) draw_box(std::move(box), out);
-            write_remarks(counted, measurement, out);
+            write_remarks(labelled, measurement, out);
         }
     }
 }

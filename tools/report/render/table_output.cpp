@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "profile/profile_file.h"
 #include "support/unicode.h"
 #include "tools/report/analysis/accounting.h"
 #include "tools/report/analysis/findings.h"
@@ -39,7 +38,7 @@ public:
         : report_(report), options_(options), terminal_(out, options), limit_(options.top ? SIZE_MAX : screenful) {
         for (const std::size_t index : report.shown) {
             const Region& region = report.regions[index];
-            if (regions_.size() < limit_ || region.site.kind == Kind::program) regions_.push_back(&region);
+            if (regions_.size() < limit_ || region.site.kind == RegionKind::program) regions_.push_back(&region);
         }
         for (const Node& node : report.tree) {
             if (!node.all_threads.empty()) roll_ups_.emplace(&report.regions[node.region], &node);
@@ -67,30 +66,28 @@ private:
         Table table{{"Region", {}}, {}, {}};
         for (const Region* region : regions_) {
             table.names.cells.push_back(region->site.name + (region->times.open ? " (open)" : ""));
-            table.tones.push_back(region->site.kind == Kind::program ? Tone::faint : Tone::plain);
+            table.tones.push_back(region->site.kind == RegionKind::program ? Tone::faint : Tone::plain);
         }
         const auto add = [&](const char* header, int dispensable, auto cell) {
-            add_column(table, header, dispensable, regions_,
-                       [&](const Region* region) -> std::string { return cell(region->times, region->site.kind); });
+            add_column(table, header, dispensable, regions_, [&](const Region* region) { return cell(region->times); });
         };
-        const bool has_locks =
-            std::ranges::any_of(regions_, [](auto* region) { return region->times.team_lock_s > 0; });
-        add("Kind", 4, [](const Merged&, Kind kind) { return std::string(profile::kind_name(kind)); });
+        add_column(table, "Kind", 4, regions_, [](auto* region) { return std::string(region->site.traits().name); });
         table.columns.back().left_aligned = true;
-        add("Time [s]", 0, [](const Merged& times, Kind) { return seconds_text(times.wall_s); });
-        if (report_.wall_s) {
-            add("Run [%]", 1, [&](const Merged& times, Kind) { return percent_text(times.wall_s, report_.wall_s); });
-        }
-        add("Calls", 0, [](const Merged& times, Kind) { return std::to_string(times.calls); });
+        add("Time [s]", 0, [](const Merged& times) { return seconds_text(times.wall_s); });
+        if (report_.wall_s)
+            add("Run [%]", 1, [&](const Merged& times) { return percent_text(times.wall_s, report_.wall_s); });
+        add("Calls", 0, [](const Merged& times) { return std::to_string(times.calls); });
         add("Threads", 5,
-            [](const Merged& times, Kind) { return times.threads > 0 ? std::to_string(times.threads) : "n/a"; });
-        add("Per call", 6, [](const Merged& times, Kind) { return times.mean_s ? duration_text(times.mean_s) : ""; });
-        add("Imbalance [s]", 2, [](const Merged& times, Kind kind) {
-            return kind == Kind::parallel ? seconds_text(times.imbalance_s) : "";
-        });
-        add("Locks [s]", 3, [&](const Merged& times, Kind kind) {
-            return kind == Kind::parallel && has_locks ? seconds_text(times.team_lock_s) : "";
-        });
+            [](const Merged& times) { return times.threads > 0 ? std::to_string(times.threads) : "n/a"; });
+        add("Per call", 6, [](const Merged& times) { return times.mean_s ? duration_text(times.mean_s) : ""; });
+        for (const auto& wait : core::wait_categories) {
+            const auto has_any = [&](const Region* region) { return region->times.team_s[wait.id] > 0; };
+            if (wait.shown == core::Shown::unless_zero && std::ranges::none_of(regions_, has_any)) continue;
+            add_column(table, fmt::format("{} [s]", wait.name), 1 + static_cast<int>(wait.id), regions_,
+                       [&](auto* region) {
+                           return region->site.traits().is_team() ? seconds_text(region->times.team_s[wait.id]) : "";
+                       });
+        }
         terminal_.table(std::move(table));
         print_left_off(report_.shown.size() - regions_.size());
         print_spread();
@@ -119,7 +116,7 @@ private:
     }
 
     void print_findings() {
-        const auto is_program = [](const Region& region) { return region.site.kind == Kind::program; };
+        const auto is_program = [](const Region& region) { return region.site.kind == RegionKind::program; };
         if (!report_.accounting || std::ranges::all_of(report_.regions, is_program)) return;
         terminal_.heading(report_.findings.empty() ? "No findings" : "Findings, with estimated savings");
         std::size_t number = 0;
@@ -192,21 +189,21 @@ private:
                 if (measurement.group != group || measurement.times.calls + measurement.times.threads == 0) continue;
                 rows.push_back({region->site.name, measurement.values, measurement.share});
             }
-            if (region->site.kind == Kind::marker) add_roll_ups(rows, *region, group);
+            if (region->site.kind == RegionKind::marker) add_roll_ups(rows, *region, group);
         }
-        const Counted& counted = report_.groups[group];
-        if (rows.empty() || counted.shown.empty()) return;
-        terminal_.heading("Group " + counted.group.name);
+        const LabelledGroup& labelled = report_.groups[group];
+        if (rows.empty() || labelled.shown.empty()) return;
+        terminal_.heading("Group " + labelled.group.name);
         Table table{{"Region", {}}, {}, {}};
         for (const CounterRow& row : rows) table.names.cells.push_back(row.name);
         if (std::ranges::any_of(rows, [](const CounterRow& row) { return row.share.value_or(1) < 1; })) {
             add_column(table, "Share of calls [%]", 0, rows,
                        [](const CounterRow& row) { return row.share ? percent_text(*row.share, 1) : ""; });
         }
-        const std::string missing = add_counter_columns(table, counted, rows);
+        const std::string missing = add_counter_columns(table, labelled, rows);
         terminal_.table(std::move(table));
         if (!missing.empty()) terminal_.paragraph(missing, Tone::faint, "n/a: ");
-        if (hides_events(counted)) terminal_.paragraph("--events adds the group's events.", Tone::faint);
+        if (hides_events(labelled)) terminal_.paragraph("--events adds the group's events.", Tone::faint);
     }
 
     void add_roll_ups(std::vector<CounterRow>& rows, const Region& region, std::size_t group) {
@@ -222,25 +219,25 @@ private:
         }
     }
 
-    [[nodiscard]] bool hides_events(const Counted& counted) const {
+    [[nodiscard]] bool hides_events(const LabelledGroup& labelled) const {
         constexpr std::size_t few_columns = 8;
-        return !options_.events && options_.metrics.empty() && !counted.group.metrics.empty() &&
-               counted.labels.size() > few_columns;
+        return !options_.events && options_.metrics.empty() && !labelled.group.metrics.empty() &&
+               labelled.labels.size() > few_columns;
     }
 
     /// Returns the labels that have no value in any row, and so get no column.
-    std::string add_counter_columns(Table& table, const Counted& counted, const std::vector<CounterRow>& rows) {
+    std::string add_counter_columns(Table& table, const LabelledGroup& labelled, const std::vector<CounterRow>& rows) {
         std::string missing;
-        std::vector<std::size_t> metrics_first = counted.shown;
-        std::ranges::stable_sort(metrics_first, {}, [&](std::size_t i) { return counted.is_event(i); });
+        std::vector<std::size_t> metrics_first = labelled.shown;
+        std::ranges::stable_sort(metrics_first, {}, [&](std::size_t i) { return labelled.is_event(i); });
         for (const std::size_t i : metrics_first) {
-            if (counted.is_event(i) && hides_events(counted)) continue;
+            if (labelled.is_event(i) && hides_events(labelled)) continue;
             if (std::ranges::none_of(rows, [&](const CounterRow& row) { return row.values[i].value.has_value(); })) {
-                missing += (missing.empty() ? "" : ", ") + counted.labels[i];
+                missing += (missing.empty() ? "" : ", ") + labelled.labels[i];
                 continue;
             }
-            socket_wide_ = socket_wide_ || counted.socket_wide[i];
-            add_column(table, label_text(counted, i) + (counted.socket_wide[i] ? "*" : ""), 0, rows,
+            socket_wide_ = socket_wide_ || labelled.socket_wide[i];
+            add_column(table, label_text(labelled, i) + (labelled.socket_wide[i] ? "*" : ""), 0, rows,
                        [&](const CounterRow& row) {
                            estimated_ = estimated_ || (row.values[i].value && row.values[i].coverage < 1);
                            return count_text(row.values[i]);
@@ -251,24 +248,24 @@ private:
 
     void print_threads(const Region& region) {
         for (const Measurement& measurement : region.measurements) {
-            const Counted& counted = report_.groups[measurement.group];
+            const LabelledGroup& labelled = report_.groups[measurement.group];
             std::vector<const ThreadRow*> threads;
             std::vector<CounterRow> rows;
-            Table table{{region.site.kind == Kind::gpu ? "GPU" : "Thread", {}}, {}, {}};
+            Table table{{region.site.traits().on_device() ? "GPU" : "Thread", {}}, {}, {}};
             for (const Part& part : measurement.parts) {
                 const Source& source = report_.sources[part.process];
                 const std::string process = report_.sources.size() > 1 ? process_name(source) + ": " : "";
                 for (const ThreadRow& row : part.threads) {
                     threads.push_back(&row);
-                    rows.push_back({"", with_metrics(counted, row.events, row.work_s, source.machine)});
+                    rows.push_back({"", with_metrics(labelled, row.events, row.work_s(), source.machine)});
                     table.names.cells.push_back(process + std::to_string(row.thread));
                 }
             }
             if (threads.empty()) continue;
-            terminal_.heading(fmt::format("{}, group {}", region.site.name, counted.group.name));
+            terminal_.heading(fmt::format("{}, group {}", region.site.name, labelled.group.name));
             print_call_times(measurement.times);
-            add_thread_columns(table, threads, region.site.kind);
-            add_counter_columns(table, counted, rows);
+            add_thread_columns(table, threads, region.site.traits().splits_waits);
+            add_counter_columns(table, labelled, rows);
             terminal_.table(std::move(table));
         }
     }
@@ -281,21 +278,18 @@ private:
                         duration_text(times.overhead_s)));
     }
 
-    static void add_thread_columns(Table& table, const std::vector<const ThreadRow*>& threads, Kind kind) {
-        const auto add_seconds = [&](const char* header, double ThreadRow::*field) {
-            add_column(table, header, 0, threads, [&](const ThreadRow* row) { return seconds_text(row->*field); });
-        };
+    static void add_thread_columns(Table& table, const std::vector<const ThreadRow*>& threads, bool splits_waits) {
         add_column(table, "CPU", 0, threads, [](auto* row) { return row->cpu < 0 ? "" : std::to_string(row->cpu); });
         add_column(table, "Calls", 0, threads, [](auto* row) { return std::to_string(row->calls); });
-        add_seconds(kind == Kind::parallel ? "Work [s]" : "Time [s]", &ThreadRow::work_s);
-        if (kind != Kind::parallel) return;
-        const auto any = [&](auto field) {
-            return std::ranges::any_of(threads, [&](const ThreadRow* row) { return row->*field > 0; });
-        };
-        if (any(&ThreadRow::barrier_s)) add_seconds("Barriers [s]", &ThreadRow::barrier_s);
-        add_seconds("Closing [s]", &ThreadRow::closing_s);
-        if (any(&ThreadRow::lock_s)) add_seconds("Locks [s]", &ThreadRow::lock_s);
-        if (!any(&ThreadRow::migrations)) return;
+        if (!splits_waits)
+            return add_column(table, "Time [s]", 0, threads, [](auto* row) { return seconds_text(row->work_s()); });
+        for (const auto& activity : core::activities) {
+            const auto has_any = [&](const ThreadRow* row) { return row->seconds[activity.id] > 0; };
+            if (activity.shown == core::Shown::unless_zero && std::ranges::none_of(threads, has_any)) continue;
+            add_column(table, fmt::format("{} [s]", activity.name), 0, threads,
+                       [&](auto* row) { return seconds_text(row->seconds[activity.id]); });
+        }
+        if (std::ranges::none_of(threads, &ThreadRow::migrations)) return;
         add_column(table, "Moves", 0, threads, [](auto* row) { return std::to_string(row->migrations); });
     }
 

@@ -56,9 +56,7 @@ struct Contents {
 
 Contents look_into(const fs::path& path) {
     const profile::Profile read = profile::read_profile(path);
-    const auto counts = [](const profile::Region& region) {
-        return region.site.kind != profile::Kind::program && region.site.kind != profile::Kind::thread;
-    };
+    const auto counts = [](const profile::Region& region) { return !region.site.traits().is_whole_life(); };
     return {path, read.process.rank.has_value(), std::ranges::any_of(read.regions, counts)};
 }
 
@@ -103,7 +101,7 @@ profile::Profile timed_from_outside(const Request& request, const config::Planne
     for (std::size_t group = 0; group < timed.groups.size(); ++group) {
         for (auto& event : timed.groups[group].events) event.unavailable = "the program was only timed from outside";
         profile::Region& row = timed.regions.emplace_back();
-        row.site.kind = profile::Kind::program;
+        row.site.kind = core::RegionKind::program;
         row.site.name = row.site.module = process.program;
         row.group = group;
         row.calls = 1;
@@ -112,7 +110,7 @@ profile::Profile timed_from_outside(const Request& request, const config::Planne
         if (format != Format::likwid && format != Format::likwid_csv) continue;
         profile::ThreadRow& main_thread = row.threads.emplace_back();
         main_thread.calls = 1;
-        main_thread.work_s = ending.wall_s;
+        main_thread.seconds[core::Activity::work] = ending.wall_s;
         main_thread.events.resize(timed.groups[group].events.size());
     }
     return timed;

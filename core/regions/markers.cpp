@@ -1,11 +1,10 @@
-// All of core/regions/markers.h but Start and Stop.
+#include "core/regions/markers.h"
+
 #include <strings.h>
 
 #include "core/record/event_value.h"
-#include "core/record/output_name.h"
-#include "core/regions/marker_tag.h"
 #include "core/regions/pinning.h"
-#include "core/session/lifecycle.h"
+#include "core/regions/scopes.h"
 
 namespace likwid_auto::core {
 namespace {
@@ -16,7 +15,57 @@ bool names_function(std::string_view symbol, std::string_view function) noexcept
     return symbol.size() == function.size() && strncasecmp(symbol.data(), function.data(), symbol.size()) == 0;
 }
 
+[[gnu::noinline]] void drop_running_call(Thread& thread, Tag& tag) noexcept {
+    thread.process->warn(Warning::started_twice, {"marker '", tag.site->text,
+                                                  "' was started again before it was stopped; "
+                                                  "the call counts from the second Start"});
+    if (tag.open->row != nullptr) tag.open->row->open.store(0, std::memory_order_relaxed);
+    abandon_scope(thread, *tag.open);
+}
+
+[[gnu::noinline]] void refuse_stop(Process& process, std::string_view text) noexcept {
+    // If we refused the Start, that has had its warning.
+    if (text.size() > max_tag_bytes || process.has_warned(Warning::no_room)) return;
+    process.warn(Warning::stopped_unstarted,
+                 {"marker '", text, "' was stopped on a thread that had not started it; such a Stop is ignored"});
+}
+
+/// LIKWID's Stop names the tag, so the handle must be looked up. It is nearly always the latest one.
+NamedScope* open_marker(const Thread& thread, std::string_view text) noexcept {
+    NamedScope* latest = thread.named_scopes;
+    if (latest != nullptr && text.data() != nullptr && latest->tag->kind == RegionKind::marker && latest->tag->is(text))
+        [[likely]]
+        return latest;
+    const Tag* tag = find_tag(thread, RegionKind::marker, text);
+    return tag == nullptr ? nullptr : tag->open;
+}
+
 }  // namespace
+
+int start_marker(std::string_view text) noexcept {
+    int result = marker_error;
+    with_thread([&](Thread& thread) {
+        Tag* tag = find_tag(thread, RegionKind::marker, text);
+        if (tag == nullptr && (tag = add_tag(thread, RegionKind::marker, text)) == nullptr) return;
+        if (tag->open != nullptr) [[unlikely]]
+            drop_running_call(thread, *tag);
+        if (begin_scope(thread, *tag) != nullptr) result = 0;
+    });
+    return result;
+}
+
+int stop_marker(std::string_view text) noexcept {
+    int result = marker_error;
+    EndedCall* ended = nullptr;
+    with_thread([&](Thread& thread) {
+        NamedScope* handle = open_marker(thread, text);
+        if (handle == nullptr) return refuse_stop(*thread.process, text);
+        ended = end_scope(thread, *handle);
+        result = 0;
+    });
+    if (ended != nullptr) deliver(*ended);
+    return result;
+}
 
 bool program_leaves_groups_to_us() noexcept {
     bool starts = false;
@@ -38,19 +87,20 @@ void init_markers() noexcept {
 
 int register_marker(std::string_view tag) noexcept {
     int result = marker_error;
-    with_thread([&](Thread& thread) { result = add_tag(thread, tag) == nullptr ? marker_error : 0; });
+    with_thread(
+        [&](Thread& thread) { result = add_tag(thread, RegionKind::marker, tag) == nullptr ? marker_error : 0; });
     return result;
 }
 
 int reset_marker(std::string_view text) noexcept {
     int result = marker_error;
     with_known_thread([&](Thread& thread) {
-        const Tag* tag = find_tag(thread, text);
+        const Tag* tag = find_tag(thread, RegionKind::marker, text);
         if (tag == nullptr || tag->open != nullptr) return;
         for (const RowSlot* slot = tag->slots; slot != nullptr; slot = slot->next_of_tag) {
             if (slot->group != thread.process->marker_group && !thread.process->markers_rotate) continue;
             slot->row->clear(thread.instruments.counter_counts[slot->group]);
-            if (SocketMeter* sockets = thread.ledger->socket_meters.find({word(slot->context), slot->group}))
+            if (SocketMeter* sockets = thread.row_set->socket_meters.find({word(slot->context), slot->group}))
                 sockets->clear();
             result = 0;
         }
@@ -61,7 +111,7 @@ int reset_marker(std::string_view text) noexcept {
 MarkerTotals read_marker(std::string_view text, std::span<double> events) noexcept {
     MarkerTotals result;
     with_known_thread([&](Thread& thread) {
-        const Tag* tag = find_tag(thread, text);
+        const Tag* tag = find_tag(thread, RegionKind::marker, text);
         if (tag == nullptr) return;
         const Process& process = *thread.process;
         const std::uint8_t group = process.marker_group;
@@ -76,7 +126,7 @@ MarkerTotals read_marker(std::string_view text, std::span<double> events) noexce
         std::array<EventValue, max_events> values;
         event_values(process.plan.groups[group], totals, counters, values);
         result = {std::min<std::size_t>(events.size(), process.plan.groups[group].event_count),
-                  static_cast<double>(totals.work) * process.anchor.ns_per_tick() * 1e-9, totals.calls};
+                  static_cast<double>(totals.ticks.sum()) * process.anchor.ns_per_tick() * 1e-9, totals.calls};
         for (std::size_t i = 0; i < result.event_count; ++i) events[i] = values[i].value;
     });
     return result;
@@ -88,34 +138,6 @@ void next_marker_group() noexcept {
         process.marker_group = static_cast<std::uint8_t>((process.marker_group + 1U) % process.plan.group_count);
         process.groups_switched_by_hand = true;
     });
-}
-
-void close_markers() noexcept {
-    bookkeep([] {
-        if (Process* process = running_process()) write_results(*process);
-    });
-}
-
-int write_snapshot(Process& process, std::string_view path, bool of_gpus) noexcept {
-    if (path.empty()) return -ENOENT;
-    Path directory{};
-    PathBuffer absolute;
-    if (!path.starts_with('/') && getcwd(directory.data(), directory.size()) != nullptr)
-        absolute << directory.data() << '/';
-    absolute << path;
-    if (absolute.overflowed()) return -ENAMETOOLONG;
-    if (!of_gpus || process.finished) return -write_results(process, absolute.view());
-    return -process.collector.write_files(Stage::running, absolute.view(), true);
-}
-
-int write_marker_file(std::string_view path) noexcept {
-    int result = marker_error;
-    bookkeep([&] {
-        Process* process = running_process();
-        if (path.data() != nullptr && process != nullptr && process->has_regions)
-            result = write_snapshot(*process, path, false);
-    });
-    return result;
 }
 
 }  // namespace likwid_auto::core

@@ -1,0 +1,167 @@
+#include "core/regions/scopes.h"
+
+#include "core/regions/pause.h"
+#include "core/regions/pinning.h"
+#include "core/regions/teams.h"
+#include "core/regions/thread_life.h"
+#include "core/state/rotation.h"
+
+namespace likwid_auto::core {
+namespace {
+
+std::uint8_t choose_group(const Thread& thread, Tag& tag) noexcept {
+    const Process& process = *thread.process;
+    if (process.markers_rotate && !process.groups_switched_by_hand) [[unlikely]] {
+        return rotate_groups(thread, tag.calls++, tag.last_ticks);
+    }
+    return process.marker_group.load(std::memory_order_relaxed);
+}
+
+[[gnu::noinline]] bool find_row(Thread& thread, Tag& tag, std::uint8_t group) noexcept {
+    const bool inside_team = in_team(thread);
+    const Key key{word(&tag) | static_cast<std::uint64_t>(inside_team), word(thread.context())};
+    const Context* context = thread.row_set->tag_contexts.find(key);
+    if (context == nullptr) {
+        context =
+            thread.row_set->tag_contexts.insert(key, thread.process->context(tag.site, thread.context(), inside_team));
+    }
+    RowSlot* slot = context == nullptr ? nullptr : thread.row_slot(context, group, thread.row_set->number, 0);
+    if (slot == nullptr) return false;
+    if (!slot->listed_under_tag) {
+        slot->listed_under_tag = true;
+        slot->next_of_tag = tag.slots;
+        tag.slots = slot;
+    }
+    tag.row = slot->row;
+    tag.context = context;
+    return true;
+}
+
+NamedScope* take_spare_scope(Thread& thread) noexcept {
+    if (thread.spare_scopes != nullptr) [[likely]]
+        return std::exchange(thread.spare_scopes, thread.spare_scopes->earlier);
+    auto* made = create<NamedScope>();
+    if (made == nullptr || !made->meter.reserve(thread.instruments)) return nullptr;
+    made->scope.meter = &made->meter;
+    return made;
+}
+
+/// Every thread of a team may open the same tag, and each would see the whole socket's events. So only one reads them.
+[[gnu::noinline]] void start_sockets(Thread& thread, NamedScope& handle, std::uint8_t group) noexcept {
+    const void* reader = nullptr;
+    handle.tag->site->socket_reader.compare_exchange_strong(reader, thread.row_set);
+    if (reader != nullptr && reader != thread.row_set) return;
+    handle.sockets = thread.socket_meter(handle.scope.context, group);
+    if (handle.sockets != nullptr) handle.sockets->start();
+}
+
+/// Returns the call's length.
+std::uint64_t record_call(Thread& thread, NamedScope& handle) noexcept {
+    Process& process = *thread.process;
+    Meter& meter = handle.meter;
+    if (process.pauses.load(std::memory_order_relaxed) != 0) [[unlikely]]
+        end_scope_in_pause(thread, handle);
+    meter.lap(thread.instruments, handle.tag->splits_waits() ? thread.activity : Activity::work);
+    ThreadTotals& totals = meter.totals();
+    const std::uint64_t duration = totals.ticks.sum();
+    totals.extremes = {duration, duration};
+    if (handle.sockets != nullptr) [[unlikely]]
+        totals.overhead += handle.sockets->stop();
+    meter.commit(*handle.row, 1);
+    handle.row->open.store(0, std::memory_order_relaxed);
+
+    if (process.plan.group_count == 1) return duration;
+    handle.tag->last_ticks = duration;
+    if (process.groups_switched_by_hand && meter.group() != process.marker_group) {
+        process.warn(Warning::switched_while_open,
+                     {"the group was switched while marker '", handle.tag->site->text,
+                      "' was open; such a call counts in the group that it started with"});
+    }
+    return duration;
+}
+
+}  // namespace
+
+bool is_usable_tag(Process& process, std::string_view text) noexcept {
+    if (text.data() != nullptr && text.size() <= max_tag_bytes) return true;
+    process.warn(Warning::bad_tag,
+                 {"a marker's tag is null or longer than the limit of 65,536 bytes; it is not measured"});
+    return false;
+}
+
+Tag* add_tag(Thread& thread, RegionKind kind, std::string_view text) noexcept {
+    Process& process = *thread.process;
+    if (!is_usable_tag(process, text)) return nullptr;
+    if (thread.row_set == nullptr && !choose_row_set(thread, 0)) return nullptr;
+    if (Tag* known = find_tag(thread, kind, text)) return known;
+    if (thread.origin == ThreadOrigin::main) pin_to_entry(process, 0);
+
+    Site* site = process.registry.tagged_site(kind, text);
+    Tag* tag = site == nullptr ? nullptr : create<Tag>();
+    if (tag != nullptr) {
+        *tag = {.site = site, .size = static_cast<std::uint32_t>(text.size()), .kind = kind};
+        text.copy(tag->first_bytes.data(), tag->first_bytes.size());
+    }
+    if (thread.row_set->tags.insert({hash_text(text), static_cast<std::uint64_t>(kind)}, tag) != nullptr) return tag;
+    process.report_no_room();
+    return nullptr;
+}
+
+NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
+    const Process& process = *thread.process;
+    const bool paused = process.pauses.load(std::memory_order_relaxed) != 0;
+    const std::uint8_t group = choose_group(thread, tag);
+    // A context is aligned to 64 bytes, so the group fits the low bits of its address.
+    const std::uint64_t parent_and_group = word(thread.context()) | group;
+    if (!paused && tag.parent_and_group != parent_and_group) [[unlikely]] {
+        if (!find_row(thread, tag, group)) return nullptr;
+        tag.parent_and_group = parent_and_group;
+    }
+    NamedScope* handle = take_spare_scope(thread);
+    if (handle == nullptr) return nullptr;
+    handle->tag = &tag;
+    handle->row = paused ? nullptr : tag.row;
+    handle->sockets = nullptr;
+    handle->later = nullptr;
+    handle->earlier = thread.named_scopes;
+    if (handle->earlier != nullptr) handle->earlier->later = handle;
+    tag.open = thread.named_scopes = handle;
+    if (paused) return handle;
+
+    handle->scope.context = tag.context;
+    thread.open_scope(handle->scope);
+    if (tag.splits_waits()) thread.start_splitting(handle->scope);
+    handle->row->open.store(1, std::memory_order_relaxed);
+    if (process.plan.socket_counter_count != 0) [[unlikely]]
+        start_sockets(thread, *handle, group);
+    handle->meter.start(thread.instruments, group);
+    return handle;
+}
+
+EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept {
+    EndedCall* ended = nullptr;
+    if (handle.row != nullptr) {
+        const std::uint64_t duration = record_call(thread, handle);
+        if (const Subscription wanted = subscribe(thread, *handle.tag->site); wanted.detail != Detail::none)
+            [[unlikely]] {
+            const Meter& meter = handle.meter;
+            ended = &describe_call(thread, wanted, *handle.scope.context, meter.group(), meter.mark() - duration,
+                                   duration, handle.sockets);
+            if (wanted.detail == Detail::events)
+                ended->own_part.keep(ended->start, meter.totals(), meter.counts(), *handle.row);
+        }
+    }
+    abandon_scope(thread, handle);
+    return ended;
+}
+
+void abandon_scope(Thread& thread, NamedScope& handle) noexcept {
+    if (handle.row != nullptr) thread.close_scope(handle.scope);
+    if (handle.tag->splits_waits()) thread.stop_splitting(handle.scope);
+    (handle.later == nullptr ? thread.named_scopes : handle.later->earlier) = handle.earlier;
+    if (handle.earlier != nullptr) handle.earlier->later = handle.later;
+    handle.tag->open = nullptr;
+    handle.earlier = std::exchange(thread.spare_scopes, &handle);
+}
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,67 @@
+// Regions that the program names with a tag, and opens and closes itself. An adapter finds the thread's Tag for a name,
+// and gets a handle from begin_scope() to pass to end_scope(). Call all of these as bookkeeping.
+#pragma once
+
+#include <cstring>
+
+#include "core/regions/ended_call.h"
+
+namespace likwid_auto::core {
+
+/// A name as one thread knows it. The first cache line holds all that a repeated begin_scope() needs, so that many tags
+/// cost little more than one.
+struct Tag {
+    static constexpr std::size_t inline_bytes = 16;
+
+    std::array<char, inline_bytes> first_bytes{};
+    NamedScope* open = nullptr;  // The handle of its latest scope, while that is open.
+    /// The parent context and the group of the last call. While they stay the same, so do `row` and `context`.
+    std::uint64_t parent_and_group = UINT64_MAX;
+    ThreadRow* row = nullptr;
+    const Context* context = nullptr;
+    Site* site = nullptr;
+    std::uint32_t size = 0;
+    RegionKind kind{};  // The site's.
+
+    RowSlot* slots = nullptr;  // All its rows, under every parent and group.
+    std::uint64_t calls = 0;   // These two are kept only while groups rotate.
+    std::uint64_t last_ticks = 0;
+
+    [[nodiscard]] bool splits_waits() const noexcept { return region_kinds[kind].splits_waits; }
+    [[nodiscard]] bool is(std::string_view text) const noexcept {
+        if (text.size() != size) return false;
+        return std::memcmp(text.data(), size <= inline_bytes ? first_bytes.data() : site->text.data(), size) == 0;
+    }
+};
+
+/// One open call. Its address is the handle.
+struct NamedScope {
+    Meter meter;
+    Scope scope;
+    Tag* tag = nullptr;
+    ThreadRow* row = nullptr;  // Null if collection was stopped when it began.
+    SocketMeter* sockets = nullptr;
+    NamedScope* earlier = nullptr;  // These two link the thread's open ones, in the order in which they began.
+    NamedScope* later = nullptr;
+};
+
+/// Null if the thread has not used that name. A `text` with a null data() stands for a null pointer.
+[[nodiscard]] inline Tag* find_tag(const Thread& thread, RegionKind kind, std::string_view text) noexcept {
+    if (text.data() == nullptr || thread.row_set == nullptr) return nullptr;
+    return thread.row_set->tags.find({hash_text(text), static_cast<std::uint64_t>(kind)},
+                                     [&](const Tag& tag) { return tag.is(text); });
+}
+
+/// Makes the name known to the thread. Null, with a warning, if it is unusable or there is no room.
+[[nodiscard]] Tag* add_tag(Thread& thread, RegionKind kind, std::string_view text) noexcept;
+/// False, with a warning, for a null or overlong name.
+[[nodiscard]] bool is_usable_tag(Process& process, std::string_view text) noexcept;
+
+/// Null if there is no room. Scopes may end in any order, but on the thread that began them.
+[[nodiscard]] NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept;
+/// Records the call. Unless the result is null, pass it to deliver() once the bookkeeping is over.
+[[nodiscard]] EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept;
+/// Closes it without recording a call. Its row stays flagged as open.
+void abandon_scope(Thread& thread, NamedScope& handle) noexcept;
+
+}  // namespace likwid_auto::core

@@ -18,7 +18,7 @@ Environment on_stand_in(Environment environment = {}) {
 
 Arguments script(const std::string& text) { return {built("tests/script_subject"), text}; }
 
-double busy_ms(const RegionResult& region) { return 1000 * region.events.at("busy-seconds").value_or(-1); }
+double busy_ms(const RegionResult& region) { return 1000 * region.events.at("busy-seconds").value(); }
 
 class StandIn : public testing::Test {
 protected:

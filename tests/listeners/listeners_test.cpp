@@ -61,9 +61,12 @@ TEST_P(Listeners, HearTheReportsTimes) {
     const RegionResult region = results().region("uneven");
     ASSERT_EQ(region.threads.size(), 2U);
     const double work_s = region.threads[0].work_s + region.threads[1].work_s;
-    const double wait_s = region.threads[0].wait_s + region.threads[1].wait_s;
-    for (const double reported : {region.wall_s, region.wall_s, work_s, work_s, wait_s, wait_s, region.imbalance_s,
-                                  region.imbalance_s, work_s, region.threads[0].wait_s, region.threads[1].wait_s}) {
+    const double first_wait_s = region.threads[0].wait_s.value();
+    const double second_wait_s = region.threads[1].wait_s.value();
+    const double wait_s = first_wait_s + second_wait_s;
+    const double imbalance_s = region.imbalance_s.value();
+    for (const double reported : {region.wall_s, region.wall_s, work_s, work_s, wait_s, wait_s, imbalance_s,
+                                  imbalance_s, work_s, first_wait_s, second_wait_s}) {
         double seconds = -1;
         heard >> seconds;
         EXPECT_NEAR(seconds, reported, 0.002 * reported) << heard.str();  // Each measures the tick's length itself.
@@ -104,8 +107,8 @@ TEST_P(Listeners, HearSocketWideEvents) {
     double unpaused_s = 0;
     std::istringstream(profiled.outcome.out) >> of_region >> of_marker >> unpaused_s;
     const Results measured = profiled.results();
-    EXPECT_NEAR(of_region, measured.region("uneven").events.at("standin/clock/").value_or(0), 1e-5);
-    EXPECT_NEAR(of_marker, measured.region("cut").events.at("standin/clock/").value_or(0), 1e-5);
+    EXPECT_NEAR(of_region, measured.region("uneven").events.at("standin/clock/").value(), 1e-5);
+    EXPECT_NEAR(of_marker, measured.region("cut").events.at("standin/clock/").value(), 1e-5);
     EXPECT_GE(of_marker, 0.01);
     EXPECT_LE(of_marker, unpaused_s * 1.01);
 }
@@ -115,7 +118,9 @@ TEST_P(Listeners, HearThreadsEnd) {
     const RegionResult region = results().region("worker");
     std::string reported;
     for (const ThreadResult& thread : region.threads) {
-        const auto faults = static_cast<long>(thread.events.at("page-faults").value_or(-1));
+        const std::optional<double> counted = thread.events.at("page-faults");
+        ASSERT_EQ(counted.has_value(), perf_event_works());
+        const long faults = counted ? static_cast<long>(*counted) : -1;  // The subject prints -1 for n/a.
         reported += std::to_string(thread.thread) + ":" + std::to_string(faults) + "\n";
     }
     EXPECT_EQ(region.calls, 2U);

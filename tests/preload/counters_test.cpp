@@ -11,7 +11,7 @@ TEST(Events, TheGoodOneCountsBesideBadOnes) {
     const Results results = measure({subject("regions_gcc"), "faults"},
                                     {{"LIKWID_EVENTS", "page-faults,page-fautls,no_such_pmu/event=1/"}});
     const Events& events = results.region("touch_by_number").events;
-    EXPECT_NEAR(*events.at("page-faults"), 6000, 20);
+    EXPECT_NEAR(events.at("page-faults").value(), 6000, 20);
     EXPECT_EQ(events.at("page-fautls"), std::nullopt);
     EXPECT_EQ(events.at("no_such_pmu/event=1/"), std::nullopt);
     EXPECT_THAT(results.notes, testing::AllOf(HasSubstr("page-fautls"), HasSubstr("no_such_pmu")));
@@ -27,7 +27,7 @@ TEST(Governor, EstimatesCountsAndKeepsCallsExact) {
         const Results results = profiled.results();
         const RegionResult& region = results.region("touch_by_number");
         EXPECT_THAT(of_threads(region, &ThreadResult::calls), testing::ElementsAre(20'000, 20'000, 20'000));
-        EXPECT_NEAR(*region.events.at("minor-faults"), 6 * 20'000, exact ? 20 : 6000);
+        EXPECT_NEAR(region.events.at("minor-faults").value(), 6 * 20'000, exact ? 20 : 6000);
         const std::string table = run({built("bin/likwid-auto-report"), profiled.directory.path()}).out;
         EXPECT_EQ(testing::Value(table, testing::ContainsRegex("touch_by_number[^\n]*~")), !exact) << table;
     }
@@ -63,8 +63,8 @@ TEST(SocketWideEvents, CoverWallTimeOnceForAllRanks) {
     ASSERT_EQ(results.process_count, 2) << outcome.err;
     const RegionResult& region = results.region("second_nap");
     EXPECT_NEAR(region.events.at("power/energy-pkg/").value(), region.wall_s, 0.4 * region.wall_s);
-    EXPECT_NEAR(results.region("regions_gcc").events.at("power/energy-pkg/").value(), results.wall_s,
-                0.2 * results.wall_s);
+    EXPECT_NEAR(results.region("regions_gcc").events.at("power/energy-pkg/").value(), results.wall_s.value(),
+                0.2 * results.wall_s.value());
     EXPECT_THAT(run({built("bin/likwid-auto-report"), directory.path()}).out, HasSubstr("socket-wide"));
 }
 

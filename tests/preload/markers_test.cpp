@@ -38,8 +38,9 @@ TEST_P(Markers, ASerialOneCountsItsOwnThread) {
     const Results results = run_scenario("around_regions");
     const RegionResult& step = results.region("step");
     EXPECT_EQ(step.kind, "marker");
+    EXPECT_EQ(step.imbalance_s, std::nullopt);
     ASSERT_EQ(step.threads.size(), 1);
-    EXPECT_NEAR(*step.events.at("page-faults"), 420, 20);  // Its own 400, and a few for creating the team.
+    EXPECT_NEAR(step.events.at("page-faults").value(), 420, 20);  // Its own 400, and a few for creating the team.
     EXPECT_GE(step.wall_s, results.region("fill").wall_s + results.region("drain").wall_s);
     const std::string table = run({built("bin/likwid-auto-report"), directory / "out.txt"}).out;
     EXPECT_THAT(table, testing::ContainsRegex("\nstep [^\n]*\n  (fill|drain) [^\n]*\n  (fill|drain) "));
@@ -52,9 +53,9 @@ TEST_P(Markers, CountExactlyWithAndWithoutSystemCalls) {
     EXPECT_EQ(results.region("many").events.at("page-faults"), 2100);
     EXPECT_EQ(results.region("none").events.at("page-faults"), 0);
     const RegionResult& naps = results.region("naps");
-    EXPECT_GE(naps.events.at("context-switches"), 40);
-    EXPECT_LT(*naps.events.at("task-clock") * 1e-9, naps.wall_s / 4);
-    EXPECT_GT(results.region("many").events.at("task-clock"), 2100 * 100);
+    EXPECT_GE(naps.events.at("context-switches").value(), 40);
+    EXPECT_LT(naps.events.at("task-clock").value() * 1e-9, naps.wall_s / 4);
+    EXPECT_GT(results.region("many").events.at("task-clock").value(), 2100 * 100);
 }
 
 TEST_P(Markers, OddTagsStayDistinct) {
@@ -174,7 +175,7 @@ TEST(Groups, RotateOverTheCallsOfRegionsAndMarkers) {
     for (const RegionResult& region : read_results(directory.path()).regions) {
         if (region.kind == "program") continue;
         EXPECT_EQ(region.calls, 20) << region.name;
-        for (const auto& [event, count] : region.events) faults[region.kind + " " + event] = *count;
+        for (const auto& [event, count] : region.events) faults[region.kind + " " + event] = count.value();
     }
     EXPECT_EQ(faults["marker page-faults"], 60);
     EXPECT_EQ(faults["marker minor-faults"], 60);

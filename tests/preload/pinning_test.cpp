@@ -109,8 +109,8 @@ TEST_P(Pinning, AThreadsLifeIsARegion) {
     SKIP_WITHOUT_PERF_EVENT();
     const auto events = of_threads(results.region("placed_thread"), &ThreadResult::events);
     for (std::size_t i = 0; i < events.size(); ++i)
-        EXPECT_NEAR(*events[i].at("page-faults"), 1000.0 * static_cast<double>(i + 1), 20);
-    EXPECT_NEAR(*results.region("pinning_" + GetParam()).events.at("page-faults"), 6100, 100);
+        EXPECT_NEAR(events[i].at("page-faults").value(), 1000.0 * static_cast<double>(i + 1), 20);
+    EXPECT_NEAR(results.region("pinning_" + GetParam()).events.at("page-faults").value(), 6100, 100);
 }
 
 }  // namespace

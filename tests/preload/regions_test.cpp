@@ -22,9 +22,9 @@ TEST_P(Regions, IdleTimeBetweenRegionsIsInNeither) {
             ASSERT_EQ(region.threads.size(), 3) << name;
             EXPECT_THAT(of_threads(region, &ThreadResult::work_s), Each(testing::Ge(0.05)));
             for (const ThreadResult& thread : region.threads)
-                EXPECT_LT(thread.work_s + thread.wait_s, 0.6) << name << policy;
+                EXPECT_LT(thread.work_s + thread.wait_s.value(), 0.6) << name << policy;
         }
-        EXPECT_GT(results.wall_s, 1.3);
+        EXPECT_GT(results.wall_s.value(), 1.3);
         EXPECT_EQ(results.calls("program").size(), 1);
         EXPECT_EQ(results.calls("thread"), Calls{});
     }
@@ -75,7 +75,7 @@ TEST_P(Regions, NestedTimeIsNotAddedTwice) {
         EXPECT_LE(results.region("inner").wall_s, results.region("outer").wall_s);
         EXPECT_THAT(of_threads(results.region("outer"), &ThreadResult::work_s), Each(testing::Ge(0.1)));
         if (perf_event_works()) {
-            EXPECT_NEAR(*results.region("outer").events.at("page-faults"), 1000, 100);
+            EXPECT_NEAR(results.region("outer").events.at("page-faults").value(), 1000, 100);
         }
     }
 }
@@ -84,7 +84,7 @@ TEST_P(Regions, RecursionAddsCallsButNotTime) {
     const Results results = measure({program("regions"), "recursive"});
     EXPECT_EQ(results.calls("parallel"), (Calls{{"descend", 5}}));
     EXPECT_GE(results.region("descend").wall_s, 0.1);
-    EXPECT_LE(results.region("descend").wall_s, results.wall_s);
+    EXPECT_LE(results.region("descend").wall_s, results.wall_s.value());
 }
 
 TEST_P(Regions, InsideTasksTeamsAndTargets) {

@@ -29,11 +29,11 @@ struct TimedRun {
         for (const ThreadResult& thread : region.threads) {
             const auto number = static_cast<std::size_t>(thread.thread);
             expect_close(thread.work_s, worked_s.at(number));
-            expect_close(thread.lock_s, lock_waited_s.at(number));
-            expect_close(thread.work_s + thread.wait_s, region.wall_s);
+            expect_close(thread.lock_s.value(), lock_waited_s.at(number));
+            expect_close(thread.work_s + thread.wait_s.value(), region.wall_s);
         }
         const double busy_s = (worked_s[0] + worked_s[1] + lock_waited_s[0] + lock_waited_s[1]) / 2;
-        expect_close(region.imbalance_s, region.wall_s - busy_s);
+        expect_close(region.imbalance_s.value(), region.wall_s - busy_s);
     }
 
     std::array<double, 2> worked_s{};
@@ -48,9 +48,9 @@ TEST_P(Waits, ImbalanceIsTakenCallByCall) {
         run.expect_true_times();
         EXPECT_GT(run.region.imbalance_s, 0.12);
         EXPECT_GE(run.region.shortest_s, 0.1);
-        EXPECT_LE(run.region.shortest_s, run.region.mean_s);
-        EXPECT_LE(run.region.mean_s, run.region.longest_s);
-        EXPECT_NEAR(run.region.mean_s, run.region.wall_s / 4, 1e-6);
+        EXPECT_LE(run.region.shortest_s.value(), run.region.mean_s.value());
+        EXPECT_LE(run.region.mean_s.value(), run.region.longest_s.value());
+        EXPECT_NEAR(run.region.mean_s.value(), run.region.wall_s / 4, 1e-6);
     }
 }
 
@@ -86,7 +86,7 @@ TEST_P(Waits, SpinningIsNotCounted) {
     // The work is sleep, so all CPU time but a trace is spent waiting.
     for (const char* scenario : {"inner_barriers", "critical", "tasks_in_closing_barrier"}) {
         const TimedRun run(program("waits"), scenario, {{"OMP_WAIT_POLICY", "active"}});
-        EXPECT_LT(*run.region.events.at("task-clock"), 15e6) << scenario;
+        EXPECT_LT(run.region.events.at("task-clock").value(), 15e6) << scenario;
     }
 }
 

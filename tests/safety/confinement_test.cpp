@@ -34,7 +34,8 @@ TEST(Confinement, WithoutPerfEventTimesAndCallsRemain) {
         const RegionResult region = run.results().region("work");
         EXPECT_EQ(region.calls, 10U);
         EXPECT_GT(region.wall_s, 0);
-        EXPECT_GT(region.imbalance_s, 0);
+        EXPECT_GT(region.imbalance_s.value(), 0);
+        EXPECT_EQ(region.threads.at(0).cpu_s, std::nullopt);
         EXPECT_EQ(region.events.at("page-faults"), std::nullopt);
     }
 }
@@ -47,7 +48,7 @@ TEST(Confinement, AnOrdinaryUserIsMeasuredFromAMovedTree) {
     EXPECT_TRUE(results.complete);
     EXPECT_EQ(results.region("work").calls, 10U);
     if (perf_event_works() && std::stoi(read_file("/proc/sys/kernel/perf_event_paranoid")) <= 2) {
-        EXPECT_GT(results.region("work").events.at("task-clock").value_or(0), 0);
+        EXPECT_GT(results.region("work").events.at("task-clock").value(), 0);
     }
 }
 
@@ -96,6 +97,7 @@ TEST(Confinement, ALowFileSizeLimitRaisesNoSignal) {
     const Compared small(confined({limit(RLIMIT_FSIZE, 4096, 4096)}, plain_program()));
     EXPECT_THAT(small.outcome.err, HasSubstr("ulimit -f"));
     EXPECT_EQ(unnamed_calls(small.directory), 10U);
+    EXPECT_EQ(small.results().wall_s, std::nullopt) << "a marker file without a profile has no wall time";
 
     const Compared none(Arguments{"sh", "-c", R"("$@" 2>&1 | cat >&2)", "sh"} +
                         confined({limit(RLIMIT_FSIZE, 0, 0)}, plain_program()));

@@ -92,7 +92,7 @@ void expect_within_truth(const Results& results, const Truth& truth, bool is_che
             }
             // A torn row would have its calls without their events. The kernel may add a fault of its own.
             if (region.name == "touch" && perf_event_works()) {
-                const double extra = thread.events.at("page-faults").value_or(0) - static_cast<double>(thread.calls);
+                const double extra = thread.events.at("page-faults").value() - static_cast<double>(thread.calls);
                 EXPECT_TRUE(extra >= 0 && extra <= 3) << extra;
             }
         }

@@ -93,7 +93,12 @@ TEST(Guest, TheProgramMayCloseEveryDescriptorAndReuseTheNumbers) {
             EXPECT_EQ(read_file(run.directory / "own"), "0123456789abcdefghijklmnopqrstuvwxyz");
             const RegionResult region = run.results().region("touch_in_team");
             EXPECT_EQ(region.calls, 2U);
-            EXPECT_NEAR(region.events.at("page-faults").value_or(400), 400, 40);
+            // The library opens its counters again, so the second call is counted too.
+            if (perf_event_works()) {
+                EXPECT_NEAR(region.events.at("page-faults").value(), 400, 40);
+            } else {
+                EXPECT_EQ(region.events.at("page-faults"), std::nullopt);
+            }
         }
     }
 }

@@ -12,42 +12,58 @@ namespace {
 
 using nlohmann::json;
 
-template <typename T>
-T field(const json& object, const char* key) {
-    return !object.contains(key) || object.at(key).is_null() ? T{} : object.at(key).get<T>();
+/// Throws if the key is missing.
+template <typename T = double>
+std::optional<T> nullable(const json& object, const std::string& key) {
+    const json& value = object.at(key);
+    return value.is_null() ? std::nullopt : std::optional(value.get<T>());
 }
 
 Events events_of(const json& object) {
+    const json& values = object.at("events");
     Events events;
-    for (const auto& [name, value] : object.at("events").items()) {
-        events[name] = value.is_null() ? std::nullopt : std::optional(value.get<double>());
-    }
+    for (const auto& [name, value] : values.items()) events[name] = nullable(values, name);
     return events;
 }
 
-RegionResult region_of(const json& object) {
-    const auto text = [&](const char* key) { return field<std::string>(object, key); };
-    RegionResult region{text("kind"),
-                        text("name"),
-                        text("function"),
-                        text("file"),
-                        text("module"),
-                        text("group"),
-                        field<int>(object, "line"),
-                        object.at("calls"),
-                        object.at("wall_s"),
-                        field<double>(object, "imbalance_s"),
-                        field<double>(object, "shortest_s"),
-                        field<double>(object, "mean_s"),
-                        field<double>(object, "longest_s"),
-                        events_of(object),
-                        {}};
-    for (const json& row : object.at("threads")) {
-        region.threads.push_back({row.at("process"), row.at("thread"),
-                                  row.at("cpu").is_null() ? -1 : row.at("cpu").get<int>(), row.at("calls"),
-                                  row.at("work_s"), field<double>(row, "wait_s"), field<double>(row, "lock_s"),
-                                  events_of(row)});
-    }
+ThreadResult thread_of(const json& row, const json& processes) {
+    ThreadResult thread;
+    thread.process = row.at("process");
+    thread.thread = row.at("thread");
+    thread.cpu = nullable<int>(row, "cpu");
+    thread.calls = row.at("calls");
+    thread.work_s = row.at("work_s");
+    thread.wait_s = nullable(row, "wait_s");
+    thread.events = events_of(row);
+    // A process without a pid comes from a marker file without a profile, and its rows have no further keys.
+    if (processes.at(row.at("process").get<std::size_t>()).at("pid").is_null()) return thread;
+    thread.barrier_s = nullable(row, "barrier_s");
+    thread.closing_s = nullable(row, "closing_s");
+    thread.lock_s = nullable(row, "lock_s");
+    thread.cpu_s = nullable(row, "cpu_s");
+    return thread;
+}
+
+RegionResult region_of(const json& object, const json& processes) {
+    RegionResult region{.kind = object.at("kind"),
+                        .name = object.at("name"),
+                        .group = object.at("group"),
+                        .function = nullable<std::string>(object, "function"),
+                        .file = nullable<std::string>(object, "file"),
+                        .module = nullable<std::string>(object, "module"),
+                        .line = nullable<int>(object, "line"),
+                        .calls = object.at("calls"),
+                        .wall_s = object.at("wall_s"),
+                        .team_work_s = nullable(object, "team_work_s"),
+                        .imbalance_s = nullable(object, "imbalance_s"),
+                        .team_lock_s = nullable(object, "team_lock_s"),
+                        .fork_s = nullable(object, "fork_s"),
+                        .shortest_s = nullable(object, "shortest_s"),
+                        .mean_s = nullable(object, "mean_s"),
+                        .longest_s = nullable(object, "longest_s"),
+                        .events = events_of(object),
+                        .threads = {}};
+    for (const json& row : object.at("threads")) region.threads.push_back(thread_of(row, processes));
     return region;
 }
 
@@ -68,7 +84,7 @@ const RegionResult& Results::region(const std::string& name, const std::string& 
 std::map<std::string, std::uint64_t> Results::calls(const std::string& kind) const {
     std::map<std::string, std::uint64_t> calls;
     for (const auto& region : regions) {
-        if (region.kind == kind) calls[region.function.empty() ? region.name : region.function] += region.calls;
+        if (region.kind == kind) calls[region.function.value_or(region.name)] += region.calls;
     }
     return calls;
 }
@@ -77,14 +93,10 @@ Results read_results(const std::string& path) {
     const Outcome report = run({built("bin/likwid-auto-report"), "--json", path});
     if (report.status != 0) throw std::runtime_error("the report failed: " + report.err);
     const json document = json::parse(report.out);
-    Results results{document.at("complete"),
-                    field<double>(document, "wall_s"),
-                    document.at("processes").size(),
-                    {},
-                    {},
-                    report.out};
+    const json& processes = document.at("processes");
+    Results results{document.at("complete"), nullable(document, "wall_s"), processes.size(), {}, {}, report.out};
     for (const json& note : document.at("notes")) results.notes += note.get<std::string>() + '\n';
-    for (const json& region : document.at("regions")) results.regions.push_back(region_of(region));
+    for (const json& region : document.at("regions")) results.regions.push_back(region_of(region, processes));
     return results;
 }
 

@@ -11,36 +11,41 @@
 
 namespace likwid_auto::test {
 
-/// An event that is n/a has no value.
+// A value that the report can give as null (n/a) is a std::optional here. Call value() before you compare its size:
+// that throws on a null, whereas `std::nullopt < x` is true and would let a test pass by accident.
+
 using Events = std::map<std::string, std::optional<double>>;
 
 struct ThreadResult {
     int process = 0;
     int thread = 0;
-    int cpu = -1;
+    std::optional<int> cpu;
     std::uint64_t calls = 0;
     double work_s = 0;
-    double wait_s = 0;
-    double lock_s = 0;
+    std::optional<double> wait_s;
+    /// These are also empty if the results come from a marker file without a profile.
+    std::optional<double> barrier_s, closing_s, lock_s, cpu_s;
     Events events;
 };
 
 struct RegionResult {
-    std::string kind, name, function, file, module, group;
-    int line = 0;
+    std::string kind, name, group;
+    std::optional<std::string> function, file, module;
+    std::optional<int> line;
     std::uint64_t calls = 0;
     double wall_s = 0;
-    double imbalance_s = 0;
-    double shortest_s = 0, mean_s = 0, longest_s = 0;
+    /// Only a parallel region has these.
+    std::optional<double> team_work_s, imbalance_s, team_lock_s, fork_s;
+    std::optional<double> shortest_s, mean_s, longest_s;
     Events events;
     std::vector<ThreadResult> threads;
 };
 
 struct Results {
     bool complete = false;
-    double wall_s = 0;
+    std::optional<double> wall_s;
     std::size_t process_count = 0;
-    std::string notes;  // One on each line.
+    std::string notes;  // Each note is on a line of its own.
     std::vector<RegionResult> regions;
     std::string json;
 
@@ -50,7 +55,7 @@ struct Results {
     [[nodiscard]] std::map<std::string, std::uint64_t> calls(const std::string& kind) const;
 };
 
-/// Throws if the report refuses `path`, a file or a directory.
+/// Reads a file or a directory. Throws if the report refuses it, or leaves out a key that it must have.
 Results read_results(const std::string& path);
 
 /// `environment` with our library preloaded.
@@ -60,14 +65,14 @@ Environment preloaded(Environment environment = {});
 struct Profiled {
     explicit Profiled(const Arguments& arguments, const Environment& environment = {});
 
-    /// Of all profiles in the directory.
+    /// Reads all profiles in the directory, merged.
     [[nodiscard]] Results results() const { return read_results(directory.path()); }
 
     Scratch directory;
     Outcome outcome;
 };
 
-/// Text without the lines that we printed.
+/// Returns `text` without the messages that likwid-auto printed.
 std::string without_our_lines(const std::string& text);
 std::size_t count_occurrences(const std::string& text, const std::string& part);
 

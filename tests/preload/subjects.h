@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "tests/support/durations.h"
 #include "tests/support/profiled.h"
 
 namespace likwid_auto::test {

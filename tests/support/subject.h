@@ -27,11 +27,24 @@ static inline double now_s(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-/* Sleeping stands for work, because it takes as long on a busy machine as on an idle one. */
+/* Sleeping stands for work, because it needs no CPU. It lasts at least this long, and longer on a busy machine. */
 static inline void sleep_ms(long ms) {
     struct timespec left = {ms / 1000, ms % 1000 * 1000000};
     while (nanosleep(&left, &left) != 0) {
     }
+}
+
+/* The kernel's letter for the state of a thread or process, such as 'R' for runnable, 'S' for asleep and 'T' for
+ * stopped. It is 0 if there is no such thread. */
+static inline char task_state(pid_t id) {
+    char text[128];
+    snprintf(text, sizeof text, "/proc/%d/task/%d/stat", id, id);
+    FILE* file = fopen(text, "r");
+    if (!file) return 0;
+    text[fread(text, 1, sizeof text - 1, file)] = 0;
+    fclose(file);
+    const char* end_of_name = strrchr(text, ')');
+    return end_of_name ? end_of_name[2] : (char)0;
 }
 
 /* Takes exactly one page fault for each page. A sanitizer's checks would add their own. */

@@ -1,4 +1,7 @@
 // Events end to end: bad names, the governor, and socket-wide counting.
+#include <algorithm>
+#include <sstream>
+
 #include "tests/preload/subjects.h"
 
 namespace likwid_auto::test {
@@ -17,23 +20,31 @@ TEST(Events, TheGoodOneCountsBesideBadOnes) {
     EXPECT_THAT(results.notes, testing::AllOf(HasSubstr("page-fautls"), HasSubstr("no_such_pmu")));
 }
 
-// These events need system calls, and so stand in for an rdpmc that traps.
+// Reading these events takes system calls, which makes them as costly as a hardware counter in a virtual machine.
+// The governor thins out readings that are a large share of a call. A team's calls grow longer on a busy machine, since
+// its threads have to be woken, so only the region with one thread is sure to be estimated.
 TEST(Governor, EstimatesCountsAndKeepsCallsExact) {
     SKIP_WITHOUT_PERF_EVENT();
     for (const bool exact : {false, true}) {
+        SCOPED_TRACE(exact ? "exact" : "governed");
         const Environment settings{{"LIKWID_EVENTS", "minor-faults,major-faults,alignment-faults,emulation-faults"},
                                    {"LIKWID_AUTO_EXACT", exact ? "1" : "0"}};
         const Profiled profiled({subject("regions_gcc"), "many_short_calls"}, passive(settings));
         const Results results = profiled.results();
-        const RegionResult& region = results.region("touch_by_number");
-        EXPECT_THAT(of_threads(region, &ThreadResult::calls), testing::ElementsAre(20'000, 20'000, 20'000));
-        EXPECT_NEAR(region.events.at("minor-faults").value(), 6 * 20'000, exact ? 20 : 6000);
+        const RegionResult& team = results.region("touch_by_number");
+        EXPECT_THAT(of_threads(team, &ThreadResult::calls), testing::ElementsAre(20'000, 20'000, 20'000));
+        EXPECT_NEAR(team.events.at("minor-faults").value(), 6 * 20'000, exact ? 20 : 6000);
+        const RegionResult& alone = results.region("touch_alone");
+        EXPECT_EQ(alone.calls, 20'000);
+        // One reading stands for up to 1,024 calls, so the estimate can be off by that many.
+        EXPECT_NEAR(alone.events.at("minor-faults").value(), 20'000, exact ? 20 : 1024);
+        EXPECT_EQ(testing::Value(results.json, HasSubstr("\"estimated\"")), !exact) << results.json;
         const std::string table = run({built("bin/likwid-auto-report"), profiled.directory.path()}).out;
-        EXPECT_EQ(testing::Value(table, testing::ContainsRegex("touch_by_number[^\n]*~")), !exact) << table;
+        EXPECT_EQ(testing::Value(table, testing::ContainsRegex("touch_alone[^\n]*~")), !exact) << table;
     }
 }
 
-// The stand-in for a socket's PMU is the kernel's clock of one CPU, which makes one joule a second.
+// The kernel's clock of one CPU stands in for a socket's energy counter, scaled to count one joule a second.
 TEST(SocketWideEvents, CoverWallTimeOnceForAllRanks) {
     const Scratch sysfs;
     sysfs.write("power/type", "1\n");
@@ -61,10 +72,19 @@ TEST(SocketWideEvents, CoverWallTimeOnceForAllRanks) {
             passive({{"LIKWID_EVENTS", "power/energy-pkg/"}}), directory.path());
     const Results results = read_results(directory.path());
     ASSERT_EQ(results.process_count, 2) << outcome.err;
-    const RegionResult& region = results.region("second_nap");
-    EXPECT_NEAR(region.events.at("power/energy-pkg/").value(), region.wall_s, 0.4 * region.wall_s);
-    EXPECT_NEAR(results.region("regions_gcc").events.at("power/energy-pkg/").value(), results.wall_s.value(),
-                0.2 * results.wall_s.value());
+    std::istringstream printed(outcome.out);  // Each rank prints a line that begins with the lengths of its two naps.
+    double longest_nap_s = 0;
+    for (std::string line; std::getline(printed, line);) {
+        double first_s = 0;
+        double second_s = 0;
+        std::istringstream(line) >> first_s >> second_s;
+        longest_nap_s = std::max(longest_nap_s, second_s);
+    }
+    // Adding up the two ranks' counts would break the upper bounds.
+    EXPECT_THAT(results.region("second_nap").events.at("power/energy-pkg/").value(),
+                testing::AllOf(lasts_at_least(0.05), lasts_at_most(longest_nap_s)));
+    EXPECT_THAT(results.region("regions_gcc").events.at("power/energy-pkg/").value(),
+                testing::AllOf(lasts_at_least(2 * (0.05 + 0.25)), lasts_at_most(results.wall_s.value())));
     EXPECT_THAT(run({built("bin/likwid-auto-report"), directory.path()}).out, HasSubstr("socket-wide"));
 }
 

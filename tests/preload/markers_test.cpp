@@ -12,7 +12,8 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-/// "ours" is linked with our library and needs no preload.
+/// The parameter says which library the program is linked with. With "ours" it needs no preload, and with "likwid" it
+/// does.
 class Markers : public OnRuntime {
 protected:
     void SetUp() override {
@@ -54,7 +55,8 @@ TEST_P(Markers, CountExactlyWithAndWithoutSystemCalls) {
     EXPECT_EQ(results.region("none").events.at("page-faults"), 0);
     const RegionResult& naps = results.region("naps");
     EXPECT_GE(naps.events.at("context-switches").value(), 40);
-    EXPECT_LT(naps.events.at("task-clock").value() * 1e-9, naps.wall_s / 4);
+    // The thread sleeps for 40 ms, of which only the steps into and out of each sleep are CPU time.
+    EXPECT_GT(naps.wall_s - naps.events.at("task-clock").value() * 1e-9, 0.03);
     EXPECT_GT(results.region("many").events.at("task-clock").value(), 2100 * 100);
 }
 
@@ -100,6 +102,7 @@ TEST_P(Markers, GetAgreesWithTheProfileAfterReset) {
     SKIP_WITHOUT_PERF_EVENT();
     const RegionResult tag = run_scenario("get_and_reset", {{"LIKWID_EVENTS", "OS"}}).region("tag");
     ASSERT_THAT(outcome.out, testing::StartsWith("2 42 -1 2 "));
+    // Both times come from the same clock readings, but the library and the collector each convert them to seconds.
     EXPECT_NEAR(std::stod(outcome.out.substr(10)), tag.wall_s, tag.wall_s * 0.01);
     EXPECT_EQ(tag.calls, 2);
     EXPECT_EQ(tag.events.at("page-faults"), 42);

@@ -1,4 +1,4 @@
-// Threads go where the list says, and nowhere without one.
+// Threads are pinned to the CPUs that the list names, and are left alone if there is no list.
 #include <sched.h>
 
 #include "tests/preload/subjects.h"

@@ -1,5 +1,6 @@
 // Parallel regions are found, counted and named, with no change to the program.
 #include <filesystem>
+#include <sstream>
 
 #include "tests/preload/subjects.h"
 
@@ -16,15 +17,25 @@ INSTANTIATE_TEST_SUITE_P(Runtimes, Regions, testing::Values("gcc", "clang", "gcc
 
 TEST_P(Regions, IdleTimeBetweenRegionsIsInNeither) {
     for (const char* policy : {"active", "passive"}) {
-        const Results results = Profiled({program("regions"), "idle_gaps"}, {{"OMP_WAIT_POLICY", policy}}).results();
+        SCOPED_TRACE(policy);
+        const Profiled profiled({program("regions"), "idle_gaps"}, {{"OMP_WAIT_POLICY", policy}});
+        const Results results = profiled.results();
+        std::istringstream printed(profiled.outcome.out);
+        double naps_and_gaps_s = 0;
         for (const char* name : {"first_nap", "second_nap"}) {
+            SCOPED_TRACE(name);
+            double elapsed_s = 0;
+            ASSERT_TRUE(printed >> elapsed_s);
+            naps_and_gaps_s += elapsed_s + 0.25;
             const RegionResult& region = results.region(name);
-            ASSERT_EQ(region.threads.size(), 3) << name;
-            EXPECT_THAT(of_threads(region, &ThreadResult::work_s), Each(testing::Ge(0.05)));
-            for (const ThreadResult& thread : region.threads)
-                EXPECT_LT(thread.work_s + thread.wait_s.value(), 0.6) << name << policy;
+            EXPECT_THAT(region.wall_s, lasts_at_most(elapsed_s));
+            ASSERT_EQ(region.threads.size(), 3);
+            for (const ThreadResult& thread : region.threads) {
+                EXPECT_THAT(thread.work_s, lasts_at_least(0.05));
+                EXPECT_THAT(thread.work_s + thread.wait_s.value(), lasts_at_most(elapsed_s));
+            }
         }
-        EXPECT_GT(results.wall_s.value(), 1.3);
+        EXPECT_THAT(results.wall_s.value(), lasts_at_least(naps_and_gaps_s));
         EXPECT_EQ(results.calls("program").size(), 1);
         EXPECT_EQ(results.calls("thread"), Calls{});
     }
@@ -71,9 +82,10 @@ TEST_P(Regions, NestedTimeIsNotAddedTwice) {
         const Results results = measure({program("regions"), scenario});
         EXPECT_EQ(results.calls("parallel"), (Calls{{"outer", 1}, {"inner", 2}}));
         EXPECT_EQ(results.region("inner").threads.size(), inner_threads);
-        EXPECT_GE(results.region("inner").wall_s, 0.1);
+        EXPECT_THAT(results.region("inner").wall_s, lasts_at_least(0.1));
         EXPECT_LE(results.region("inner").wall_s, results.region("outer").wall_s);
-        EXPECT_THAT(of_threads(results.region("outer"), &ThreadResult::work_s), Each(testing::Ge(0.1)));
+        EXPECT_THAT(of_threads(results.region("outer"), &ThreadResult::work_s),
+                    ElementsAre(lasts_at_least(0.1), lasts_at_least(0.1)));
         if (perf_event_works()) {
             EXPECT_NEAR(results.region("outer").events.at("page-faults").value(), 1000, 100);
         }
@@ -83,7 +95,7 @@ TEST_P(Regions, NestedTimeIsNotAddedTwice) {
 TEST_P(Regions, RecursionAddsCallsButNotTime) {
     const Results results = measure({program("regions"), "recursive"});
     EXPECT_EQ(results.calls("parallel"), (Calls{{"descend", 5}}));
-    EXPECT_GE(results.region("descend").wall_s, 0.1);
+    EXPECT_THAT(results.region("descend").wall_s, lasts_at_least(0.1));
     EXPECT_LE(results.region("descend").wall_s, results.wall_s.value());
 }
 
@@ -160,7 +172,7 @@ TEST_P(Libraries, StrippedOnesShowModuleOffsetAndCaller) {
     ASSERT_EQ(run({"strip", "-o", scratch / "libstripped.so", program("plugin")}).status, 0);
     const auto calls = measure({subject("host"), scratch / "libstripped.so", "touch_by_number"}).calls("parallel");
     ASSERT_EQ(calls.size(), 1);
-    // Clang leaves the source location in the data.
+    // Clang keeps the function's name in a string that it passes to the runtime, which stripping leaves in place.
     EXPECT_THAT(calls.begin()->first,
                 StartsWith(GetParam() == "gcc" ? "touch_by_number (libstripped.so+0x" : "touch_by_number"));
 }

@@ -45,7 +45,7 @@ auto of_threads(const RegionResult& region, Field ThreadResult::*field) {
     return values;
 }
 
-/// A thread's first call also faults on its stack and on code that has not run yet.
+/// Allows a few more page faults, since a thread's first call also faults on its stack and on code that is new.
 inline auto faults_near(double expected) {
     return testing::Contains(testing::Pair(
         "page-faults", testing::Optional(testing::AllOf(testing::Ge(expected), testing::Le(expected + 8)))));

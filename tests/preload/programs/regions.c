@@ -17,11 +17,15 @@ NOINLINE static void second_nap(void) {
     sleep_ms(50);
 }
 
+/* Prints the seconds that each of the two regions took, by the program's own clock. */
 static void idle_gaps(void) {
-    first_nap();
-    sleep_ms(600);
-    second_nap();
-    sleep_ms(600);
+    void (*const naps[])(void) = {first_nap, second_nap};
+    for (int i = 0; i < 2; ++i) {
+        const double start = now_s();
+        naps[i]();
+        printf("%.9f ", now_s() - start);
+        sleep_ms(250);
+    }
 }
 
 NOINLINE static void team_of_four(void) {
@@ -227,13 +231,20 @@ static void faults(void) {
     touch_by_number(1000);
 }
 
-/* Short calls put the threads on the path without system calls, and the long one then has to leave it. */
+/* After many short calls, the profiler counts faults without system calls. One call then takes too many faults for
+ * that method, and the profiler has to go back to reading the counter. */
 static void faults_after_short_calls(void) {
     for (int call = 0; call < 900; ++call) touch_by_number(call == 450 ? 1000 : 1);
 }
 
+NOINLINE static void touch_alone(void) {
+#pragma omp parallel num_threads(1)
+    touch_pages(1);
+}
+
 static void many_short_calls(void) {
     for (int call = 0; call < 20000; ++call) touch_by_number(1);
+    for (int call = 0; call < 20000; ++call) touch_alone();
 }
 
 NOINLINE static void from_solver(void) {

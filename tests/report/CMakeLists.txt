@@ -6,7 +6,7 @@ likwid_auto_test(report_test LABEL unit
     SOURCES findings_test.cpp formats_test.cpp merge_test.cpp LIBRARIES report_test_support)
 likwid_auto_test(report_command_test LABEL report
     SOURCES command_test.cpp page_test.cpp LIBRARIES report_test_support DEPENDS likwid-auto-report)
-likwid_auto_test(report_run_test LABEL report SERIAL
+likwid_auto_test(report_run_test LABEL report
     SOURCES real_run_test.cpp LIBRARIES report_test_support test_profiled DEPENDS jacobi)
 likwid_auto_subject(report_run_test faults gcc programs/faults.c -fopenmp -fPIC)
 likwid_auto_subject(report_run_test faults_mended gcc programs/faults.c -fopenmp -fPIC -DMENDED)

@@ -181,6 +181,27 @@ TEST_F(ReportCommand, TheGateTripsOnlyOnLargeRegressions) {
     EXPECT_EQ(diff(MadeRun(), crashed, {"--fail-above", "10"}).status, 2);
 }
 
+// The two profiles are of real runs of programs/faults.c, before and after the change that the finding suggests.
+TEST_F(ReportCommand, TheSuggestedFixSavesWhatWasPredicted) {
+    const std::string before = source("tests/report/samples/static-schedule.json");
+    const std::string after = source("tests/report/samples/dynamic-schedule.json");
+    const Json findings = json({before}).at("findings");
+    ASSERT_EQ(each(findings, "kind"), Json::array({"imbalance"}));
+    EXPECT_THAT(findings[0].at("text").get<std::string>(),
+                testing::StartsWith("sweep (faults.c:8): thread 0 works 1.8x"));
+    EXPECT_THAT(findings[0].at("next_step").get<std::string>(), HasSubstr("schedule(dynamic"));
+    EXPECT_EQ(json({after}).at("findings"), Json::array());
+
+    const Json diff = json({"--diff", before, after, "--fail-above", "10"});
+    const Json& sweep = diff.at("regions").at(0);
+    EXPECT_EQ(sweep.at("name"), "sweep (faults.c:10)");
+    const double predicted_s = findings[0].at("saving_s");
+    EXPECT_NEAR(sweep.at("old_wall_s").get<double>() - sweep.at("new_wall_s").get<double>(), predicted_s,
+                0.05 * predicted_s);
+    EXPECT_EQ(diff.at("regression"), false);
+    EXPECT_EQ(json({"--diff", after, before, "--fail-above", "10"}).at("regression"), true);
+}
+
 TEST_F(ReportCommand, WatchFollowsCheckpointsToTheEnd) {
     Command watcher({built("bin/likwid-auto-report"), "--watch", "--interval", "0.01", "run.json"}, {},
                     directory_.path());

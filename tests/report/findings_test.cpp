@@ -12,7 +12,7 @@ using core::RegionKind;
 struct FindingCase {
     const char* situation;
     std::function<void(MadeRun&)> arrange;  // The run takes 10 s.
-    const char* kind = nullptr;             // Of its only finding, if it has one.
+    const char* kind = nullptr;             // The kind of its only finding, or null if it must have none.
     double saving_s = 0;
 };
 
@@ -66,6 +66,13 @@ TEST(Findings, EachFaultHasOneWithItsSaving) {
          },
          "serial", 3.75},
         {"a hot lock", [](MadeRun& run) { even_team(run, 6).team_s[core::Category::lock] = 4; }, "locks", 4},
+        {"threads queue for a lock, and then wait for the last one in the closing barrier",
+         [](MadeRun& run) {
+             auto& region = run.parallel("sweep", std::vector<double>(4, 2.5));
+             region.wall_s = 10;
+             region.team_s[core::Category::lock] = region.team_s[core::Category::imbalance] = 3.75;
+         },
+         "locks", 3.75},
         {"tiny calls",
          [](MadeRun& run) {
              auto& region = even_team(run, 4);

@@ -1,14 +1,22 @@
-// Reports on real programs, run under the preload.
+// Reports on real programs, run under the preload. Whether a run gets a finding depends on the machine's load, so these
+// tests check the numbers that findings rest on. The rules themselves are in findings_test.cpp.
 #include <gmock/gmock.h>
-#include <sched.h>
 
 #include <thread>
 
 #include "tests/report/made_run.h"
+#include "tests/support/durations.h"
 #include "tests/support/profiled.h"
 
 namespace likwid_auto::test {
 namespace {
+
+Json region_named(const Json& report, const std::string& name) {
+    for (const Json& region : report.at("regions")) {
+        if (region.at("name") == name) return region;
+    }
+    throw std::runtime_error("no region '" + name + "' in " + report.dump());
+}
 
 class RealRun : public testing::Test {
 protected:
@@ -26,57 +34,55 @@ protected:
     Scratch directory_;
 };
 
-TEST_F(RealRun, TheSuggestedFixSavesWhatWasPredicted) {
-    const Json finding = profile({built("tests/programs/faults"), "imbalance"}, "old.txt")["findings"].at(0);
-    EXPECT_THAT(finding["text"].get<std::string>(), testing::StartsWith("sweep (faults.c:8): thread 0 works 1."));
-    EXPECT_THAT(finding["next_step"].get<std::string>(), testing::HasSubstr("schedule(dynamic"));
-    EXPECT_EQ(profile({built("tests/programs/faults_mended"), "imbalance"}, "new.txt")["findings"], Json::array());
-
-    const Json diff = report({"--diff", "old.txt", "new.txt", "--fail-above", "10"});
-    const Json& sweep = diff["regions"][0];
-    EXPECT_EQ(Json({sweep["old_name"], sweep["name"]}), Json::array({"sweep (faults.c:8)", "sweep (faults.c:10)"}));
-    const double predicted_s = finding["saving_s"];
-    EXPECT_NEAR(sweep["old_wall_s"].get<double>() - sweep["new_wall_s"].get<double>(), predicted_s, 0.2 * predicted_s);
-    EXPECT_EQ(diff["regression"], false);
-    EXPECT_EQ(report({"--diff", "new.txt", "old.txt", "--fail-above", "10"})["regression"], true);
+TEST_F(RealRun, ADiffFollowsARegionWhosePragmaWasEdited) {
+    profile({built("tests/programs/faults"), "imbalance"}, "old.txt");
+    profile({built("tests/programs/faults_mended"), "imbalance"}, "new.txt");
+    const Json sweep = region_named(report({"--diff", "old.txt", "new.txt"}), "sweep (faults.c:10)");
+    EXPECT_EQ(sweep.at("old_name"), "sweep (faults.c:8)");
+    // In each of two calls, one thread sleeps 200 ms. After the edit, two threads share 220 ms.
+    EXPECT_THAT(sweep.at("old_wall_s").get<double>(), lasts_at_least(0.4));
+    EXPECT_THAT(sweep.at("new_wall_s").get<double>(), lasts_at_least(0.22));
 }
 
-TEST_F(RealRun, EachFaultGetsItsFindingAndNoOther) {
-    const std::map<std::string, Json> expected = {{"locks", Json::array({"locks"})},
-                                                  {"serial", Json::array({"serial"})},
-                                                  {"pthreads", Json::array()},
-                                                  {"none", Json::array()}};
-    for (const auto& [fault, kinds] : expected) {
-        const Json findings = profile({built("tests/programs/faults"), fault}, fault + ".txt")["findings"];
-        EXPECT_EQ(each(findings, "kind"), kinds) << findings;
-    }
+TEST_F(RealRun, TimeOutsideRegionsIsSerial) {
+    const Json accounting = profile({built("tests/programs/faults"), "serial"}, "serial.txt").at("accounting");
+    EXPECT_THAT(accounting.at("serial_s").get<double>(), lasts_at_least(0.2));
+    EXPECT_THAT(accounting.at("work_s").get<double>(), lasts_at_least(0.01));
+    EXPECT_EQ(accounting.at("lock_s"), 0);
+    EXPECT_EQ(accounting.at("pthread_s"), 0);
+    EXPECT_EQ(accounting.at("team"), 2);
+    EXPECT_EQ(accounting.at("unmeasured"), false);
+    EXPECT_GT(accounting.at("speedup_limit").get<double>(), 1);
+}
+
+TEST_F(RealRun, APthreadsTimeIsNotCalledSerial) {
+    const Json report = profile({built("tests/programs/faults"), "pthreads"}, "pthreads.txt");
+    const Json& accounting = report.at("accounting");
+    const double pthread_s = accounting.at("pthread_s");
+    EXPECT_THAT(pthread_s, lasts_at_least(0.2));
+    EXPECT_NEAR(accounting.at("serial_s").get<double>() + pthread_s, accounting.at("wall_s").get<double>(), 1e-6);
+    EXPECT_EQ(report.at("findings"), Json::array());
 }
 
 TEST_F(RealRun, LeftOutTimeIsNotCalledSerial) {
     const std::string program = built("tests/programs/faults");
     const Json filtered = profile({program, "serial"}, "filtered.txt", {{"LIKWID_AUTO_EXCLUDE", "even*"}});
     const Json paused = profile({program, "paused"}, "paused.txt");
-    EXPECT_EQ(paused["findings"], Json::array());
-    EXPECT_EQ(filtered["accounting"]["unmeasured"], true);
-    EXPECT_EQ(paused["accounting"]["unmeasured"], true);
+    for (const Json& report : {filtered, paused}) {
+        EXPECT_EQ(report.at("accounting").at("unmeasured"), true);
+        EXPECT_EQ(report.at("accounting").at("speedup_limit"), nullptr);
+        for (const Json& finding : report.at("findings")) EXPECT_NE(finding.at("kind"), "serial");
+    }
 }
 
+// Thread 0 has three quarters of the plate. Other programs lengthen a thread's work, but add nothing to its CPU time.
 TEST_F(RealRun, TheJacobiExampleIsUnbalanced) {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) < 2)
-        GTEST_SKIP() << "needs two CPUs";
-    // Where other load takes most of the time, the imbalance is rightly no finding.
-    bool disturbed = false;
-    for (const char* output : {"first.txt", "second.txt", "third.txt"}) {
-        const Json report = profile({built("examples/jacobi"), "400"}, output, {{"LIKWID_THREADS", "N:0-1"}});
-        const Json& sweep = report["regions"][0];
-        ASSERT_EQ(Json({sweep["function"], sweep["calls"]}), Json::array({"sweep", 400}));
-        if (report["findings"].dump().find("sweep (jacobi.c:16): thread 0 works") != std::string::npos) return;
-        const Json& cpu_s = sweep["threads"][0]["cpu_s"];
-        disturbed = cpu_s.is_null() || cpu_s < 0.8 * sweep["wall_s"].get<double>();
-    }
-    if (disturbed) GTEST_SKIP() << "the machine is too busy";
-    FAIL() << "three runs gave no finding";
+    const Json report = profile({built("examples/jacobi"), "400"}, "jacobi.txt", {{"OMP_NUM_THREADS", "2"}});
+    const Json sweep = region_named(report, "sweep (jacobi.c:16)");
+    const Json& threads = sweep.at("threads");
+    ASSERT_EQ(each(threads, "calls"), Json::array({400, 400}));
+    if (!perf_event_works()) GTEST_SKIP() << "CPU time needs perf_event_open, which is denied here";
+    EXPECT_GT(threads[0].at("cpu_s").get<double>(), 1.25 * threads[1].at("cpu_s").get<double>());
 }
 
 TEST_F(RealRun, WatchFollowsAJob) {

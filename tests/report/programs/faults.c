@@ -1,4 +1,4 @@
-/* One known fault in each scenario. */
+/* Programs whose time goes to a known place. With MENDED, the unbalanced loop gets a dynamic schedule. */
 #include <pthread.h>
 
 #include "tests/support/subject.h"
@@ -18,26 +18,16 @@ static NOINLINE void even(long ms) {
 }
 
 static void imbalance(void) {
-    for (int step = 0; step < 8; step++) sweep();
-}
-
-static void locks(void) {
-#pragma omp parallel num_threads(4)
-    {
-#pragma omp critical
-        sleep_ms(150);
-    }
+    for (int step = 0; step < 2; step++) sweep();
 }
 
 static void serial(void) {
-    even(100);
-    sleep_ms(500);
+    even(10);
+    sleep_ms(200);
 }
 
-static void none(void) { even(600); }
-
 static void* worker(void* argument) {
-    sleep_ms(500);
+    sleep_ms(200);
     return argument;
 }
 
@@ -53,7 +43,7 @@ static void paused(void) {
     even(10);
     REQUIRE(likwid_auto_collection_stop != NULL);
     likwid_auto_collection_stop();
-    even(500);
+    even(200);
 }
 
 static void until_stopped(void) {
@@ -61,7 +51,7 @@ static void until_stopped(void) {
 }
 
 int main(int argc, char** argv) {
-    const struct Scenario scenarios[] = {SCENARIO(imbalance), SCENARIO(locks),  SCENARIO(serial),        SCENARIO(none),
-                                         SCENARIO(pthreads),  SCENARIO(paused), SCENARIO(until_stopped), {0, 0}};
+    const struct Scenario scenarios[] = {SCENARIO(imbalance), SCENARIO(serial),        SCENARIO(pthreads),
+                                         SCENARIO(paused),    SCENARIO(until_stopped), {0, 0}};
     return run_scenario(scenarios, argc, argv);
 }

@@ -1,6 +1,7 @@
 // Programs in C, Fortran, Rust and Lua, built as their users would build them.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sched.h>
 
 #include <algorithm>
 
@@ -47,7 +48,8 @@ protected:
         return outcome.out;
     }
 
-    /// Of the marker file that the last program wrote, which is then removed. 0 if the tag is not there.
+    /// Returns the tag's calls in the marker file that the last program wrote, or 0 if it is not there. Removes the
+    /// file.
     std::uint64_t calls_of(const std::string& tag) {
         const auto regions = profile::read_marker_file(directory / "markers.txt").regions;
         fs::remove(directory / "markers.txt");
@@ -148,8 +150,6 @@ protected:
         shell(fmt::format("{} -fopenmp {} $flags", compiler, (likwid_examples / file).string()));
         EXPECT_THAT(shell("ldd a.out"), Not(HasSubstr("liblikwid.so")));
     }
-
-    static constexpr const char* strict_c = "cc -O2 -Werror=implicit-function-declaration";
 };
 
 TEST_F(LikwidsExamples, Markers) {
@@ -167,7 +167,7 @@ TEST_F(LikwidsExamples, FortranMarkers) {
 }
 
 TEST_F(LikwidsExamples, MarkersReadBackInTheProgram) {
-    // It sets a fixed path in /tmp, which another user's run may own.
+    // The example sets LIKWID_FILEPATH to a fixed path in /tmp, which another user may own, so the stub keeps ours.
     directory.write("keep_path.c", R"(#include <string.h>
         int __real_setenv(const char*, const char*, int);
         int __wrap_setenv(const char* name, const char* value, int replace) {
@@ -177,14 +177,35 @@ TEST_F(LikwidsExamples, MarkersReadBackInTheProgram) {
     EXPECT_THAT(shell("./a.out"), ContainsRegex("copy : +FLOPS_DP : metric : +Runtime .RDTSC. .s. : +[0-9]+[.][0-9]+"));
 }
 
-// These two ask for hardware events, and end by themselves with a message where there are none.
+// These two examples ask for hardware events and sleep for seconds. The stubs give them a group of software events
+// instead, and replace the sleep with page faults and with the signal that ends the monitor's loop.
 TEST_F(LikwidsExamples, Perfmon) {
-    build(strict_c, "C-likwidAPI.c");
-    const Outcome outcome = attempt("./a.out");
-    EXPECT_LE(outcome.status, 1);
+    environment["GROUP"] = directory.write(
+        "FAULTS.txt", "SHORT Faults\nEVENTSET\nPMC0 page-faults\nPMC1 minor-faults\n\nMETRICS\nFaults PMC0\n");
+    directory.write("stubs.c", R"(#include <signal.h>
+        #include "tests/support/subject.h"
+        int __real_perfmon_addEventSet(const char*);
+        int __wrap_perfmon_addEventSet(const char* events) { return __real_perfmon_addEventSet(getenv("GROUP")); }
+        unsigned sleep(unsigned seconds) {
+            touch_pages(1000);
+            if (getenv("INTERRUPT")) raise(SIGINT);
+            return 0;
+        })");
+    environment["top"] = source("");
+    const char* compiler = "cc -O2 -Werror=implicit-function-declaration -I$top stubs.c -Wl,--wrap=perfmon_addEventSet";
+    // The programs stay on one CPU, which must then show at least the 1,000 faults of a sleep.
+    const std::string cpu = std::to_string(sched_getcpu());
+    const std::string thousands = "[1-9][0-9]{3,}[.]0+\n";
+
+    build(compiler, "C-likwidAPI.c");
+    const Outcome outcome = attempt("taskset -c " + cpu + " ./a.out");
     EXPECT_THAT(outcome.out, ContainsRegex("with [0-9]+ CPUs"));
-    build(strict_c, "monitoring.c");
-    EXPECT_THAT(attempt("timeout -s INT 1 ./a.out").status, testing::AnyOf(0, 1, 124));
+    build(compiler, "monitoring.c");
+    if (outcome.err.find("will be n/a") != std::string::npos) GTEST_SKIP() << outcome.err;
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, ContainsRegex("Total sum measurements:.*PMC0 at CPU " + cpu + ": " + thousands));
+    EXPECT_THAT(shell("INTERRUPT=1 taskset -c " + cpu + " ./a.out"),
+                ContainsRegex("(Faults,cpu=" + cpu + " " + thousands + ".*){3}"));
 }
 
 TEST_F(Clients, FortranModule) {

@@ -1,4 +1,5 @@
-// The subjects check their own samples. This checks that they succeed, and holds what they heard against the report.
+// The test programs check the samples that their listeners receive. These tests check that the programs succeed, and
+// compare the values that they print with the report.
 #include <gmock/gmock.h>
 #include <sched.h>
 
@@ -6,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "tests/support/durations.h"
 #include "tests/support/profiled.h"
 
 namespace likwid_auto::test {
@@ -23,7 +25,7 @@ protected:
         return built("tests/programs/listener_" + program + "_" + GetParam());
     }
 
-    /// Returns what it printed.
+    /// Runs a scenario, expects it to succeed, and returns what it printed.
     std::string succeed(const std::string& program, const std::string& scenario, Environment environment = {}) {
         environment["OMP_WAIT_POLICY"] = "passive";  // Spinning would take long on a busy machine.
         run_ = std::make_unique<Profiled>(Arguments{subject(program), scenario}, environment);
@@ -67,9 +69,10 @@ TEST_P(Listeners, HearTheReportsTimes) {
     const double imbalance_s = region.imbalance_s.value();
     for (const double reported : {region.wall_s, region.wall_s, work_s, work_s, wait_s, wait_s, imbalance_s,
                                   imbalance_s, work_s, first_wait_s, second_wait_s}) {
-        double seconds = -1;
-        heard >> seconds;
-        EXPECT_NEAR(seconds, reported, 0.002 * reported) << heard.str();  // Each measures the tick's length itself.
+        double seconds = 0;
+        ASSERT_TRUE(heard >> seconds) << heard.str();
+        // Both come from the same clock readings, but the library and the collector each convert them to seconds.
+        EXPECT_NEAR(seconds, reported, clock_rate_error * reported) << heard.str();
     }
 }
 
@@ -163,7 +166,8 @@ TEST_P(Listeners, PausesNest) {
     EXPECT_THAT(parallel_calls, testing::ElementsAre(1, 2));
     EXPECT_THAT(measured.calls("thread"), testing::IsEmpty());
     EXPECT_THAT(measured.notes, HasSubstr("collection was paused for"));
-    EXPECT_THAT(measured.json, ContainsRegex(R"("unmeasured": ?true)"));  // So the report calls no pause serial.
+    // This keeps the report from taking the pauses for serial code.
+    EXPECT_THAT(measured.json, ContainsRegex(R"("unmeasured": ?true)"));
 }
 
 TEST_P(Listeners, MarkersLeaveOutTheirThreadsPause) {
@@ -171,7 +175,7 @@ TEST_P(Listeners, MarkersLeaveOutTheirThreadsPause) {
     const Results measured = results();
     const RegionResult& region = measured.region("across");
     EXPECT_EQ(region.calls, 1U);
-    EXPECT_LE(region.wall_s, unpaused_s * 1.002);
+    EXPECT_THAT(region.wall_s, testing::AllOf(testing::Gt(0), lasts_at_most(unpaused_s)));
     if (perf_event_works()) {
         EXPECT_EQ(region.events.at("page-faults"), 30);
     }
@@ -188,11 +192,25 @@ TEST_P(Listeners, ASettingStartsTheRunPaused) {
 
 INSTANTIATE_TEST_SUITE_P(With, Listeners, testing::Values("gcc", "clang"), [](const auto& test) { return test.param; });
 
-TEST(Tuner, LeavesTheStaticSchedule) {
+// How unbalanced each schedule is depends on the machine's load, so this checks that the tuner acts on what it hears.
+TEST(Tuner, TriesSchedulesUntilOneIsBalanced) {
     const Outcome outcome = run({built("examples/tuner"), "30"}, {{"OMP_NUM_THREADS", "2"}});
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.out, ContainsRegex(R"(^potential \(tuner.c:[0-9]+\): schedule\(static\) loses)"));
-    EXPECT_THAT(outcome.out, ContainsRegex(R"(with schedule\([a-z]+,)"));
+    std::istringstream lines(outcome.out);
+    std::string line;
+    std::getline(lines, line);
+    for (const std::string schedule : {"static", "static,16", "dynamic,4"}) {
+        ASSERT_THAT(line, testing::MatchesRegex(R"(potential \(tuner.c:[0-9]+\): schedule\()" + schedule +
+                                                R"(\) loses [0-9]+% to imbalance)"));
+        const int percent = std::stoi(line.substr(line.find("loses ") + 6));
+        std::getline(lines, line);
+        if (line.ends_with("with schedule(" + schedule + ")")) {
+            EXPECT_TRUE(percent <= 10 || schedule == "dynamic,4") << outcome.out;
+            return;
+        }
+        EXPECT_GE(percent, 10) << outcome.out;
+    }
+    FAIL() << "the tuner kept none of its schedules:\n" << outcome.out;
 }
 
 }  // namespace

@@ -96,6 +96,7 @@ void mixed() {
     check(cudaDeviceSynchronize());
     region("side by side", [&] {
         for (const cudaStream_t stream : streams) spin(500'000, stream);
+        check(cudaDeviceSynchronize());  // The region's time then bounds the time that the GPU was busy.
     });
     NVMON_MARKER_CLOSE;
 }

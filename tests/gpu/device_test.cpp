@@ -16,7 +16,7 @@ protected:
         if (probe.status != 0) GTEST_SKIP() << "no GPU here: " << probe.err;
     }
 
-    /// What a cluster sets to find the driver and to hand out its GPUs.
+    /// Passes on the variables with which a cluster locates the driver and hands out its GPUs.
     static Environment cuda_environment() {
         Environment environment;
         for (const char* name : {"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES"}) {
@@ -65,13 +65,16 @@ TEST_F(Device, GivesEachKindOfWorkToItsRegion) {
         {"side by side", {{"kernel-launches", 2}}},
     };
     for (const auto& [tag, counts] : expected) EXPECT_EQ(counts_of(results.region(tag)), counts) << tag;
-    EXPECT_THAT(results.region("side by side").events.at("busy-seconds"), is_between(0.499, 0.9));
+    // Two kernels of 0.5 s overlap, so adding their times would give more than the region took.
+    const RegionResult& overlapping = results.region("side by side");
+    EXPECT_THAT(overlapping.events.at("busy-seconds"), is_between(0.499, 1.01 * overlapping.wall_s));
     EXPECT_THAT(results.notes, testing::Not(HasSubstr("not yet reported")));
     std::uint64_t threads = 0;
     for (const auto& [routine, calls] : results.calls("thread")) threads += calls;
     EXPECT_EQ(threads, 3) << results.json;
     if (results.notes.find("NVML failed") != std::string::npos) return;
-    EXPECT_THAT(results.region("side by side").events.at("energy-joules"), is_between(1, 1000));
+    constexpr double most_watts = 2000;
+    EXPECT_THAT(overlapping.events.at("energy-joules"), is_between(1, most_watts * overlapping.wall_s));
 }
 
 TEST_F(Device, KeepsWorkThatEndsAfterStopHoweverTheProgramEnds) {
@@ -80,7 +83,8 @@ TEST_F(Device, KeepsWorkThatEndsAfterStopHoweverTheProgramEnds) {
         ASSERT_EQ(run.outcome.status, scene == "kill" ? 128 + SIGKILL : 0) << scene << ": " << run.outcome.err;
         const Results results = final_results(run.directory);
         EXPECT_EQ(counts_of(results.region("late")), (Counts{{"kernel-launches", 4}})) << scene;
-        EXPECT_THAT(results.region("late").events.at("busy-seconds"), is_between(0.399, 0.8)) << scene;
+        EXPECT_THAT(results.region("late").events.at("busy-seconds"), is_between(0.399, results.wall_s.value()))
+            << scene;
     }
 }
 

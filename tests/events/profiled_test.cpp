@@ -46,6 +46,7 @@ TEST(ProfiledEvents, ADenialLeavesCallsAndTimesAndOneMessage) {
         const Results results = run.results();
         EXPECT_EQ(results.region("touch").calls, 4U);
         EXPECT_GT(results.region("touch").wall_s, 0);
+        EXPECT_FALSE(results.region("touch").events.empty());
         EXPECT_THAT(results.region("touch").events, testing::Each(testing::Pair(testing::_, std::nullopt)));
     }
 }

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 Arguments plain_program() { return {safety_subject("endings_gcc"), "plain"}; }
 
-/// In a marker file that the library wrote by itself.
+/// Counts the calls in a marker file that the library wrote without a collector, and so without function names.
 std::uint64_t unnamed_calls(const Scratch& directory) {
     std::uint64_t sum = 0;
     for (const auto& [name, calls] : read_results(directory.path()).calls("marker")) {
@@ -28,7 +28,7 @@ TEST(Confinement, WithoutPerfEventTimesAndCallsRemain) {
         const Arguments rules{deny(SYS_perf_event_open, error)};
         if (!allowed(confined(rules, {"true"}))) GTEST_SKIP() << "seccomp filters are not allowed here";
         const Compared run(confined(rules, plain_program()));
-        EXPECT_EQ(run.messages(), 2U) << run.outcome.err;  // The second names the file.
+        EXPECT_EQ(run.messages(), 2U) << run.outcome.err;  // The second message gives the profile's name.
         EXPECT_THAT(run.outcome.err,
                     HasSubstr(error == EACCES || error == EPERM ? "perf_event_open" : "does not provide"));
         const RegionResult region = run.results().region("work");
@@ -111,7 +111,8 @@ TEST(Confinement, UnderALowMemoryLimitTheProgramRuns) {
         const Compared run(confined({limit(RLIMIT_AS, mebibytes << 20, mebibytes << 20)}, plain_program()),
                            {{"OMP_STACKSIZE", "256K"}});
         EXPECT_EQ(run.outcome.status, 0);
-        if (run.outcome.err.find("ulimit -v") == std::string::npos) {
+        // The library may refuse to measure under a tight limit, but 128 MiB must be enough.
+        if (mebibytes == 128 || run.outcome.err.find("ulimit -v") == std::string::npos) {
             EXPECT_EQ(run.results().calls("parallel")["work"], 10U) << run.outcome.err;
         }
     }

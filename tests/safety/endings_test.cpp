@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "tests/safety/harness.h"
+#include "tests/support/subject.h"
 
 namespace likwid_auto::test {
 namespace {
@@ -17,12 +18,12 @@ TEST(Endings, KeepTheNativeStatusAndEveryFinishedCall) {
         const char* scenario;
         int status;
         bool complete;
-        const char* also_open = "";
+        bool ends_in_region = false;
     };
     const Ending endings[] = {
         {"returns_43", 43, true},
-        {"primary_exits", 3, true, "end_in_region"},
-        {"worker_exits", 3, true, "end_in_region"},
+        {"primary_exits", 3, true, true},
+        {"worker_exits", 3, true, true},
         {"exits_at_once", 5, false},
         {"exits_quickly", 6, false},
         {"aborts", 128 + SIGABRT, false},
@@ -30,7 +31,7 @@ TEST(Endings, KeepTheNativeStatusAndEveryFinishedCall) {
         {"is_terminated", 128 + SIGTERM, false},
         {"handles_termination", SIGTERM, false},
         {"is_killed", 128 + SIGKILL, false},
-        {"is_killed_in_region", 128 + SIGKILL, false, "end_in_region"},
+        {"is_killed_in_region", 128 + SIGKILL, false, true},
         {"executes", 8, false},
         {"fails_to_execute", 128 + SIGKILL, false},
     };
@@ -44,7 +45,8 @@ TEST(Endings, KeepTheNativeStatusAndEveryFinishedCall) {
             EXPECT_EQ(results.complete, ending.complete);
             EXPECT_EQ(results.region("work").calls, 10U);
             EXPECT_THAT(results.notes, ::testing::ContainsRegex("still open.*unfinished"));
-            EXPECT_THAT(results.notes, HasSubstr(ending.also_open));
+            EXPECT_EQ(::testing::Value(results.notes, HasSubstr("end_in_region")), ending.ends_in_region)
+                << results.notes;
         }
     }
 }
@@ -90,7 +92,8 @@ void expect_within_truth(const Results& results, const Truth& truth, bool is_che
             if (region.kind == "parallel") {
                 EXPECT_LE(thread.calls, truth.begun());
             }
-            // A torn row would have its calls without their events. The kernel may add a fault of its own.
+            // Each call takes one fault, so a row that was read half-written would have fewer faults than calls.
+            // The kernel may add a few faults of its own.
             if (region.name == "touch" && perf_event_works()) {
                 const double extra = thread.events.at("page-faults").value() - static_cast<double>(thread.calls);
                 EXPECT_TRUE(extra >= 0 && extra <= 3) << extra;
@@ -163,11 +166,15 @@ TEST(Collector, ASuspendedJobIsNotTakenForAStuckCollector) {
     const pid_t collector = waiting.collector();
     kill(collector, SIGSTOP);
     waiting.directory.write("go", "");
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));  // The program now waits for its files.
-    kill(waiting.command.pid(), SIGSTOP);
-    std::this_thread::sleep_for(std::chrono::milliseconds(3200));
-    kill(waiting.command.pid(), SIGCONT);
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    // Once the program has left main(), it sleeps only while it waits for the collector to write its files.
+    const pid_t program = waiting.command.pid();
+    wait_until([&] { return waiting.command.out().ends_with("leaving\n") && task_state(program) == 'S'; });
+    kill(program, SIGSTOP);
+    wait_until([&] { return task_state(program) == 'T'; });
+    std::this_thread::sleep_for(std::chrono::milliseconds(3200));  // A collector may be silent for 3 s.
+    kill(program, SIGCONT);
+    // The program must judge the collector while that is still stopped. It then either sleeps again or ends.
+    wait_until([&] { return task_state(program) == 'S' || task_state(program) == 'Z'; });
     kill(collector, SIGCONT);
     EXPECT_THAT(waiting.command.wait().err, Not(HasSubstr("stuck")));
     EXPECT_TRUE(read_results(waiting.directory.path()).complete);

@@ -1,4 +1,4 @@
-// We are a guest in the program's process, beside its other guests.
+// The library shares the program's process with plug-ins, allocators and other tools, and must disturb none of them.
 #include <sys/resource.h>
 
 #include "tests/safety/harness.h"

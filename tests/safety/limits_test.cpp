@@ -40,6 +40,7 @@ TEST(Limits, DescriptorsAreTheProgramsFirst) {
         const Results results = run.results();
         const auto& marker = *std::ranges::find(results.regions, "marker", &RegionResult::kind);
         EXPECT_EQ(marker.threads.size(), 256U);
+        EXPECT_GT(threads_with_counts(marker), 0U);
         EXPECT_EQ(threads_with_counts(marker) == 256, files.all_counted);
         EXPECT_EQ(count_occurrences(run.outcome.err, "ulimit -n"), files.all_counted ? 0U : 1U) << run.outcome.err;
         EXPECT_EQ(count_occurrences(results.notes, "ulimit -n"), files.all_counted ? 0U : 1U);

@@ -1,4 +1,4 @@
-// MPI and Slurm: one file for each rank, one voice, and one report.
+// Under MPI and Slurm each rank writes its own files, only one rank prints messages, and the report merges the ranks.
 #include "tests/safety/harness.h"
 
 namespace likwid_auto::test {
@@ -26,7 +26,7 @@ protected:
         if (!usable) GTEST_SKIP() << "Open MPI is not installed";
     }
 
-    /// Four ranks on this machine alone.
+    /// A command that starts four ranks on this machine, and uses no network.
     static Arguments mpirun(const Arguments& more) {
         return Arguments{"mpirun",
                          "--allow-run-as-root",
@@ -58,6 +58,7 @@ protected:
         EXPECT_TRUE(results.complete);
         EXPECT_EQ(results.process_count, 4U);
         EXPECT_EQ(results.calls("parallel"), (Calls{{"work", 1 + 2 + 3 + 4}, {"uneven", 4}}));
+        EXPECT_EQ(results.region("uneven").threads.size(), 4U * 2);
         for (const ThreadResult& thread : results.region("uneven").threads) {
             EXPECT_GE(thread.work_s, 0.0195 * (thread.process + 1));
         }

@@ -63,7 +63,7 @@ static void is_killed_in_region(void) { end_in_region(1, send, SIGKILL); }
 
 static void* outlive_main(void* main_thread) {
     pthread_join((pthread_t)main_thread, 0);
-    sleep_ms(600); /* The collector looks whether we are alive twice a second. */
+    sleep_ms(600); /* The collector checks twice a second whether the program is alive. */
     work(10);
     exit(4);
 }
@@ -78,6 +78,7 @@ static void waits(void) {
     work(10);
     wait_for_test();
     work(5);
+    puts("leaving");
     exit_status = 7;
 }
 

@@ -93,9 +93,9 @@ TEST(Guest, TheProgramMayCloseEveryDescriptorAndReuseTheNumbers) {
             EXPECT_EQ(read_file(run.directory / "own"), "0123456789abcdefghijklmnopqrstuvwxyz");
             const RegionResult region = run.results().region("touch_in_team");
             EXPECT_EQ(region.calls, 2U);
-            // The library opens its counters again, so the second call is counted too.
+            // The library must open its counters again. An estimate from the smaller first call would be too low.
             if (perf_event_works()) {
-                EXPECT_NEAR(region.events.at("page-faults").value(), 400, 40);
+                EXPECT_NEAR(region.events.at("page-faults").value(), 2 * (100 + 300), 40);
             } else {
                 EXPECT_EQ(region.events.at("page-faults"), std::nullopt);
             }

@@ -35,21 +35,21 @@ static void pauses(void) {
     work(4);
 }
 
-static NOINLINE void touch_in_team(void) {
+static NOINLINE void touch_in_team(size_t pages) {
 #pragma omp parallel num_threads(2)
-    touch_pages(100);
+    touch_pages(pages);
 }
 
-/* Puts a file of its own at every number where we might have had one. */
+/* Closes all descriptors, and puts a file of its own at every number that the library might have used. */
 static void takes_all_descriptors(void) {
-    touch_in_team();
+    touch_in_team(100);
     const int limit = getdtablesize() < 1100 ? getdtablesize() : 1100;
     for (int fd = 2; fd < limit; ++fd) close(fd);
     const int own = open("own", O_RDWR | O_CREAT, 0600);
     REQUIRE(own == 2 && write(own, "0123456789abcdefghijklmnopqrstuvwxyz", 36) == 36 && lseek(own, 1, SEEK_SET) == 1);
     for (int fd = 3; fd < limit - 8; ++fd) REQUIRE(dup(own) == fd);
-    touch_in_team();
-    stop("never started"); /* Worth a warning, which has nowhere to go. */
+    touch_in_team(300);
+    stop("never started"); /* This causes a warning, which must not be written into the program's file. */
     omp_pause_resource_all(omp_pause_soft);
     int lost = 0;
     for (int fd = 2; fd < limit - 8; ++fd) lost += fcntl(fd, F_GETFD) != 0;
@@ -90,7 +90,7 @@ static void uses_decimal_commas(void) {
 
 static void* idle(void* unused) { return unused; }
 
-/* All that we might have changed. */
+/* Prints all the state of the process that the library might have changed. */
 static void describes_itself(void) {
     errno = EDOM;
     mark("first", 1);
@@ -113,7 +113,7 @@ static void describes_itself(void) {
     printf("\nlimit %ld, next descriptor %d, dlerror %d\n", (long)files.rlim_cur, dup(0), dlerror() != 0);
 }
 
-/* The kernel gives out the lowest free number, to a new thread's counters too. */
+/* The program relies on getting descriptor 0 back, while each new thread's counters also take the lowest free one. */
 static void reopens_stdin_beside_new_threads(void) {
     work(10);
     int wrong = 0;

@@ -43,8 +43,9 @@ TEST_P(Regions, IdleTimeBetweenRegionsIsInNeither) {
 
 TEST_P(Regions, AlternatingTeamsAreCountedExactly) {
     const std::uint64_t rounds = GetParam() == "clang" ? 50'000 : 5000;  // libgomp makes new threads each time.
-    const Results results =
-        Profiled({program("regions"), "alternate"}, passive({{"ROUNDS", std::to_string(rounds)}})).results();
+    // LLVM's runtime yields its CPU in every round by default, which on a busy machine costs a whole time slice.
+    const Environment settings{{"ROUNDS", std::to_string(rounds)}, {"KMP_USE_YIELD", "0"}};
+    const Results results = Profiled({program("regions"), "alternate"}, passive(settings)).results();
     EXPECT_EQ(results.calls("parallel"), (Calls{{"team_of_four", rounds}, {"team_of_two", rounds}}));
     EXPECT_THAT(of_threads(results.region("team_of_four"), &ThreadResult::calls),
                 ElementsAre(rounds, rounds, rounds, rounds));

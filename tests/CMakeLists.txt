@@ -11,11 +11,10 @@ target_link_libraries(test_profiled PUBLIC test_support PRIVATE likwid_auto_core
 add_dependencies(test_profiled likwid_auto likwid-auto-collector likwid-auto-report)
 include(support/Programs.cmake)
 
-# likwid_auto_test(NAME LABEL label SOURCES file... [LIBRARIES target...] [DEPENDS target...] [SERIAL])
+# likwid_auto_test(NAME LABEL label SOURCES file... [LIBRARIES target...] [DEPENDS target...])
 # Label "unit" is for tests that start none of our programs: those also run under the sanitizers.
-# SERIAL is for tests that need the CPUs to themselves.
 function(likwid_auto_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "SERIAL" "LABEL" "SOURCES;LIBRARIES;DEPENDS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES;DEPENDS")
     add_executable(${name} ${arg_SOURCES})
     target_compile_options(${name} PRIVATE -O0)  # Optimising GoogleTest's macros doubles the build time.
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON)  # Its headers are read once.
@@ -27,10 +26,10 @@ function(likwid_auto_test name)
         add_dependencies(unit_tests ${name})
     endif()
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                         PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600 RUN_SERIAL ${arg_SERIAL})
+                         PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600)
 endfunction()
 add_custom_target(unit_tests)
 
-foreach(part core collector config events profile report golden launcher preload safety listeners api gpu fuzz)
+foreach(part core collector config events profile report golden launcher preload safety listeners api gpu structure fuzz)
     add_subdirectory(${part})
 endforeach()

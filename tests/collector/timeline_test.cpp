@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/regions/markers.h"
+#include "core/regions/scopes.h"
 #include "core/regions/teams.h"
 #include "core/regions/thread_life.h"
 #include "likwid-auto/likwid-auto.h"
@@ -238,6 +239,44 @@ TEST_F(Timeline, AMarkerLeavesOutAPauseAndARestartedCall) {
     at(180, likwid_auto_collection_start);
     EXPECT_THAT(thread_times(regions().at(0)), ElementsAre(ThreadTimes{15, 0, 0, 0}));
     EXPECT_EQ(regions().at(0).calls, 1);
+}
+
+TEST_F(Timeline, ScopesEndByHandleInAnyOrder) {
+    std::array<NamedScope*, 2> handles{};
+    const auto begin = [&](std::size_t i, std::string_view name) {
+        with_thread(
+            [&](Thread& thread) { handles[i] = begin_scope(thread, *add_tag(thread, RegionKind::marker, name)); });
+    };
+    const auto end = [&](std::size_t i) {
+        with_thread([&](Thread& thread) { EXPECT_EQ(end_scope(thread, *handles[i]), nullptr); });
+    };
+    at(0, [&] { begin(0, "kernel"); });
+    at(10, [&] { begin(1, "copy"); });
+    at(15, [&] { end(0); });
+    at(40, [&] { end(1); });
+    const auto both = regions();
+    EXPECT_EQ(std::tuple(both.at(0).wall_s, both.at(1).wall_s, both.at(1).parent),
+              std::tuple(15, 30, both.at(0).context));
+}
+
+/// No released kind of named scope splits its waits, so this one borrows the row of parallel regions.
+TEST_F(Timeline, TheActivityHoldsOutsideTeamsAndReachesEveryScopeThatSplitsWaits) {
+    NamedScope* handle = nullptr;
+    at(0, [&] {
+        with_thread(
+            [&](Thread& thread) { handle = begin_scope(thread, *add_tag(thread, RegionKind::parallel, "split")); });
+    });
+    at(10, turn_to(Activity::lock));
+    at(14, [] { EXPECT_EQ(switch_activity(Activity::work), Activity::lock); });
+    at(20, start(call, 1));
+    at(22, turn_to(Activity::lock));
+    at(25, turn_to(Activity::work));
+    at(30, end_launch);
+    at(40, turn_to(Activity::barrier));
+    at(50, [&] { with_thread([&](Thread& thread) { (void)end_scope(thread, *handle); }); });
+    at(60, turn_to(Activity::work));
+    EXPECT_THAT(thread_times(regions().at(0)), ElementsAre(ThreadTimes{33, 10, 0, 7}));
+    EXPECT_THAT(thread_times(regions().at(1)), ElementsAre(ThreadTimes{7, 0, 0, 3}));
 }
 
 /// Keeps the values of some counters in each sample, with times in ticks and -1 for one that was not measured.

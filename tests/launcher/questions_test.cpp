@@ -23,6 +23,11 @@ TEST(Questions, CpusOfAnotherMachine) {
     EXPECT_THAT(launch({"--cpus", "0"}, {{"HWLOC_SYNTHETIC", "pack:x"}}).err, HasSubstr("HWLOC_SYNTHETIC"));
 }
 
+TEST(Questions, LongOptionsMayBeAbbreviated) {
+    EXPECT_EQ(launch({"--cpu=E:N:4"}, two_sockets).out, "0,8,1,9\n");
+    EXPECT_THAT(launch({"--topo"}, two_sockets).out, HasSubstr("Architecture:"));
+}
+
 TEST(Questions, PlainNumbersCountInsideAMask) {
     const auto allowed = config::current_affinity();
     if (allowed.size() < 2) GTEST_SKIP() << "needs two CPUs";

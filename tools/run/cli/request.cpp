@@ -1,3 +1,5 @@
+// The report uses CLI11, but the launcher cannot. Its released spellings include every unambiguous abbreviation of a
+// long option, such as --topo or --gr=MEM, which getopt_long accepts and CLI11 takes for the start of the command.
 #include "tools/run/cli/request.h"
 
 #include <getopt.h>

@@ -81,20 +81,14 @@ void load(const Json& json, std::vector<Value>& list) {
     }
 }
 
-/// A list whose places have fixed meanings. A later release may add more at the end.
-class Columns {
-public:
-    explicit Columns(const Json& json) : next_(list_in(json).begin()), end_(list_in(json).end()) {}
-
-    Columns& need(auto&... values) {
-        ((require(has_more(), "a row has too few columns"), load(*next_, values), ++next_), ...);
-        return *this;
-    }
-    [[nodiscard]] bool has_more() const { return next_ != end_; }
-
-private:
-    simdjson::dom::array::iterator next_, end_;
-};
+/// Reads the places of a list from `first` on, which have fixed meanings. A later release may add more at the end.
+void load_columns(const Json& json, std::size_t first, auto&... columns) {
+    const auto items = list_in(json);
+    require(items.size() >= first + sizeof...(columns), "a row has too few columns");
+    auto next = items.begin();
+    while (first-- > 0) ++next;
+    ((load(*next, columns), ++next), ...);
+}
 
 /// An object's fields. Unknown ones are left alone, so that a later release can add some.
 class Fields {
@@ -121,11 +115,11 @@ private:
 
 void load(const Json& json, Count& count) {
     if (!json.is_array()) return load(json, count.value);
-    Columns(json).need(count.value, count.coverage);
+    load_columns(json, 0, count.value, count.coverage);
     require(count.coverage <= 1, "a coverage is above 1");
 }
 
-void load(const Json& json, Cpu& cpu) { Columns(json).need(cpu.id, cpu.core, cpu.socket); }
+void load(const Json& json, Cpu& cpu) { load_columns(json, 0, cpu.id, cpu.core, cpu.socket); }
 
 void load(const Json& json, Event& event) {
     const Fields fields(json);
@@ -142,17 +136,17 @@ void load(const Json& json, Group& group) {
 }
 
 void load(const Json& json, ThreadRow& row) {
-    Columns columns(json);
-    columns.need(row.thread, row.cpu, row.calls);
     row.seconds.fill(NAN);
-    for (const auto& activity : first_activities) columns.need(row.seconds[activity.id]);
-    columns.need(row.migrations, row.cpu_s, row.page_faults, row.context_switches, row.events);
+    double* const seconds = row.seconds.data();
+    load_columns(json, 0, row.thread, row.cpu, row.calls, seconds[0], seconds[1], seconds[2], seconds[3],
+                 row.migrations, row.cpu_s, row.page_faults, row.context_switches, row.events);
+    std::size_t column = 12;
     for (const auto& activity : later_activities) {
-        if (columns.has_more()) columns.need(row.seconds[activity.id]);
+        if (column < list_in(json).size()) load_columns(json, column++, row.seconds[activity.id]);
     }
 }
 
-void load(const Json& json, SocketRow& row) { Columns(json).need(row.socket, row.events); }
+void load(const Json& json, SocketRow& row) { load_columns(json, 0, row.socket, row.events); }
 
 void load(const Json& json, Process& process) {
     const Fields fields(json);

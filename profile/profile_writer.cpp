@@ -72,7 +72,7 @@ void write_thread(JsonWriter& json, const ThreadRow& row) {
     json.value(row.migrations);
     for (const auto& total : {row.cpu_s, row.page_faults, row.context_switches}) json.value(if_possible(total));
     write_stored_counts(json, row.events);
-    for (const auto& activity : later_activities) json.value(if_possible(row.seconds[activity.id]));
+    for (const auto& activity : later_activities) json.value(not_negative(row.seconds[activity.id]));
     json.end_array();
 }
 

@@ -25,7 +25,7 @@ TEST(Questions, CpusOfAnotherMachine) {
 
 TEST(Questions, LongOptionsMayBeAbbreviated) {
     EXPECT_EQ(launch({"--cpu=E:N:4"}, two_sockets).out, "0,8,1,9\n");
-    EXPECT_THAT(launch({"--topo"}, two_sockets).out, HasSubstr("Architecture:"));
+    EXPECT_THAT(launch({"--topo"}, two_sockets).out, HasSubstr("Threads per core:  2"));
 }
 
 TEST(Questions, PlainNumbersCountInsideAMask) {

@@ -35,7 +35,7 @@ TEST(Table, LeadsWithTheCostliestRegion) {
     run.parallel("sweep", {9, 8.5}).mean_s = 0.09;
     EXPECT_THAT(report_of({run}), testing::StartsWith(R"(app: 10.000 s, 2 threads, on n01
 
-Region            RegionKind      Time [s]  Run [%]  Calls  Threads  Per call  Imbalance [s]
+Region            Kind      Time [s]  Run [%]  Calls  Threads  Per call  Imbalance [s]
 sweep (app.c:42)  parallel     9.000     90.0    100        2   90.0 ms          0.250
 kernel            gpu        0.00004     <0.1    100        1
 helper            thread      10.000    100.0    100        1

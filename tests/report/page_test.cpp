@@ -45,7 +45,7 @@ TEST_F(Page, ShowsEveryPartAndKeepsTagsAsText) {
         seen.images = all("img").length;
         seen.breakdown = texts("#breakdown")[0];
         seen.findings = texts(".headline");
-        seen.bars = all("#detail .bars .seconds[core::Activity::work]").map((bar) => Math.round(parseFloat(bar.style.width)));
+        seen.bars = all("#detail .bars .work_s").map((bar) => Math.round(parseFloat(bar.style.width)));
         seen.heat = all("canvas").map((canvas) => [canvas.width, canvas.height]);
         seen.source = texts("pre .here");
         seen.cpus = texts(".cpu.used");

@@ -18,8 +18,8 @@ bool append_text(core::RecordWriter& record, GpuText role, std::string_view text
     return record.append(core::EntryType::gpu_text, core::GpuTextEntry{{}, 0, role, event}, text).number != 0;
 }
 
-/// Sets `*count` to the part of `wanted` that it has room for, and returns that.
-std::size_t fit(int* count, std::size_t wanted) {
+/// `*count` is the caller's capacity. Lowers it to `wanted` if that is less, and returns the result.
+std::size_t clamp_count(int* count, std::size_t wanted) {
     if (count == nullptr) return 0;
     *count = std::clamp(*count, 0, static_cast<int>(wanted));
     return static_cast<std::size_t>(*count);
@@ -77,45 +77,45 @@ Accounts::Account* Accounts::account_of(Tag& tag) {
     return tag.by_group[group_].get();
 }
 
-bool Accounts::add(std::string_view text) {
+bool Accounts::register_tag(std::string_view text) {
     const std::lock_guard lock(mutex_);
     Tag* tag = find_or_add(text);
     return tag != nullptr && account_of(*tag) != nullptr;
 }
 
-void Accounts::close(Caller& caller, std::vector<Caller::Open>::iterator call) {
+void Accounts::close(Thread& thread, std::vector<Thread::Call>::iterator call) {
     if (Account* account = call->account) {
         --account->open_calls;
         publish(*account);
     }
-    caller.open_.erase(call);
-    caller.owners_ = nullptr;
+    thread.open_.erase(call);
+    thread.owners_ = nullptr;
 }
 
-bool Accounts::start(Caller& caller, std::string_view text, bool paused, std::uint64_t now_ns) {
+bool Accounts::start(Thread& thread, std::string_view text, bool paused, std::uint64_t now_ns) {
     const std::lock_guard lock(mutex_);
     Tag* tag = find_or_add(text);
     Account* account = tag == nullptr ? nullptr : account_of(*tag);
     if (account == nullptr) return false;
-    if (const auto running = std::ranges::find(caller.open_, tag, &Caller::Open::tag); running != caller.open_.end()) {
+    if (const auto running = std::ranges::find(thread.open_, tag, &Thread::Call::tag); running != thread.open_.end()) {
         warn_once("twice", fmt::format("GPU marker {} was started again before it was stopped; the call's time counts "
                                        "from the second Start",
                                        in_quotes(text)));
-        close(caller, running);
+        close(thread, running);
     }
-    caller.open_.push_back({tag, paused ? nullptr : account});
-    caller.owners_ = nullptr;
+    thread.open_.push_back({tag, paused ? nullptr : account});
+    thread.owners_ = nullptr;
     if (paused || account->open_calls++ != 0) return true;
     account->counted_until_ns = std::max(account->counted_until_ns, now_ns);
     for (core::GpuRow* row : account->rows) row->open.store(1, std::memory_order_relaxed);
     return true;
 }
 
-bool Accounts::stop(Caller& caller, std::string_view text, std::uint64_t now_ns) {
+bool Accounts::stop(Thread& thread, std::string_view text, std::uint64_t now_ns) {
     const std::lock_guard lock(mutex_);
     const auto tag = tags_.find(text);
-    const auto call = std::ranges::find(caller.open_, tag == tags_.end() ? nullptr : &tag->second, &Caller::Open::tag);
-    if (call == caller.open_.end()) {
+    const auto call = std::ranges::find(thread.open_, tag == tags_.end() ? nullptr : &tag->second, &Thread::Call::tag);
+    if (call == thread.open_.end()) {
         warn_once("unstarted",
                   fmt::format("GPU marker {} was stopped on a thread that had not started it; such a Stop is ignored",
                               in_quotes(text)));
@@ -126,7 +126,7 @@ bool Accounts::stop(Caller& caller, std::string_view text, std::uint64_t now_ns)
         account->wall_ns += core::elapsed(account->counted_until_ns, now_ns);
         account->counted_until_ns = std::max(account->counted_until_ns, now_ns);
     }
-    close(caller, call);
+    close(thread, call);
     return true;
 }
 
@@ -148,7 +148,7 @@ void Accounts::next_group() {
     group_ = (group_ + 1) % selection_.groups.size();
 }
 
-bool Accounts::read(std::string_view text, const core::GpuReading& reading, bool whole) {
+bool Accounts::read(std::string_view text, const core::GpuReading& reading, bool complete) {
     const std::lock_guard lock(mutex_);
     Account* account = find_account(text);
     if (account == nullptr) return false;
@@ -156,9 +156,9 @@ bool Accounts::read(std::string_view text, const core::GpuReading& reading, bool
     if (reading.calls != nullptr) *reading.calls = static_cast<int>(std::min<std::uint64_t>(account->calls, INT_MAX));
 
     const std::vector<Column>& columns = selection_.groups[group_].columns;
-    const std::size_t devices = fit(reading.device_count, reading.events == nullptr ? 0 : account->rows.size());
-    const std::size_t events = fit(reading.event_count, devices == 0 ? 0 : columns.size());
-    const bool known = whole || !awaiting_records_.contains(account);
+    const std::size_t devices = clamp_count(reading.device_count, reading.events == nullptr ? 0 : account->rows.size());
+    const std::size_t events = clamp_count(reading.event_count, devices == 0 ? 0 : columns.size());
+    const bool known = complete || !awaiting_records_.contains(account);
     for (std::size_t slot = 0; slot < devices; ++slot) {
         const core::GpuTotals sums = totals(*account, slot);
         for (std::size_t i = 0; i < events && reading.events[slot] != nullptr; ++i)
@@ -167,20 +167,20 @@ bool Accounts::read(std::string_view text, const core::GpuReading& reading, bool
     return true;
 }
 
-const Accounts::Owners& Accounts::owners_of(Caller& caller) {
-    if (caller.owners_ != nullptr) return *caller.owners_;
+const Accounts::Owners& Accounts::owners_of(Thread& thread) {
+    if (thread.owners_ != nullptr) return *thread.owners_;
     Owners owners;
-    for (const Caller::Open& call : caller.open_) {
+    for (const Thread::Call& call : thread.open_) {
         if (call.account != nullptr) owners.push_back(call.account);
     }
     std::ranges::sort(owners);
-    caller.owners_ = &*owner_sets_.insert(std::move(owners)).first;
-    return *caller.owners_;
+    thread.owners_ = &*owner_sets_.insert(std::move(owners)).first;
+    return *thread.owners_;
 }
 
-void Accounts::launched(Caller& caller, std::uint32_t correlation) {
+void Accounts::launched(Thread& thread, std::uint32_t correlation) {
     const std::lock_guard lock(mutex_);
-    const Owners& owners = owners_of(caller);
+    const Owners& owners = owners_of(thread);
     launches_.add(correlation, &owners);
     ++launch_count_;
     for (Account* account : owners) {
@@ -189,7 +189,7 @@ void Accounts::launched(Caller& caller, std::uint32_t correlation) {
     }
 }
 
-void Accounts::credit(const Work& work, std::set<Account*>& changed) {
+void Accounts::attribute(const Work& work, std::set<Account*>& changed) {
     const auto device = std::ranges::find(selection_.devices, static_cast<int>(work.device));
     if (device == selection_.devices.end()) return;
     const auto slot = static_cast<std::size_t>(device - selection_.devices.begin());
@@ -213,10 +213,10 @@ void Accounts::credit(const Work& work, std::set<Account*>& changed) {
     }
 }
 
-void Accounts::finished(std::span<const Work> records) {
+void Accounts::add_records(std::span<const Work> records) {
     const std::lock_guard lock(mutex_);
     std::set<Account*> changed;
-    for (const Work& work : records) credit(work, changed);
+    for (const Work& work : records) attribute(work, changed);
     for (const Account* account : changed) publish(*account);
     awaiting_energy_.merge(changed);
 }
@@ -229,7 +229,7 @@ void Accounts::mark_lost(std::string_view cause) {
     }
 }
 
-void Accounts::lose_records(std::string_view cause) {
+void Accounts::records_lost(std::string_view cause) {
     const std::lock_guard lock(mutex_);
     mark_lost(cause);
 }
@@ -244,7 +244,7 @@ bool Accounts::awaits_records() {
     return !awaiting_records_.empty();
 }
 
-void Accounts::settle(std::uint64_t launches) {
+void Accounts::mark_complete(std::uint64_t launches) {
     const std::lock_guard lock(mutex_);
     for (auto next = awaiting_records_.begin(); next != awaiting_records_.end();) {
         Account* account = *next++;
@@ -254,8 +254,8 @@ void Accounts::settle(std::uint64_t launches) {
     }
 }
 
-bool Accounts::follow_energy(Account& account) {
-    for (std::size_t slot = 0; slot < account.tallies.size(); ++slot) account.tallies[slot].follow(curve(slot));
+bool Accounts::update_energy(Account& account) {
+    for (std::size_t slot = 0; slot < account.tallies.size(); ++slot) account.tallies[slot].add_energy(curve(slot));
     publish(account);
     return std::ranges::any_of(account.tallies, &Tally::awaits_energy);
 }
@@ -264,12 +264,12 @@ void Accounts::add_energy(std::size_t slot, std::uint64_t now_ns, std::optional<
     const std::lock_guard lock(mutex_);
     if (!millijoules) curves_[slot].reset();
     if (curves_[slot]) curves_[slot]->add(now_ns, *millijoules);
-    std::erase_if(awaiting_energy_, [&](Account* account) { return !follow_energy(*account); });
+    std::erase_if(awaiting_energy_, [&](Account* account) { return !update_energy(*account); });
 }
 
 bool Accounts::awaits_energy() {
     const std::lock_guard lock(mutex_);
-    std::erase_if(awaiting_energy_, [&](Account* account) { return !follow_energy(*account); });
+    std::erase_if(awaiting_energy_, [&](Account* account) { return !update_energy(*account); });
     return !awaiting_energy_.empty();
 }
 

@@ -1,4 +1,5 @@
-// The books of GPU markers: which regions launched what, and their rows in the record. It knows nothing of CUDA.
+// Attributes GPU work to the marker regions that launched it, and writes their totals to the record. It does not depend
+// on CUDA, so it can be tested without a GPU.
 #pragma once
 
 #include <map>
@@ -15,63 +16,65 @@
 
 namespace likwid_auto::gpu {
 
-/// Any thread may call any function.
+/// Holds one account for each marker tag and event group. All public functions are thread-safe.
 class Accounts {
     struct Account;
     struct Tag;
     using Owners = std::vector<Account*>;
 
 public:
-    /// A thread that starts regions.
-    class Caller {
+    /// The regions that one thread has open.
+    class Thread {
         friend Accounts;
-        struct Open {
+        struct Call {
             const Tag* tag;
             Account* account;  // Null if collection was paused at the Start.
         };
-        std::vector<Open> open_;
+        std::vector<Call> open_;
         const Owners* owners_ = nullptr;  // The accounts of `open_`, found at the first launch after a change.
     };
 
     Accounts(core::GpuHost host, Selection selection, std::size_t most_launches = std::size_t{1} << 20);
 
-    /// Tells the collector that GPUs are measured, and how. To be called once, before any region.
+    /// Writes the output file's name, the groups and their events to the record. Call it once, before any region.
     void describe_groups() const;
 
-    bool add(std::string_view tag);
-    bool start(Caller& caller, std::string_view tag, bool paused, std::uint64_t now_ns);
-    bool stop(Caller& caller, std::string_view tag, std::uint64_t now_ns);
+    bool register_tag(std::string_view tag);
+    bool start(Thread& thread, std::string_view tag, bool paused, std::uint64_t now_ns);
+    bool stop(Thread& thread, std::string_view tag, std::uint64_t now_ns);
     bool reset(std::string_view tag);
     void next_group();
-    /// With `whole` false, records are known to be missing, and the events read as NaN.
-    bool read(std::string_view tag, const core::GpuReading& reading, bool whole);
+    /// Fills in `reading`. Pass `complete` as false if some activity records have not arrived: the events then read as
+    /// NaN if this region is waiting for any.
+    bool read(std::string_view tag, const core::GpuReading& reading, bool complete);
 
-    /// The launch belongs to the regions that `caller` has open.
-    void launched(Caller& caller, std::uint32_t correlation);
-    void finished(std::span<const Work> records);
+    /// Notes a launch, which belongs to every region that `thread` has open.
+    void launched(Thread& thread, std::uint32_t correlation);
+    void add_records(std::span<const Work> records);
     /// CUPTI has lost records, so the events of every region that awaited any are unknown.
-    void lose_records(std::string_view cause);
+    void records_lost(std::string_view cause);
 
-    /// Rises with every launch.
+    /// The number of launches so far.
     [[nodiscard]] std::uint64_t launch_count();
     [[nodiscard]] bool awaits_records();
-    /// The records of all launches up to this launch_count() have come.
-    void settle(std::uint64_t launches);
+    /// Notes that the activity records of the first `launches` launches have all arrived.
+    void mark_complete(std::uint64_t launches);
 
-    /// `slot` is a place in Selection::devices. No reading means that the device has no counter, from now on.
+    /// Adds an energy reading. `slot` is an index into Selection::devices. An empty reading turns energy off for that
+    /// device for good.
     void add_energy(std::size_t slot, std::uint64_t now_ns, std::optional<std::uint64_t> millijoules);
     [[nodiscard]] bool awaits_energy();
 
 private:
     struct Account {
-        std::vector<core::GpuRow*> rows;  // These two have an entry for each selected device.
-        std::vector<Tally> tallies;
+        std::vector<core::GpuRow*> rows;  // One for each selected device.
+        std::vector<Tally> tallies;       // One for each selected device.
         std::uint64_t calls = 0;
         std::uint64_t wall_ns = 0;
         unsigned open_calls = 0;
         std::uint64_t counted_until_ns = 0;
         std::uint64_t reset_at_id = 0;  // Launches up to this one are from before the last Reset.
-        std::uint64_t last_launch = 0;  // As a launch_count().
+        std::uint64_t last_launch = 0;  // The value of launch_count() after this region's latest launch.
         bool lost_records = false;
     };
     struct Tag {
@@ -82,15 +85,15 @@ private:
     Tag* find_or_add(std::string_view text);
     Account* find_account(std::string_view text);
     Account* account_of(Tag& tag);
-    void close(Caller& caller, std::vector<Caller::Open>::iterator call);
-    const Owners& owners_of(Caller& caller);
-    void credit(const Work& work, std::set<Account*>& changed);
+    void close(Thread& thread, std::vector<Thread::Call>::iterator call);
+    const Owners& owners_of(Thread& thread);
+    void attribute(const Work& work, std::set<Account*>& changed);
     void mark_lost(std::string_view cause);
     [[nodiscard]] const EnergyCurve* curve(std::size_t slot) const;
     [[nodiscard]] core::GpuTotals totals(const Account& account, std::size_t slot) const;
     void publish(const Account& account) const;
-    /// Returns whether the account still awaits energy.
-    bool follow_energy(Account& account);
+    /// Adds the energy that has become known. Returns whether some of the account's work still lacks its energy.
+    bool update_energy(Account& account);
     void warn_once(std::string_view kind, std::string_view message);
 
     const core::GpuHost host_;

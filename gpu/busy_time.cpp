@@ -4,7 +4,7 @@
 
 namespace likwid_auto::gpu {
 
-void BusyTime::add(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Stretch>& gained) {
+void BusyTime::add(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Interval>& gained) {
     if (start_ns < forgotten_end_ns_) {
         add_exactly(start_ns, std::min(end_ns, forgotten_start_ns_), gained);
         add_among_forgotten(std::max(start_ns, forgotten_start_ns_), std::min(end_ns, forgotten_end_ns_), gained);
@@ -13,7 +13,7 @@ void BusyTime::add(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Str
     while (ends_.size() > most_intervals_) forget_earliest();
 }
 
-void BusyTime::add_exactly(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Stretch>& gained) {
+void BusyTime::add_exactly(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Interval>& gained) {
     if (start_ns >= end_ns) return;
     const auto gain = [&](std::uint64_t from_ns, std::uint64_t to_ns) {
         if (from_ns >= to_ns) return;
@@ -32,7 +32,7 @@ void BusyTime::add_exactly(std::uint64_t start_ns, std::uint64_t end_ns, std::ve
     ends_.emplace_hint(next, start_ns, std::max(reached_ns, end_ns));
 }
 
-void BusyTime::add_among_forgotten(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Stretch>& gained) {
+void BusyTime::add_among_forgotten(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Interval>& gained) {
     if (start_ns >= end_ns) return;
     const double idle = 1 - forgotten_covered_ns_ / static_cast<double>(forgotten_end_ns_ - forgotten_start_ns_);
     if (idle <= 0) return;
@@ -48,7 +48,7 @@ void BusyTime::forget_earliest() {
     forgotten_start_ns_ = forgotten_end_ns_ == 0 ? start_ns : std::min(forgotten_start_ns_, start_ns);
     forgotten_end_ns_ = std::max(forgotten_end_ns_, end_ns);
     forgotten_covered_ns_ += static_cast<double>(end_ns - start_ns);
-    // Intervals that came before the forgotten time may now lie inside it.
+    // The forgotten span has grown, and may now contain intervals that arrived late. Forget those too.
     while (!ends_.empty() && ends_.begin()->first < forgotten_end_ns_) {
         forgotten_covered_ns_ += static_cast<double>(ends_.begin()->second - ends_.begin()->first);
         ends_.erase(ends_.begin());

@@ -7,11 +7,11 @@
 
 namespace likwid_auto::gpu {
 
-/// Time that the union has gained.
-struct Stretch {
+/// A span of time that was newly added to the union.
+struct Interval {
     std::uint64_t start_ns = 0;
     std::uint64_t end_ns = 0;
-    double share = 1;  // Below 1 where it is not known which parts of it were new.
+    double share = 1;  // The fraction of it that is new. Below 1 only where that is an estimate.
 };
 
 class BusyTime {
@@ -20,22 +20,23 @@ public:
     explicit BusyTime(std::size_t most_intervals = std::size_t{1} << 15) : most_intervals_(most_intervals) {}
 
     /// Appends the parts that were not covered yet to `gained`.
-    void add(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Stretch>& gained);
+    void add(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Interval>& gained);
 
     [[nodiscard]] double seconds() const { return (static_cast<double>(exact_ns_) + estimated_ns_) * 1e-9; }
     /// The share of seconds() that is not an estimate.
     [[nodiscard]] double coverage() const;
 
 private:
-    void add_exactly(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Stretch>& gained);
-    void add_among_forgotten(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Stretch>& gained);
+    void add_exactly(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Interval>& gained);
+    void add_among_forgotten(std::uint64_t start_ns, std::uint64_t end_ns, std::vector<Interval>& gained);
     void forget_earliest();
 
     std::size_t most_intervals_;
-    std::map<std::uint64_t, std::uint64_t> ends_;  // By start. No two intervals touch.
+    std::map<std::uint64_t, std::uint64_t> ends_;  // Maps each interval's start to its end. No two intervals touch.
     std::uint64_t exact_ns_ = 0;
     double estimated_ns_ = 0;
-    // Of the time from the first to the last forgotten interval, only the covered amount is known.
+    // The earliest intervals are dropped to bound memory. Only the span that they lay in, and how much of it they
+    // covered, are kept.
     std::uint64_t forgotten_start_ns_ = 0;
     std::uint64_t forgotten_end_ns_ = 0;
     double forgotten_covered_ns_ = 0;

@@ -7,7 +7,7 @@
 namespace likwid_auto::gpu {
 
 void EnergyCurve::add(std::uint64_t ns, std::uint64_t millijoules) {
-    constexpr std::size_t most_steps = std::size_t{1} << 20;  // More than a day's.
+    constexpr std::size_t most_steps = std::size_t{1} << 20;  // Enough for more than a day.
     const Step before = std::exchange(last_reading_, {ns, millijoules});
     if (before.ns == 0 || millijoules == before.millijoules) return;
     if (millijoules < before.millijoules) {  // The counter was reset.
@@ -29,17 +29,17 @@ double EnergyCurve::watts(const Step& from, const Step& to) {
 
 double EnergyCurve::last_watts() const { return steps_.size() < 2 ? NAN : watts(steps_.end()[-2], steps_.back()); }
 
-EnergyCurve::Use EnergyCurve::between(std::uint64_t from_ns, std::uint64_t to_ns) const {
+EnergyCurve::Energy EnergyCurve::between(std::uint64_t from_ns, std::uint64_t to_ns) const {
     if (from_ns < start_ns_) return {NAN, from_ns, to_ns};
     auto step = std::ranges::upper_bound(steps_.begin() + 1, steps_.end() - 1, from_ns, {}, &Step::ns);
-    Use use{0, std::min(step[-1].ns, from_ns), 0};
+    Energy energy{0, std::min(step[-1].ns, from_ns), 0};
     for (; from_ns < to_ns && step != steps_.end(); ++step) {
         const std::uint64_t until_ns = std::min(to_ns, step->ns);
-        use.joules += watts(step[-1], *step) * static_cast<double>(until_ns - from_ns) * 1e-9;
-        use.last_step_ns = step->ns;
+        energy.joules += watts(step[-1], *step) * static_cast<double>(until_ns - from_ns) * 1e-9;
+        energy.last_step_ns = step->ns;
         from_ns = until_ns;
     }
-    return use;
+    return energy;
 }
 
 }  // namespace likwid_auto::gpu

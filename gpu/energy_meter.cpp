@@ -29,17 +29,17 @@ EnergyMeter::EnergyMeter(core::GpuHost host, const Driver& driver, const std::ve
     try {
         if (const int error = nvml_.emplace().nvmlInit_v2()) throw InputError(nvml_->nvmlErrorString(error));
     } catch (const InputError& error) {
-        for (std::size_t slot = 0; slot < devices.size(); ++slot) give_up(slot, error.what());
+        for (std::size_t slot = 0; slot < devices.size(); ++slot) disable(slot, error.what());
         return;
     }
     for (std::size_t slot = 0; slot < devices.size(); ++slot) {
         if (const int error = nvml_->nvmlDeviceGetHandleByUUID(uuid_of(driver, devices[slot]).c_str(), &handles_[slot]))
-            give_up(slot, nvml_->nvmlErrorString(error));
+            disable(slot, nvml_->nvmlErrorString(error));
     }
     sample();
 }
 
-void EnergyMeter::give_up(std::size_t slot, std::string_view cause) {
+void EnergyMeter::disable(std::size_t slot, std::string_view cause) {
     handles_[slot] = nullptr;
     accounts_.add_energy(slot, 0, std::nullopt);
     if (!std::exchange(warned_, true)) host_.warn(fmt::format("a GPU's energy is n/a, as NVML failed: {}", cause));
@@ -50,7 +50,7 @@ void EnergyMeter::sample() {
         if (handles_[slot] == nullptr) continue;
         unsigned long long millijoules = 0;
         if (const int error = nvml_->nvmlDeviceGetTotalEnergyConsumption(handles_[slot], &millijoules)) {
-            give_up(slot, nvml_->nvmlErrorString(error));
+            disable(slot, nvml_->nvmlErrorString(error));
         } else {
             accounts_.add_energy(slot, core::clock_ns(), millijoules);
         }

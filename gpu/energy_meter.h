@@ -9,16 +9,16 @@
 
 namespace likwid_auto::gpu {
 
-/// For one thread at a time.
+/// Not thread-safe.
 class EnergyMeter {
 public:
     EnergyMeter(core::GpuHost host, const Driver& driver, const std::vector<int>& devices, Accounts& accounts);
 
-    /// Hands each device's reading to the accounts.
+    /// Reads each device's counter and passes the value to Accounts::add_energy().
     void sample();
 
 private:
-    void give_up(std::size_t slot, std::string_view cause);
+    void disable(std::size_t slot, std::string_view cause);
 
     core::GpuHost host_;
     Accounts& accounts_;

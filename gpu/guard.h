@@ -6,7 +6,7 @@
 
 namespace likwid_auto::gpu {
 
-/// While it is set, this thread may hold one of our locks.
+/// True while this thread runs the plug-in's code, and so may hold one of its locks.
 inline constinit thread_local bool in_plugin = false;
 
 /// Runs `step`, and returns false if that ran out of memory. No exception may reach the caller's frames.

@@ -7,14 +7,15 @@
 
 namespace likwid_auto::gpu {
 
-/// One launch may give no record or, like a graph, many. So entries leave only by age.
+/// A launch may produce no record, or many as a graph does, so an entry is never known to be done with. The oldest
+/// entry is dropped when the log is full.
 template <typename Owner>
 class LaunchLog {
 public:
     explicit LaunchLog(std::size_t most_launches) : most_launches_(most_launches) {}
 
     struct Launch {
-        std::uint64_t id = 0;  // Unlike the correlation id, it does not wrap round.
+        std::uint64_t id = 0;  // The correlation id, extended to 64 bits so that it does not wrap round.
         Owner owner{};
     };
 
@@ -40,7 +41,7 @@ public:
     [[nodiscard]] std::uint64_t latest_id() const { return launches_.empty() ? 0 : launches_.back().id; }
 
 private:
-    /// The nearest id with these low bits.
+    /// Extends a correlation id to 64 bits: returns the id nearest to the latest launch's that has these low 32 bits.
     [[nodiscard]] std::uint64_t widen(std::uint32_t correlation) const {
         if (launches_.empty()) return (std::uint64_t{1} << 32) + correlation;
         const auto ahead = static_cast<std::int32_t>(correlation - static_cast<std::uint32_t>(latest_id()));

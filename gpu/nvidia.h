@@ -1,4 +1,5 @@
-// NVIDIA's libraries, loaded by name so that a missing one is a message. Their constructors throw InputError.
+// NVIDIA's libraries. They are loaded with dlopen, so that a missing one can be reported in a message.
+// Their constructors throw InputError.
 #pragma once
 
 #include <cuda.h>
@@ -7,7 +8,7 @@
 
 #include "support/lazy_library.h"
 
-// The little that we use of NVML, whose header not every toolkit has. Each returns 0 on success.
+// The NVML functions that we use, declared here because not every toolkit has the header. A result of 0 is success.
 extern "C" {
 struct nvmlDevice_st;
 int nvmlInit_v2();
@@ -18,13 +19,13 @@ const char* nvmlErrorString(int result);
 
 namespace likwid_auto::gpu {
 
-/// Loads one of the three below. If that fails, the message begins with `trouble`.
+/// Loads a Driver, Cupti or Nvml. On failure it throws an InputError whose message begins with `context`.
 template <typename Library>
-Library load(const std::string& trouble) {
+Library load(const std::string& context) {
     try {
         return {};
     } catch (const InputError& error) {
-        throw InputError(trouble + ": " + error.what());
+        throw InputError(context + ": " + error.what());
     }
 }
 
@@ -40,7 +41,7 @@ struct Driver {
     LIKWID_AUTO_LAZY_FUNCTION(cuCtxSynchronize);
 };
 
-/// Of the major version that we were compiled against, since the records' layouts go with it.
+/// Loads the major version of CUPTI that we were compiled against, since the records' layouts depend on it.
 struct Cupti {
     LazyLibrary library{CUPTI_SONAME};
     LIKWID_AUTO_LAZY_FUNCTION(cuptiGetResultString);

@@ -1,4 +1,4 @@
-// The CUDA plug-in's entry, its background thread, and its end at exit.
+// The CUDA plug-in's entry point, its background thread, and its exit handler.
 #include <fmt/format.h>
 
 #include <condition_variable>
@@ -15,12 +15,12 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto sampling_interval = 50ms;  // A step of the energy counter is located to within this.
-constexpr int samples_per_collection = 4;
-constexpr auto patience_after_waiting = 2s;  // For buffers that also hold other threads' later work.
-constexpr auto patience_at_exit = 5s;        // A kernel may be meant to run until the process ends.
-constexpr auto patience_for_energy = 400ms;
+constexpr int samples_per_flush = 4;
+constexpr auto timeout_after_sync = 2s;  // A buffer may also hold work that other threads launched after the sync.
+constexpr auto timeout_at_exit = 5s;     // A kernel may be meant to run until the process ends.
+constexpr auto energy_timeout = 400ms;
 
-constinit thread_local Accounts::Caller* this_caller = nullptr;
+constinit thread_local Accounts::Thread* current_thread = nullptr;
 
 int count_devices(const Driver& driver) {
     int count = 0;
@@ -39,33 +39,33 @@ class CudaPlugin final : public core::GpuPlugin {
 public:
     explicit CudaPlugin(core::GpuHost host) : host_(host), driver_(load<Driver>("there is no usable NVIDIA driver")) {}
 
-    /// Throws if GPUs cannot be measured. CUPTI may still call into the object then.
+    /// Throws if GPUs cannot be measured. CUPTI may call into the object even after that, so it must not be destroyed.
     void begin() {
         const Selection selection = read_selection(count_devices(driver_));
         const core::SignalsBlocked blocked;  // The threads that start here must not take the application's signals.
         tracer_.emplace(driver_);
         accounts_.emplace(host_, selection);
-        this_caller = &first_caller_;
+        current_thread = &first_thread_;
         only_plugin = this;
         tracer_->begin(*accounts_, [this](std::uint32_t correlation) { launched(correlation); });
         accounts_->describe_groups();
         for (const std::string& problem : selection.problems) host_.warn(problem);
         meter_.emplace(host_, driver_, selection.devices, *accounts_);
-        has_caller_key_ = pthread_key_create(&caller_key_, forget_caller) == 0;
+        has_thread_key_ = pthread_key_create(&thread_key_, delete_thread) == 0;
         sampler_ = std::thread([this] { guarded([this] { sample_until_exit(); }); });
         std::atexit(finish);
     }
 
     bool add(std::string_view tag) noexcept override {
-        return succeeds([&] { return accounts_->add(tag); });
+        return succeeds([&] { return accounts_->register_tag(tag); });
     }
 
     bool start(std::string_view tag, bool paused) noexcept override {
-        return succeeds([&] { return accounts_->start(caller(), tag, paused, core::clock_ns()); });
+        return succeeds([&] { return accounts_->start(calling_thread(), tag, paused, core::clock_ns()); });
     }
 
     bool stop(std::string_view tag) noexcept override {
-        return succeeds([&] { return accounts_->stop(caller(), tag, core::clock_ns()); });
+        return succeeds([&] { return accounts_->stop(calling_thread(), tag, core::clock_ns()); });
     }
 
     bool reset(std::string_view tag) noexcept override {
@@ -95,22 +95,24 @@ private:
         return result;
     }
 
-    static void forget_caller(void* caller) {
-        this_caller = nullptr;
-        delete static_cast<Accounts::Caller*>(caller);
+    static void delete_thread(void* thread) {
+        current_thread = nullptr;
+        delete static_cast<Accounts::Thread*>(thread);
     }
 
-    Accounts::Caller& caller() const {
-        if (this_caller != nullptr) return *this_caller;
-        this_caller = new Accounts::Caller();
-        if (has_caller_key_) pthread_setspecific(caller_key_, this_caller);
-        return *this_caller;
+    Accounts::Thread& calling_thread() const {
+        if (current_thread != nullptr) return *current_thread;
+        current_thread = new Accounts::Thread();
+        if (has_thread_key_) pthread_setspecific(thread_key_, current_thread);
+        return *current_thread;
     }
 
-    /// A thread without markers of its own, such as an OpenMP worker, launches on behalf of the first one with any.
+    /// Launches by a thread that has used no GPU marker, such as an OpenMP worker, belong to the regions of the thread
+    /// that made the first marker call.
     void launched(std::uint32_t correlation) {
-        accounts_->launched(this_caller != nullptr ? *this_caller : first_caller_, correlation);
-        // Exit handlers run latest first. By now the CUDA runtime has registered the one that tears it down.
+        accounts_->launched(current_thread != nullptr ? *current_thread : first_thread_, correlation);
+        // finish() must run before the CUDA runtime's exit handler, and handlers run in reverse order of registration.
+        // The runtime has registered its own by the first launch, so register ours again.
         if (!has_launched_.load(std::memory_order_relaxed) && !has_launched_.exchange(true)) std::atexit(finish);
     }
 
@@ -121,33 +123,34 @@ private:
              ++round) {
             lock.unlock();
             meter_->sample();
-            if (round % samples_per_collection == 0) tracer_->collect();
+            if (round % samples_per_flush == 0) tracer_->flush();
             lock.lock();
         }
     }
 
-    /// Returns whether the records of all launches so far have come.
+    /// Waits for the devices. Returns whether the activity records of all launches so far have arrived.
     bool await_devices() {
         if (!accounts_->awaits_records()) return true;
         const std::uint64_t launches = accounts_->launch_count();
-        if (!tracer_->drain(tracer_->synchronise() ? patience_after_waiting : 0s)) return false;
-        accounts_->settle(launches);
+        if (!tracer_->drain(tracer_->synchronise() ? timeout_after_sync : 0s)) return false;
+        accounts_->mark_complete(launches);
         return true;
     }
 
-    /// Waits for the counter's next step, after the last work.
+    /// Waits until the energy counter has stepped past the end of the last work, or until the timeout.
     void await_energy() {
-        const auto deadline = std::chrono::steady_clock::now() + patience_for_energy;
+        const auto deadline = std::chrono::steady_clock::now() + energy_timeout;
         while (!exiting_ && accounts_->awaits_energy() && std::chrono::steady_clock::now() < deadline)
             std::this_thread::sleep_for(2ms);
     }
 
-    /// It does not synchronise, since that could wait for ever.
+    /// Fetches the last records and stops the sampler. It does not synchronise with the devices, which could block for
+    /// ever.
     void finish_tracing() {
         if (accounts_->awaits_records()) {
             const std::uint64_t launches = accounts_->launch_count();
-            if (!tracer_->drain(patience_at_exit)) tracer_->collect_unfinished();
-            if (tracer_->drain(0s)) accounts_->settle(launches);
+            if (!tracer_->drain(timeout_at_exit)) tracer_->force_flush();
+            if (tracer_->drain(0s)) accounts_->mark_complete(launches);
         }
         await_energy();
         std::unique_lock lock(sampler_mutex_);
@@ -158,7 +161,8 @@ private:
     }
 
     static void finish() {
-        // A forked child has none of our threads, and exit() in a signal handler may find us holding a lock.
+        // Skip this in a forked child, which has none of our threads. Skip it too if a signal handler called exit()
+        // while this thread was in the plug-in, where it may hold a lock.
         if (getpid() != only_plugin->pid_ || in_plugin) return;
         int cancellation = 0;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
@@ -174,9 +178,9 @@ private:
     std::optional<Tracer> tracer_;
     std::optional<Accounts> accounts_;
     std::optional<EnergyMeter> meter_;
-    Accounts::Caller first_caller_;
-    pthread_key_t caller_key_{};
-    bool has_caller_key_ = false;
+    Accounts::Thread first_thread_;
+    pthread_key_t thread_key_{};
+    bool has_thread_key_ = false;
     std::atomic<bool> has_launched_{false};
 
     std::thread sampler_;

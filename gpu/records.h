@@ -1,4 +1,4 @@
-// CUPTI's activity records, as the accounts want them.
+// Converts CUPTI's activity records into Work values.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 
 namespace likwid_auto::gpu {
 
-/// The plain kernel kind would make kernels run one at a time.
+/// The kinds of activity that we trace. CUPTI_ACTIVITY_KIND_KERNEL is avoided, since it serialises kernels.
 inline constexpr std::array traced_kinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                                             CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 

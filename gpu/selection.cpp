@@ -19,7 +19,7 @@ struct Variable {
     std::string_view value;
 };
 
-/// The newer name wins. An empty variable counts as unset.
+/// Reads the variable `newer`, or `older` if that is unset. An empty variable counts as unset.
 Variable either_variable(const char* newer, const char* older) {
     for (const char* name : {newer, older}) {
         const char* value = std::getenv(name);
@@ -37,7 +37,8 @@ GpuEvent event_named(std::string_view name) {
 
 bool is_measured(const Column& column) { return column.event != GpuEvent::unavailable; }
 
-/// What is asked for keeps its place, as LIKWID's readers expect. A group with nothing to measure gets our events too.
+/// Each requested event keeps its column even if we cannot measure it, as readers of LIKWID's file expect. If none can
+/// be measured, all of our own events are appended.
 Group parse_group(std::string_view text) {
     Group group{upper(text) == activity_group ? std::string(activity_group) : std::string(text), {}};
     for (const std::string_view item : split(text, ',')) {

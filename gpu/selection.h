@@ -1,4 +1,4 @@
-// What the environment asks of GPU markers: devices, events and file, under both generations of LIKWID's names.
+// Reads the devices, events and output file for GPU markers from the environment, under LIKWID's new and old names.
 #pragma once
 
 #include <string>
@@ -27,7 +27,7 @@ struct Selection {
     std::vector<std::string> problems;  // One message each. A bad setting is replaced by its default.
 };
 
-/// These throw InputError.
+/// Both parsers throw InputError.
 [[nodiscard]] std::vector<int> parse_devices(std::string_view text, int device_count);
 [[nodiscard]] std::vector<Group> parse_groups(std::string_view text);
 

@@ -11,8 +11,8 @@ namespace {
 
 using core::GpuEvent;
 
-double length_ns(const Stretch& stretch) {
-    return stretch.share * static_cast<double>(stretch.end_ns - stretch.start_ns);
+double length_ns(const Interval& interval) {
+    return interval.share * static_cast<double>(interval.end_ns - interval.start_ns);
 }
 
 }  // namespace
@@ -26,24 +26,24 @@ void Tally::add(const Work& work, const EnergyCurve* curve) {
         has_untimed_work_ = true;
         return;
     }
-    const std::size_t before = awaiting_.size();
-    busy_.add(work.start_ns, work.end_ns, awaiting_);
-    for (const Stretch& stretch : std::span(awaiting_).subspan(before)) awaiting_ns_ += length_ns(stretch);
-    if (curve == nullptr) follow(curve);
+    const std::size_t before = pending_.size();
+    busy_.add(work.start_ns, work.end_ns, pending_);
+    for (const Interval& interval : std::span(pending_).subspan(before)) pending_ns_ += length_ns(interval);
+    if (curve == nullptr) add_energy(curve);
 }
 
-void Tally::follow(const EnergyCurve* curve) {
-    awaiting_ns_ = 0;
-    std::erase_if(awaiting_, [&](const Stretch& stretch) {
+void Tally::add_energy(const EnergyCurve* curve) {
+    pending_ns_ = 0;
+    std::erase_if(pending_, [&](const Interval& interval) {
         if (curve == nullptr) return true;
-        if (stretch.end_ns > curve->end_ns()) {
-            awaiting_ns_ += length_ns(stretch);
+        if (interval.end_ns > curve->end_ns()) {
+            pending_ns_ += length_ns(interval);
             return false;
         }
-        const EnergyCurve::Use use = curve->between(stretch.start_ns, stretch.end_ns);
-        joules_ += stretch.share * use.joules;
-        stepped_ns_ += core::elapsed(std::max(use.first_step_ns, last_step_ns_), use.last_step_ns);
-        last_step_ns_ = std::max(last_step_ns_, use.last_step_ns);
+        const EnergyCurve::Energy energy = curve->between(interval.start_ns, interval.end_ns);
+        joules_ += interval.share * energy.joules;
+        stepped_ns_ += core::elapsed(std::max(energy.first_step_ns, last_step_ns_), energy.last_step_ns);
+        last_step_ns_ = std::max(last_step_ns_, energy.last_step_ns);
         return true;
     });
 }
@@ -55,12 +55,13 @@ void Tally::report(const EnergyCurve* curve, core::GpuTotals& totals) const {
 
     double& joules = totals[GpuEvent::energy_joules];
     joules = curve == nullptr || has_untimed_work_ ? NAN : joules_;
-    if (curve != nullptr && awaits_energy()) joules += awaiting_ns_ * 1e-9 * curve->last_watts();
-    // The share of the counter's steps that was this region's. Even a whole step is an estimate, as its time is one.
+    if (curve != nullptr && awaits_energy()) joules += pending_ns_ * 1e-9 * curve->last_watts();
+    // The coverage is the fraction of the overlapping counter steps that this region's work filled. It stays below 1,
+    // because the times of the steps are themselves estimates.
     constexpr double least_coverage = 1e-6;
     constexpr double most_coverage = 0.99;
-    const double measured_ns = busy_.seconds() * 1e9 - awaiting_ns_;
-    const double coverage = measured_ns / std::max(static_cast<double>(stepped_ns_) + awaiting_ns_, 1.0);
+    const double measured_ns = busy_.seconds() * 1e9 - pending_ns_;
+    const double coverage = measured_ns / std::max(static_cast<double>(stepped_ns_) + pending_ns_, 1.0);
     totals.energy_coverage = has_work_ ? std::clamp(coverage, least_coverage, most_coverage) : 1;
 }
 

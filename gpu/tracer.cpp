@@ -12,7 +12,7 @@ namespace {
 
 // CUPTI hands a buffer back only when all its work has ended, so small ones keep a busy program's checkpoints fresh.
 constexpr std::size_t buffer_bytes = std::size_t{64} << 10;
-constexpr CUpti_CallbackId most_driver_functions = 2048;  // A newer CUPTI knows more than our header does.
+constexpr CUpti_CallbackId most_driver_functions = 2048;  // A newer CUPTI has more ids than our header lists.
 
 std::uint64_t monotonic_ns() { return core::clock_ns(); }
 
@@ -58,7 +58,7 @@ void Tracer::begin(Accounts& accounts, std::function<void(std::uint32_t)> on_lau
     on_launch_ = std::move(on_launch);
     only_tracer = this;
     try {
-        // Its own clock is the time of day, which can jump.
+        // CUPTI's default clock is the time of day, which can jump.
         check(cupti_.cuptiActivityRegisterTimestampCallback(monotonic_ns), "take our clock");
         check(cupti_.cuptiActivityRegisterCallbacks(on_buffer_wanted, on_buffer_filled), "take our buffers");
         enable_callbacks();
@@ -70,7 +70,7 @@ void Tracer::begin(Accounts& accounts, std::function<void(std::uint32_t)> on_lau
     }
 }
 
-void Tracer::see_call(Role role, const CUpti_CallbackData& call) {
+void Tracer::handle_call(Role role, const CUpti_CallbackData& call) {
     if (call.callbackSite == CUPTI_API_ENTER) {
         if (role != Role::launch) return;
         on_launch_(call.correlationId);
@@ -90,7 +90,7 @@ void Tracer::on_call(void* tracer, CUpti_CallbackDomain domain, CUpti_CallbackId
     Tracer& self = *static_cast<Tracer*>(tracer);
     const bool done = guarded([&] {
         if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < self.roles_.size()) {
-            self.see_call(self.roles_[id], *static_cast<const CUpti_CallbackData*>(data));
+            self.handle_call(self.roles_[id], *static_cast<const CUpti_CallbackData*>(data));
         } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
             const std::scoped_lock lock(self.destruction_mutex_, self.mutex_);
             self.contexts_.erase(static_cast<const CUpti_ResourceData*>(data)->context);
@@ -101,7 +101,7 @@ void Tracer::on_call(void* tracer, CUpti_CallbackDomain domain, CUpti_CallbackId
 
 void Tracer::on_buffer_wanted(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
     Tracer& self = *only_tracer;
-    *buffer = nullptr;  // Without one, CUPTI drops records and counts them.
+    *buffer = nullptr;  // If we supply no buffer, CUPTI drops records and counts them.
     *bytes = *most_records = 0;
     guarded([&] {
         auto memory = std::make_unique_for_overwrite<std::uint8_t[]>(buffer_bytes);
@@ -120,15 +120,15 @@ void Tracer::read_buffer(std::uint8_t* buffer, std::size_t used_bytes) {
            (result = cupti_.cuptiActivityGetNextRecord(buffer, used_bytes, &record)) == CUPTI_SUCCESS) {
         if (const auto work = work_of(*record)) records.push_back(*work);
     }
-    accounts_->finished(records);
-    if (result != CUPTI_ERROR_MAX_LIMIT_REACHED) accounts_->lose_records("CUPTI gave an incomplete record");
+    accounts_->add_records(records);
+    if (result != CUPTI_ERROR_MAX_LIMIT_REACHED) accounts_->records_lost("CUPTI gave an incomplete record");
 }
 
-void Tracer::look_for_losses(CUcontext context, std::uint32_t stream) {
+void Tracer::check_for_losses(CUcontext context, std::uint32_t stream) {
     std::size_t dropped = 0;
     cupti_.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
-    if (dropped != 0) accounts_->lose_records(fmt::format("CUPTI dropped {} records", dropped));
-    if (out_of_memory_.exchange(false)) accounts_->lose_records("there was no memory for some GPU records");
+    if (dropped != 0) accounts_->records_lost(fmt::format("CUPTI dropped {} records", dropped));
+    if (out_of_memory_.exchange(false)) accounts_->records_lost("there was no memory for some GPU records");
 }
 
 void Tracer::on_buffer_filled(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t,
@@ -137,21 +137,21 @@ void Tracer::on_buffer_filled(CUcontext context, std::uint32_t stream, std::uint
     const std::unique_ptr<std::uint8_t[]> memory(buffer);
     const bool done = guarded([&] {
         self.read_buffer(buffer, used_bytes);
-        self.look_for_losses(context, stream);
+        self.check_for_losses(context, stream);
     });
     if (!done) self.out_of_memory_ = true;
     const std::lock_guard lock(self.mutex_);
     self.lent_buffers_.erase(buffer);
 }
 
-void Tracer::collect() {
+void Tracer::flush() {
     cupti_.cuptiActivityFlushAll(0);
-    look_for_losses(nullptr, 0);
+    check_for_losses(nullptr, 0);
 }
 
-void Tracer::collect_unfinished() {
+void Tracer::force_flush() {
     cupti_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    look_for_losses(nullptr, 0);
+    check_for_losses(nullptr, 0);
 }
 
 bool Tracer::synchronise() {
@@ -173,13 +173,14 @@ bool Tracer::holds_buffer_up_to(std::uint64_t number) {
     return std::ranges::any_of(lent_buffers_, [&](const auto& lent) { return lent.second <= number; });
 }
 
-bool Tracer::drain(std::chrono::milliseconds patience) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
-    // A record has its place in a buffer from the launch on, so none is missing once today's buffers are back.
+bool Tracer::drain(std::chrono::milliseconds timeout) {
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
+    // CUPTI reserves a record's space at the launch, so all records have arrived once the buffers that it holds now
+    // have come back.
     std::unique_lock lock(mutex_);
     const std::uint64_t last = buffers_lent_;
     lock.unlock();
-    for (collect(); holds_buffer_up_to(last); collect()) {
+    for (flush(); holds_buffer_up_to(last); flush()) {
         if (std::chrono::steady_clock::now() >= deadline) return false;
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }

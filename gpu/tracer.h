@@ -1,4 +1,5 @@
-// The talk with CUPTI. A callback on the launching thread says who owns a launch; its record comes later, in a buffer.
+// Traces GPU work through CUPTI. A callback on the launching thread identifies the regions that own a launch. The
+// launch's activity record arrives later, in a buffer.
 #pragma once
 
 #include <atomic>
@@ -12,23 +13,25 @@
 
 namespace likwid_auto::gpu {
 
-/// There is one at most, and it is never destroyed: CUPTI's buffer callbacks carry no pointer, and come until the end.
+/// A singleton, because CUPTI's buffer callbacks have no user pointer. It is never destroyed, because they can come
+/// until the process ends.
 class Tracer {
 public:
-    /// Takes CUPTI for this process. Throws InputError if that cannot be done.
+    /// Subscribes to CUPTI, which allows one subscriber per process. Throws InputError on failure.
     explicit Tracer(const Driver& driver);
 
-    /// `on_launch` gets the correlation id, on the launching thread. Throws as above, and then lets go of CUPTI.
+    /// Starts tracing. `on_launch` is called on the launching thread with each launch's correlation id.
+    /// On failure it unsubscribes from CUPTI and throws InputError.
     void begin(Accounts& accounts, std::function<void(std::uint32_t)> on_launch);
 
-    /// Takes the buffers whose work has all ended. It does not wait for a device.
-    void collect();
+    /// Reads the buffers whose work has all ended. It does not wait for a device.
+    void flush();
     /// Waits until the devices are idle, unless that would break a stream capture. Returns whether it did.
     bool synchronise();
-    /// Collects until the records of all launches so far have come, and returns whether they did in time.
-    bool drain(std::chrono::milliseconds patience);
-    /// Also takes the records of work that has not ended.
-    void collect_unfinished();
+    /// Flushes until the records of all launches so far have arrived. Returns false on a timeout.
+    bool drain(std::chrono::milliseconds timeout);
+    /// Like flush(), but also reads the records of work that has not ended.
+    void force_flush();
 
 private:
     enum class Role : std::uint8_t { none, launch, begin_capture, end_capture };
@@ -40,9 +43,9 @@ private:
 
     void check(CUptiResult result, std::string_view action) const;
     void enable_callbacks();
-    void see_call(Role role, const CUpti_CallbackData& call);
+    void handle_call(Role role, const CUpti_CallbackData& call);
     void read_buffer(std::uint8_t* buffer, std::size_t used_bytes);
-    void look_for_losses(CUcontext context, std::uint32_t stream);
+    void check_for_losses(CUcontext context, std::uint32_t stream);
     [[nodiscard]] bool holds_buffer_up_to(std::uint64_t number);
 
     static inline Tracer* only_tracer = nullptr;
@@ -56,11 +59,12 @@ private:
     std::atomic<int> captures_{0};
     std::atomic<bool> out_of_memory_{false};
 
-    std::mutex mutex_;              // Covers the next three, and is never held across a call out.
-    std::set<CUcontext> contexts_;  // The live ones that have had a launch.
-    std::map<std::uint8_t*, std::uint64_t> lent_buffers_;  // Each with its number.
+    /// Guards contexts_, lent_buffers_ and buffers_lent_. Never held while calling CUPTI or Accounts.
+    std::mutex mutex_;
+    std::set<CUcontext> contexts_;                         // The live contexts that have had a launch.
+    std::map<std::uint8_t*, std::uint64_t> lent_buffers_;  // The buffers that CUPTI holds, with their serial numbers.
     std::uint64_t buffers_lent_ = 0;
-    std::mutex destruction_mutex_;  // Keeps a context alive while we wait for it.
+    std::mutex destruction_mutex_;  // Held by synchronise(), so that no context is destroyed while we wait for it.
 };
 
 }  // namespace likwid_auto::gpu

@@ -20,7 +20,7 @@ TEST(BusyTime, IsTheUnionInAnyOrder) {
     std::mt19937 random(1);
     for (int round = 0; round < 200; ++round) {
         BusyTime busy;
-        std::vector<Stretch> gained;
+        std::vector<Interval> gained;
         std::vector<int> covered(1100);
         for (int i = 0; i < round; ++i) {
             const std::uint64_t start = random() % 1000;
@@ -30,8 +30,8 @@ TEST(BusyTime, IsTheUnionInAnyOrder) {
         }
         EXPECT_NEAR(busy.seconds() * 1e9, static_cast<double>(std::ranges::count(covered, 1)), 1e-6);
         EXPECT_EQ(busy.coverage(), 1);
-        for (const Stretch& stretch : gained) {
-            for (auto at = stretch.start_ns; at < stretch.end_ns; ++at) --covered[at];
+        for (const Interval& interval : gained) {
+            for (auto at = interval.start_ns; at < interval.end_ns; ++at) --covered[at];
         }
         EXPECT_THAT(covered, testing::Each(0)) << "each moment is gained once";
     }
@@ -39,7 +39,7 @@ TEST(BusyTime, IsTheUnionInAnyOrder) {
 
 TEST(BusyTime, IsAnEstimateOnlyAmongForgottenIntervals) {
     BusyTime busy(4);
-    std::vector<Stretch> gained;
+    std::vector<Interval> gained;
     for (std::uint64_t start = 100; start < 1100; start += 10) busy.add(start, start + 5, gained);
     busy.add(10, 20, gained);
     EXPECT_NEAR(busy.seconds() * 1e9, 510, 1e-6);
@@ -66,7 +66,7 @@ TEST(Energy, IsInterpolatedBetweenTheCountersSteps) {
         Tally tally;
         for (int stream = 0; stream < 2; ++stream)
             tally.add({0, 0, GpuEvent::kernel_launches, 1, 0, from_ms * ms, to_ms * ms}, &curve);
-        tally.follow(&curve);
+        tally.add_energy(&curve);
         core::GpuTotals totals;
         tally.report(&curve, totals);
         EXPECT_NEAR(totals[GpuEvent::energy_joules], joules, 1e-9) << from_ms;
@@ -112,9 +112,9 @@ TEST(Selection, ReadsGroupsAndEvents) {
     EXPECT_THROW((void)parse_groups(":GPU0"), InputError);
 }
 
-class Books : public testing::Test {
+class GpuAccounts : public testing::Test {
 protected:
-    Accounts open_books(std::size_t most_launches) {
+    Accounts make_accounts(std::size_t most_launches) {
         EXPECT_TRUE(record_.map_private());
         warnings.clear();
         return {{&record_, [](std::string_view message) noexcept { warnings += message; }},
@@ -135,42 +135,42 @@ protected:
     core::RecordWriter record_;
 };
 
-TEST_F(Books, AgreeWithAModelForAnyOrderOfRecords) {
-    Accounts accounts = open_books(100'000);
+TEST_F(GpuAccounts, AgreeWithAModelForAnyOrderOfRecords) {
+    Accounts accounts = make_accounts(100'000);
     std::mt19937 random(2);
-    std::array<Accounts::Caller, 3> callers;
+    std::array<Accounts::Thread, 3> threads;
     std::array<std::set<std::string>, 3> open;
     std::map<std::string, double> expected;
     std::vector<Work> late;
     for (std::uint32_t step = 1; step < 20'000; ++step) {
-        const std::size_t who = random() % callers.size();
+        const std::size_t who = random() % threads.size();
         const std::string tag(1, static_cast<char>('a' + random() % 5));
         const auto action = random() % 100;
         if (action < 15 && open[who].insert(tag).second) {
-            ASSERT_TRUE(accounts.start(callers[who], tag, false, step));
+            ASSERT_TRUE(accounts.start(threads[who], tag, false, step));
         } else if (action < 55) {
-            ASSERT_EQ(accounts.stop(callers[who], tag, step), open[who].erase(tag) == 1);
+            ASSERT_EQ(accounts.stop(threads[who], tag, step), open[who].erase(tag) == 1);
         } else if (action < 98) {
-            accounts.launched(callers[who], step);
+            accounts.launched(threads[who], step);
             late.push_back({step, 0, GpuEvent::kernel_launches, 1, 0, step, step + 1});
             for (const std::string& owner : open[who]) ++expected[owner];
         } else if (action == 98) {
             std::ranges::shuffle(late, random);
-            accounts.finished(std::span(late).subspan(late.size() / 2));
+            accounts.add_records(std::span(late).subspan(late.size() / 2));
             late.resize(late.size() / 2);
         } else if (step < 15'000 && accounts.reset(tag)) {
             expected[tag] = 0;
         }
     }
-    accounts.finished(late);
+    accounts.add_records(late);
     ASSERT_EQ(expected.size(), 5);
     for (const auto& [tag, launches] : expected) EXPECT_EQ(launches_of(accounts, tag), launches) << tag;
 }
 
-TEST_F(Books, CountOverlappingCallsTimeOnce) {
-    Accounts accounts = open_books(10);
-    Accounts::Caller first;
-    Accounts::Caller second;
+TEST_F(GpuAccounts, CountOverlappingCallsTimeOnce) {
+    Accounts accounts = make_accounts(10);
+    Accounts::Thread first;
+    Accounts::Thread second;
     accounts.start(first, "a", false, 10 * ms);
     accounts.start(second, "a", false, 20 * ms);
     accounts.stop(first, "a", 30 * ms);
@@ -182,14 +182,14 @@ TEST_F(Books, CountOverlappingCallsTimeOnce) {
     EXPECT_NEAR(seconds, 0.035, 1e-12);
 }
 
-TEST_F(Books, NeverCountLowInSilence) {
-    Accounts accounts = open_books(2);
-    Accounts::Caller caller;
-    accounts.start(caller, "a", false, 1);
-    for (std::uint32_t id = 1; id <= 3; ++id) accounts.launched(caller, id);
-    accounts.finished(std::array{Work{9, 0, GpuEvent::kernel_launches, 1, 0, 1, 2}});
+TEST_F(GpuAccounts, NeverCountLowInSilence) {
+    Accounts accounts = make_accounts(2);
+    Accounts::Thread thread;
+    accounts.start(thread, "a", false, 1);
+    for (std::uint32_t id = 1; id <= 3; ++id) accounts.launched(thread, id);
+    accounts.add_records(std::array{Work{9, 0, GpuEvent::kernel_launches, 1, 0, 1, 2}});
     EXPECT_THAT(warnings, testing::HasSubstr("launch was not seen"));
-    accounts.finished(std::array{Work{1, 0, GpuEvent::kernel_launches, 1, 0, 1, 2}});
+    accounts.add_records(std::array{Work{1, 0, GpuEvent::kernel_launches, 1, 0, 1, 2}});
     EXPECT_TRUE(std::isnan(launches_of(accounts, "a")));
 }
 

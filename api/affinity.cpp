@@ -19,7 +19,7 @@ namespace {
 struct AffinityState {
     AffinityDomains summary{};
     std::vector<AffinityDomain> domains;
-    std::deque<std::string> tags;  // These two are what the domains point to.
+    std::deque<std::string> tags;  // `domains` points into `tags` and `lists`.
     std::deque<std::vector<int>> lists;
 };
 
@@ -48,7 +48,8 @@ AffinityDomains summarise(AffinityState& state, const config::Topology& machine)
             .domains = state.domains.data()};
 }
 
-/// Stores what `resolve` makes of `text`, as far as there is room.
+/// Copies up to `capacity` of the numbers that `resolve()` returns to `list`, and returns how many. If `resolve`
+/// throws, it prints the error with `text` and returns 0.
 int store_list(const char* text, int* list, int capacity, const auto& resolve) {
     if (text == nullptr || list == nullptr || capacity <= 0) return 0;
     return guarded(0, [&] {
@@ -83,7 +84,7 @@ using namespace likwid_auto::api;
 
 int affinity_init() {
     return guarded(-ENODEV, [] {
-        auto& state = the<AffinityState>();
+        auto& state = global<AffinityState>();
         if (!state.domains.empty()) return 0;
         for (const auto& domain : layout().domains) add_domain(state, domain);
         state.summary = summarise(state, layout());
@@ -92,19 +93,19 @@ int affinity_init() {
 }
 
 void affinity_finalize() {
-    guarded([] { the<AffinityState>() = {}; });
+    guarded([] { global<AffinityState>() = {}; });
 }
 
 AffinityDomains_t get_affinityDomains() {
     affinity_init();
-    return &the<AffinityState>().summary;
+    return &global<AffinityState>().summary;
 }
 
 void affinity_pinProcesses(int count, const int* cpus) {
     if (cpus == nullptr || count <= 0) return;
     core::CpuMask mask;
     for (const int cpu : std::span(cpus, static_cast<std::size_t>(count))) mask.add(static_cast<std::size_t>(cpu));
-    if (!mask.apply_to_this_thread()) complain("cannot pin the thread: it may use no such CPU");
+    if (!mask.apply_to_this_thread()) warn("cannot pin the thread: it may use no such CPU");
 }
 
 void affinity_pinThread(int cpu) { affinity_pinProcesses(1, &cpu); }
@@ -118,7 +119,7 @@ int affinity_processGetProcessorId() { return sched_getcpu(); }
 int cpustr_to_cpulist(const char* expression, int* cpus, int capacity) {
     return store_list(expression, cpus, capacity, [&] {
         auto list = config::resolve_cpus(expression, layout(), config::PlainNumbers::logical_in_mask);
-        for (const auto& warning : list.warnings) complain(warning);
+        for (const auto& warning : list.warnings) warn(warning);
         return list.cpus;
     });
 }

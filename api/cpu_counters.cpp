@@ -14,7 +14,7 @@ namespace {
 using core::Source;
 
 constexpr core::Encoding software_event(std::uint64_t config) {
-    // A context switch happens in the kernel, and would read 0 without it.
+    // Context switches happen in kernel mode, so they would read 0 with exclude_kernel.
     return {.type = PERF_TYPE_SOFTWARE, .exclude_kernel = config != PERF_COUNT_SW_CONTEXT_SWITCHES, .config = config};
 }
 
@@ -69,8 +69,8 @@ CpuCounters::CpuCounters(const core::PlannedGroup& group, const std::vector<core
     }
     for (const pid_t task : tasks) open_for_task(group, {task, cpu});
     for (const auto& counter : socket_counters) {
-        parts_.push_back({OpenEvent(counter.encoding, {-1, counter.cpu}), counter.event, counter.scale, true, {}});
-        if (const int error = parts_.back().descriptor.error()) errors_[counter.event] = error;
+        counters_.push_back({OpenEvent(counter.encoding, {-1, counter.cpu}), counter.event, counter.scale, true, {}});
+        if (const int error = counters_.back().descriptor.error()) errors_[counter.event] = error;
     }
 }
 
@@ -80,49 +80,49 @@ void CpuCounters::open_for_task(const core::PlannedGroup& group, core::PerfTarge
         clock = clocks_.size();
         clocks_.emplace_back(software_event(PERF_COUNT_SW_TASK_CLOCK), target);
     }
-    std::map<std::uint8_t, std::size_t> leaders;  // Of each batch, as an index into parts_.
+    std::map<std::uint8_t, std::size_t> leaders;  // Each batch's group leader, as an index into counters_.
     for (std::size_t event = 0; event < errors_.size(); ++event) {
         const core::PlannedEvent& planned = group.events[event];
         int error = 0;
-        // Of a hybrid CPU's encodings, one belongs to this core.
+        // A hybrid CPU has one encoding for each kind of core. Keep the first that opens on this CPU.
         for (const auto& encoding : encodings_of(planned)) {
             const bool on_pmu = encoding.type != PERF_TYPE_SOFTWARE;
             const auto leader = on_pmu ? leaders.find(planned.batch) : leaders.end();
             OpenEvent descriptor(encoding, target,
-                                 leader == leaders.end() ? nullptr : &parts_[leader->second].descriptor);
+                                 leader == leaders.end() ? nullptr : &counters_[leader->second].descriptor);
             error = descriptor.error();
             if (error != 0) continue;
-            if (on_pmu) leaders.emplace(planned.batch, parts_.size());
-            parts_.push_back({std::move(descriptor), event, 1, on_pmu, clock});
+            if (on_pmu) leaders.emplace(planned.batch, counters_.size());
+            counters_.push_back({std::move(descriptor), event, 1, on_pmu, clock});
             break;
         }
         if (error != 0 && error != ESRCH) errors_[event] = error;  // A thread that has ended adds nothing.
     }
 }
 
-core::CounterReading CpuCounters::read(const Part& part) const {
-    auto reading = part.descriptor.read();
+core::CounterReading CpuCounters::read(const Counter& counter) const {
+    auto reading = counter.descriptor.read();
     if (!reading) return {};
-    if (!part.takes_turns) {
+    if (!counter.multiplexed) {
         reading->enabled_ns = reading->running_ns;
-    } else if (part.clock) {
-        const auto on_cpu = clocks_[*part.clock].read();
+    } else if (counter.clock) {
+        const auto on_cpu = clocks_[*counter.clock].read();
         if (!on_cpu) return {};
         reading->enabled_ns = on_cpu->running_ns;
     }
     core::CounterReading result = core::CounterReading::from(*reading);
-    result.rough_times = part.clock.has_value();
+    result.rough_times = counter.clock.has_value();
     return result;
 }
 
 std::vector<profile::Count> CpuCounters::advance() {
     std::vector<core::EventValue> sums(errors_.size(), {0});
-    for (Part& part : parts_) {
-        const core::CounterReading now = read(part);
+    for (Counter& counter : counters_) {
+        const core::CounterReading now = read(counter);
         const auto interval_ns =
-            core::elapsed(part.last.running_ns + part.last.missed_ns, now.running_ns + now.missed_ns);
-        const core::CounterTotals counted = core::count_between(std::exchange(part.last, now), now, interval_ns);
-        sums[part.event].add(core::counter_value(counted), part.scale);
+            core::elapsed(counter.last.running_ns + counter.last.missed_ns, now.running_ns + now.missed_ns);
+        const core::CounterTotals counted = core::count_between(std::exchange(counter.last, now), now, interval_ns);
+        sums[counter.event].add(core::counter_value(counted), counter.scale);
     }
     std::vector<profile::Count> counts(errors_.size());
     for (std::size_t event = 0; event < counts.size(); ++event) {

@@ -28,41 +28,41 @@ private:
     int fd_;
 };
 
-/// Whose work is counted: {-1} for every process, or else the threads of this one.
+/// The tasks to count: {-1} for all processes, or else the ids of this process's threads.
 using Tasks = std::vector<pid_t>;
 
-/// Every process if the kernel allows that on `cpu`.
+/// Returns {-1} if the kernel allows counting all processes on `cpu`, and this process's threads otherwise.
 [[nodiscard]] Tasks countable_tasks(int cpu);
 
 class CpuCounters {
 public:
-    /// `socket_counters` are those that this CPU reports. Its other socket-wide events read 0, so that a sum over
-    /// CPUs has each socket once.
+    /// `socket_counters` lists the socket-wide counters that this CPU reports. All other socket-wide events read 0
+    /// here, so that a sum over CPUs counts each socket once.
     CpuCounters(const core::PlannedGroup& group, const std::vector<core::SocketCounter>& socket_counters, int cpu,
                 const Tasks& tasks);
 
     /// The errno value with which an event did not open, or 0.
     [[nodiscard]] int error(std::size_t event) const { return errors_[event]; }
 
-    /// Each event's count since the call before.
+    /// Returns each event's count since the previous call.
     std::vector<profile::Count> advance();
 
 private:
-    struct Part {
+    struct Counter {
         OpenEvent descriptor;
         std::size_t event = 0;
         double scale = 1;
-        bool takes_turns = false;  // The kernel may multiplex it.
-        /// For a thread's event on one CPU, "enabled" includes the time on other CPUs. The time that should have
-        /// been counted is then the running time of this one of `clocks_`.
+        bool multiplexed = false;  // The kernel may multiplex it with other events.
+        /// An index into `clocks_`. For an event bound to both a thread and a CPU, the kernel's enabled time includes
+        /// the thread's time on other CPUs, so that clock's running time is used instead.
         std::optional<std::size_t> clock;
         core::CounterReading last{};
     };
 
     void open_for_task(const core::PlannedGroup& group, core::PerfTarget target);
-    [[nodiscard]] core::CounterReading read(const Part& part) const;
+    [[nodiscard]] core::CounterReading read(const Counter& counter) const;
 
-    std::vector<Part> parts_;
+    std::vector<Counter> counters_;
     std::vector<OpenEvent> clocks_;
     std::vector<int> errors_;
 };

@@ -19,7 +19,7 @@ public:
     /// Opens every domain that the host has and allows, on every socket.
     explicit EnergyMeters(const config::Host& host);
 
-    /// 0 for a domain that cannot be read.
+    /// Returns 0 for a domain that cannot be read.
     [[nodiscard]] double joules_per_count(std::size_t domain) const { return units_.at(domain); }
     /// The running count of the socket that holds `cpu`.
     [[nodiscard]] std::optional<std::uint64_t> read(std::size_t domain, int cpu) const;
@@ -27,7 +27,8 @@ public:
 private:
     std::array<double, domains> units_{};
     std::map<int, int> socket_of_;
-    std::array<std::map<int, std::vector<OpenEvent>>, domains> counters_;  // By socket; one for each die or core.
+    /// For each domain and socket, one event for each die or core that has its own counter.
+    std::array<std::map<int, std::vector<OpenEvent>>, domains> counters_;
 };
 
 }  // namespace likwid_auto::api

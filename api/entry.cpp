@@ -6,11 +6,11 @@
 
 namespace likwid_auto::api {
 
-void complain(std::string_view message) noexcept {
+void warn(std::string_view message) noexcept {
     std::fprintf(stderr, "likwid-auto: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
-std::recursive_mutex& api_mutex() noexcept { return the<std::recursive_mutex>(); }
+std::recursive_mutex& api_mutex() noexcept { return global<std::recursive_mutex>(); }
 
 }  // namespace likwid_auto::api
 

@@ -10,19 +10,19 @@ namespace likwid_auto::api {
 
 inline constexpr double not_a_number = NAN;
 
-/// One line on stderr.
-void complain(std::string_view message) noexcept;
+/// Prints one line on stderr.
+void warn(std::string_view message) noexcept;
 
 [[nodiscard]] std::recursive_mutex& api_mutex() noexcept;
 
-/// Runs `body` under the lock. If it throws, says why and returns `on_failure`.
+/// Runs `body` under the lock. If it throws, prints the error and returns `on_failure`.
 template <typename Result>
 Result guarded(Result on_failure, const auto& body) noexcept {
     try {
         const std::lock_guard lock(api_mutex());
         return body();
     } catch (const std::exception& error) {
-        complain(error.what());
+        warn(error.what());
         return on_failure;
     }
 }
@@ -34,14 +34,15 @@ void guarded(const auto& body) noexcept {
     });
 }
 
-/// The element at a caller's index, or null.
+/// Returns a pointer to `list[index]`, or null if the index is out of range.
 [[nodiscard]] auto* element(auto& list, int index) {
     return index >= 0 && index < std::ssize(list) ? &list[static_cast<std::size_t>(index)] : nullptr;
 }
 
-/// One object for the process. It is never destroyed, since programs call finalize from their own exit handlers.
+/// The process-wide instance of `State`, created at first use. It is never destroyed, since programs call the finalize
+/// functions from their own exit handlers.
 template <typename State>
-[[nodiscard]] State& the() {
+[[nodiscard]] State& global() {
     static auto* const state = new State();
     return *state;
 }

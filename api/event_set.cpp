@@ -47,7 +47,7 @@ void EventSet::open() {
     if (!counters_.empty()) return;
     const Tasks tasks = countable_tasks(cpus_.front());
     if (tasks != Tasks{-1}) {
-        say_once(
+        warn_once(
             "counting this process only, on the listed CPUs; to count all that runs there, "
             "set kernel.perf_event_paranoid to 0 or grant CAP_PERFMON");
     }
@@ -59,8 +59,8 @@ void EventSet::open() {
         const CpuCounters& counters = opened.emplace_back(planned_, own, cpu.id, tasks);
         for (std::size_t event = 0; event < group.events.size(); ++event) {
             if (counters.error(event) == 0 || !group.events[event].unavailable.empty()) continue;
-            say_once(fmt::format("{} reads NaN, because perf_event_open fails for it: {}", group.events[event].name,
-                                 std::strerror(counters.error(event))));
+            warn_once(fmt::format("{} reads NaN, because perf_event_open fails for it: {}", group.events[event].name,
+                                  std::strerror(counters.error(event))));
         }
     }
     counters_ = std::move(opened);
@@ -79,7 +79,7 @@ void EventSet::end_interval(std::size_t thread) {
     last = {counters_[thread].advance(), static_cast<double>(now_ns - std::exchange(began_ns_[thread], now_ns)) / 1e9};
     accumulate(results[thread].total, last);
     if (std::ranges::any_of(last.events, [](const profile::Count& count) { return count.coverage < 0.99; })) {
-        say_once(fmt::format("the counts of {} are estimates: its events took turns on the PMU", group.name));
+        warn_once(fmt::format("the counts of {} are estimates: its events took turns on the PMU", group.name));
     }
 }
 
@@ -91,8 +91,8 @@ double EventSet::metric(int index, const Interval& interval, const profile::Mach
     return wanted != nullptr ? wanted->value.value_or(not_a_number) : not_a_number;
 }
 
-void EventSet::say_once(const std::string& message) {
-    if (!silent_ && said_.insert(message).second) complain(message);
+void EventSet::warn_once(const std::string& message) {
+    if (!silent_ && warned_.insert(message).second) warn(message);
 }
 
 }  // namespace likwid_auto::api

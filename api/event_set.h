@@ -1,4 +1,4 @@
-// One group of perfmon_addEventSet, with what it has counted on each CPU.
+// An event group added by perfmon_addEventSet, and its results on each CPU.
 #pragma once
 
 #include <optional>
@@ -41,7 +41,7 @@ public:
     [[nodiscard]] double metric(int index, const Interval& interval, const profile::Machine& machine);
 
 private:
-    void say_once(const std::string& message);
+    void warn_once(const std::string& message);
 
     core::PlannedGroup planned_;
     std::vector<core::SocketCounter> socket_counters_;
@@ -49,7 +49,7 @@ private:
     std::optional<profile::GroupFormulas> formulas_;  // Made at first use, since that loads a library.
     std::vector<CpuCounters> counters_;
     std::vector<std::uint64_t> began_ns_;
-    std::set<std::string> said_;
+    std::set<std::string> warned_;
     bool silent_;
 };
 

@@ -5,10 +5,11 @@
 
 namespace likwid_auto::api {
 
-/// Loads it at first use, inside the mask that the process had when this library was loaded. Needs the API's lock.
+/// The topology, loaded at first use and restricted to the affinity mask that the process had when this library was
+/// loaded. The caller must hold the API's lock.
 [[nodiscard]] const config::Topology& layout();
 
-/// The next layout() loads it again.
+/// Discards the topology, so that the next layout() loads it again.
 void forget_layout();
 
 [[nodiscard]] std::vector<int> ids_of(const std::vector<config::HardwareThread>& threads);

@@ -1,5 +1,5 @@
-/* The names of the marker functions, for the linker to find in -llikwid. The library that holds them is a filter on
- * liblikwid_auto.so, so the loader binds every call to the definition there and none of these bodies runs. */
+/* Stubs of the marker functions, so that a program links with -llikwid. The library that holds them is an ELF filter
+ * on liblikwid_auto.so, so the loader binds every call to the definition there and none of these bodies runs. */
 #include <stdlib.h>
 
 #define PROVIDED_BY_FILTEE(name) \

@@ -21,7 +21,7 @@ namespace {
 struct NumaState {
     NumaTopology topology{};
     std::vector<NumaNode> nodes;
-    std::deque<std::vector<std::uint32_t>> lists;  // What the nodes point to.
+    std::deque<std::vector<std::uint32_t>> lists;  // Owns the arrays that `nodes` points to.
 };
 
 std::uint64_t free_kilobytes(int node) {
@@ -75,7 +75,7 @@ using namespace likwid_auto::api;
 
 int numa_init() {
     return guarded(-ENODEV, [] {
-        auto& state = the<NumaState>();
+        auto& state = global<NumaState>();
         if (!state.nodes.empty()) return 0;
         for (const auto& node : layout().memory) add_node(state, layout(), node);
         state.topology = {static_cast<std::uint32_t>(state.nodes.size()), state.nodes.data()};
@@ -84,12 +84,12 @@ int numa_init() {
 }
 
 void numa_finalize() {
-    guarded([] { the<NumaState>() = {}; });
+    guarded([] { global<NumaState>() = {}; });
 }
 
 NumaTopology_t get_numaTopology() {
     numa_init();
-    return &the<NumaState>().topology;
+    return &global<NumaState>().topology;
 }
 
 int likwid_getNumberOfNodes() { return static_cast<int>(get_numaTopology()->numberOfNodes); }
@@ -104,7 +104,7 @@ void numa_membind(void* address, size_t bytes, int node) {
         NodeMask mask;
         mask.add(node);
         const auto start = reinterpret_cast<std::uintptr_t>(address);
-        const auto before = start % static_cast<std::uintptr_t>(getpagesize());  // The kernel wants a page's start.
+        const auto before = start % static_cast<std::uintptr_t>(getpagesize());  // mbind needs a page-aligned start.
         if (syscall(SYS_mbind, start - before, bytes + before, MPOL_BIND, mask.words.data(), NodeMask::bits + 1,
                     MPOL_MF_MOVE) != 0) {
             throw std::system_error(errno, std::generic_category(), "numa_membind");

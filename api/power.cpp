@@ -1,4 +1,4 @@
-// power_init and its relatives.
+// The power_* functions, which read RAPL energy counters.
 
 #include "api/energy_meters.h"
 #include "api/entry.h"
@@ -25,7 +25,7 @@ PowerInfo describe_power(const EnergyMeters& meters, int cpu) {
     PowerInfo info{};
     info.baseFrequency = cpufreq_mhz(cpu, "base_frequency");
     info.minFrequency = cpufreq_mhz(cpu, "cpuinfo_min_freq");
-    info.statusRegWidth = 64;  // The kernel follows the register's overflows.
+    info.statusRegWidth = 64;  // The kernel extends the counter to 64 bits.
     info.numDomains = NUM_POWER_DOMAINS;
     for (std::size_t index = 0; index < EnergyMeters::domains; ++index) {
         PowerDomain& domain = info.domains[index];
@@ -41,8 +41,8 @@ PowerInfo describe_power(const EnergyMeters& meters, int cpu) {
 int read_energy(PowerData* data, std::uint64_t PowerData::*field, int cpu, PowerType type) {
     if (data == nullptr) return -EINVAL;
     return guarded(-EIO, [&] {
-        const auto& state = the<PowerState>();
-        if (field == &PowerData::before) *data = {-1, 0, 0};  // So that a failed start cannot pass for 0 J.
+        const auto& state = global<PowerState>();
+        if (field == &PowerData::before) *data = {-1, 0, 0};  // A failed start must read as NaN, not as 0 J.
         if (!state.meters || state.info.hasRAPL == 0) return -EIO;
         const auto count = state.meters->read(static_cast<std::size_t>(type), cpu);
         if (!count) return -EFAULT;
@@ -61,7 +61,7 @@ using namespace likwid_auto::api;
 int power_init(int cpu) {
     if (cpu < 0) return -EINVAL;
     return guarded(-EIO, [&] {
-        auto& state = the<PowerState>();
+        auto& state = global<PowerState>();
         if (!state.meters) state.info = describe_power(state.meters.emplace(config::this_host()), cpu);
         return state.info.hasRAPL;
     });
@@ -69,12 +69,12 @@ int power_init(int cpu) {
 
 void power_finalize() {
     guarded([] {
-        the<PowerState>().meters.reset();
-        the<PowerState>().info = {};
+        global<PowerState>().meters.reset();
+        global<PowerState>().info = {};
     });
 }
 
-PowerInfo_t get_powerInfo() { return &the<PowerState>().info; }
+PowerInfo_t get_powerInfo() { return &global<PowerState>().info; }
 
 int power_start(PowerData_t data, int cpu, PowerType type) { return read_energy(data, &PowerData::before, cpu, type); }
 
@@ -82,7 +82,7 @@ int power_stop(PowerData_t data, int cpu, PowerType type) { return read_energy(d
 
 double power_getEnergyUnit(int domain) {
     return guarded(not_a_number, [&] {
-        const PowerDomain* found = element(the<PowerState>().info.domains, domain);
+        const PowerDomain* found = element(global<PowerState>().info.domains, domain);
         return found != nullptr && found->energyUnit != 0 ? found->energyUnit : not_a_number;
     });
 }

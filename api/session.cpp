@@ -11,7 +11,7 @@
 #include "likwid-auto/likwid.h"
 #include "support/text.h"
 
-// In liblikwid_auto.so, which a program that uses no markers does not load.
+// Weak, because it is defined in liblikwid_auto.so, which a program without markers does not load.
 extern "C" [[gnu::weak, gnu::visibility("default")]] int likwid_auto_marker_group();
 
 namespace likwid_auto::api {
@@ -21,11 +21,11 @@ using State = Session::State;
 
 int marker_group() { return likwid_auto_marker_group != nullptr ? likwid_auto_marker_group() : -1; }
 
-Session session_of_markers() {
+Session session_from_markers() {
     std::vector<int> allowed = ids_of(layout().domains.front().threads);
     const config::Planned planned = config::make_plan(allowed);
     Session session(planned.cpus.empty() ? allowed : planned.cpus);
-    session.of_markers = true;
+    session.from_markers = true;
     for (std::size_t i = 0; i < planned.groups.size(); ++i) session.groups.emplace_back(planned, i, session.cpus);
     return session;
 }
@@ -39,14 +39,14 @@ int add_event_set(Session& session, std::string_view request) {
     planned.plan = std::make_unique<core::Plan>();
     config::plan_events(planned, session.cpus);
     if (!planned.problems.empty()) {
-        complain(planned.problems.front());
+        warn(planned.problems.front());
         return request.find_first_of(":,") == std::string_view::npos ? -EACCES : -EINVAL;
     }
     const auto counts = [](const core::PlannedEvent& event) {
         return event.source != core::Source::unavailable && event.source != core::Source::zero;
     };
     const bool usable = std::ranges::any_of(planned.plan->groups.front().events, counts);
-    if (!usable || !planned.settings.silent) std::ranges::for_each(planned.warnings, complain);
+    if (!usable || !planned.settings.silent) std::ranges::for_each(planned.warnings, warn);
     if (!usable) return -EINVAL;
     session.groups.emplace_back(planned, 0, session.cpus);
     return static_cast<int>(session.groups.size()) - 1;
@@ -97,13 +97,13 @@ Session::Session(std::vector<int> measured) : cpus(std::move(measured)), machine
     machine.clock_hz = static_cast<double>(timer_getCycleClock());
 }
 
-int Session::active_id() const { return of_markers && active < 0 ? marker_group() : active; }
+int Session::active_id() const { return from_markers && active < 0 ? marker_group() : active; }
 
 EventSet* Session::group(int id) { return element(groups, id < 0 ? active_id() : id); }
 
 Session* current_session() {
-    auto& session = the<std::optional<Session>>();
-    if (!session && marker_group() >= 0) session = session_of_markers();
+    auto& session = global<std::optional<Session>>();
+    if (!session && marker_group() >= 0) session = session_from_markers();
     return session ? &*session : nullptr;
 }
 
@@ -114,9 +114,9 @@ using namespace likwid_auto::api;
 
 int perfmon_init(int count, const int* cpus) {
     return guarded(-EINVAL, [&] {
-        auto& session = the<std::optional<Session>>();
+        auto& session = global<std::optional<Session>>();
         if (count <= 0 || cpus == nullptr) return -EINVAL;
-        if (session && !session->of_markers) return 0;
+        if (session && !session->from_markers) return 0;
         const std::vector<int> known = ids_of(layout().threads);
         std::vector<int> wanted(cpus, cpus + count);
         for (const int cpu : wanted) {
@@ -130,7 +130,7 @@ int perfmon_init(int count, const int* cpus) {
 }
 
 void perfmon_finalize() {
-    guarded([] { the<std::optional<Session>>().reset(); });
+    guarded([] { global<std::optional<Session>>().reset(); });
 }
 
 int perfmon_addEventSet(const char* events) {

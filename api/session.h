@@ -16,23 +16,24 @@ struct Session {
 
     explicit Session(std::vector<int> measured);
 
-    /// The active group for a negative id. Null if there is no such group.
+    /// Returns group `id`, or the active group if `id` is negative. Null if there is no such group.
     [[nodiscard]] EventSet* group(int id);
     [[nodiscard]] int active_id() const;
 
     std::vector<int> cpus;
     profile::Machine machine;
-    std::deque<EventSet> groups;  // Callers keep pointers to their strings.
+    std::deque<EventSet> groups;  // A deque, because callers keep pointers to the groups' strings.
     int active = -1;
     State state = State::idle;
-    bool of_markers = false;  // It stands in for the perfmon_init that LIKWID's likwid_markerInit makes.
+    bool from_markers = false;  // Made implicitly for the markers, as LIKWID's likwid_markerInit calls perfmon_init.
     std::vector<profile::MarkerRegion> regions;
 };
 
-/// Null before perfmon_init, unless the markers are on: they make one with their CPUs and groups.
+/// Returns the session, or null before perfmon_init. If the program uses markers, a session with the markers' CPUs and
+/// groups is made on demand.
 [[nodiscard]] Session* current_session();
 
-/// Runs `body` on the session, under the lock. Without a session the answer is `on_failure`.
+/// Runs `body` on the session, under the lock. Returns `on_failure` if there is no session.
 template <typename Result>
 Result with_session(Result on_failure, const auto& body) noexcept {
     return guarded(on_failure, [&]() -> Result {

@@ -25,7 +25,7 @@ struct Calibration {
     std::uint64_t baseline = UINT64_MAX;
 
     Calibration() {
-        constexpr std::uint64_t enough_ns = 10'000'000;  // For a few parts in a million.
+        constexpr std::uint64_t enough_ns = 10'000'000;  // Gives an error of a few parts in a million.
         std::this_thread::sleep_for(
             std::chrono::nanoseconds(core::elapsed(core::clock_ns(), loaded_at.ns + enough_ns)));
         ticks_per_s = static_cast<std::uint64_t>(std::llround(1e9 / loaded_at.ns_per_tick()));
@@ -44,7 +44,7 @@ struct Calibration {
 using namespace likwid_auto;
 using namespace likwid_auto::api;
 
-void timer_init() { std::ignore = the<Calibration>(); }
+void timer_init() { std::ignore = global<Calibration>(); }
 
 void timer_finalize() {}
 
@@ -69,11 +69,11 @@ double timer_print(const TimerData* timer) {
     return static_cast<double>(timer_printCycles(timer)) / static_cast<double>(timer_getCycleClock());
 }
 
-uint64_t timer_getCpuClock() { return the<Calibration>().ticks_per_s; }
+uint64_t timer_getCpuClock() { return global<Calibration>().ticks_per_s; }
 
-uint64_t timer_getCycleClock() { return the<Calibration>().ticks_per_s; }
+uint64_t timer_getCycleClock() { return global<Calibration>().ticks_per_s; }
 
-uint64_t timer_getBaseline() { return the<Calibration>().baseline; }
+uint64_t timer_getBaseline() { return global<Calibration>().baseline; }
 
 uint64_t timer_getCpuClockCurrent(int cpu) {
     return guarded(std::uint64_t{0}, [&] {

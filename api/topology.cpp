@@ -18,7 +18,7 @@ namespace {
 
 using config::HardwareThread;
 
-/// What the two structures point to.
+/// Owns the strings and arrays that CpuInfo and CpuTopology point to.
 struct TopologyStorage {
     profile::Machine machine = config::describe_machine({});
     std::string features;
@@ -65,7 +65,7 @@ CpuInfo describe_cpu(TopologyStorage& storage) {
 std::uint32_t as_field(auto number) { return static_cast<std::uint32_t>(number); }
 
 std::vector<HWThread> make_pool(const std::vector<HardwareThread>& threads) {
-    // Callers index the pool by CPU number, so an offline CPU keeps a place, outside the set.
+    // Callers index the pool by CPU number, so an offline CPU also gets an entry, with inCpuSet 0.
     std::vector<HWThread> pool(as_field(std::ranges::max(threads, {}, &HardwareThread::id).id) + 1);
     for (std::uint32_t cpu = 0; cpu < pool.size(); ++cpu) pool[cpu].apicId = cpu;
     for (const auto& thread : threads) {
@@ -87,7 +87,7 @@ CacheLevel make_cache_level(const config::Cache& cache) {
             .inclusive = as_field(cache.inclusive)};
 }
 
-TreeNode* grow_tree(std::deque<TreeNode>& nodes, const std::vector<HardwareThread>& threads) {
+TreeNode* build_tree(std::deque<TreeNode>& nodes, const std::vector<HardwareThread>& threads) {
     const auto add_child = [&](TreeNode* parent, TreeNode* previous, int id) {
         TreeNode* node = &nodes.emplace_back(TreeNode{id, nullptr, nullptr});
         (parent->llink == nullptr ? parent->llink : previous->rlink) = node;
@@ -119,7 +119,7 @@ CpuTopology describe_layout(TopologyStorage& storage, const config::Topology& ma
             .numCacheLevels = as_field(storage.caches.size()),
             .threadPool = storage.pool.data(),
             .cacheLevels = storage.caches.data(),
-            .topologyTree = grow_tree(storage.tree, threads)};
+            .topologyTree = build_tree(storage.tree, threads)};
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ using namespace likwid_auto::api;
 
 int topology_init() {
     return guarded(-ENODEV, [] {
-        auto& state = the<TopologyState>();
+        auto& state = global<TopologyState>();
         if (state.storage) return 0;
         auto storage = std::make_unique<TopologyStorage>();
         const CpuTopology topology = describe_layout(*storage, layout());
@@ -141,19 +141,19 @@ int topology_init() {
 
 void topology_finalize() {
     guarded([] {
-        the<TopologyState>() = {};
+        global<TopologyState>() = {};
         forget_layout();
     });
 }
 
 CpuInfo_t get_cpuInfo() {
     topology_init();
-    return &the<TopologyState>().info;
+    return &global<TopologyState>().info;
 }
 
 CpuTopology_t get_cpuTopology() {
     topology_init();
-    return &the<TopologyState>().topology;
+    return &global<TopologyState>().topology;
 }
 
 TreeNode* tree_getChildNode(TreeNode* node) { return node != nullptr ? node->llink : nullptr; }

@@ -32,7 +32,7 @@ module likwid
             character(len=*), intent(in) :: tag
         end subroutine
 
-        ! The calling thread's totals. nr_events is the size of events going in, and the number stored coming out.
+        ! The calling thread's totals. nr_events is the size of events on entry, and the number stored on return.
         subroutine likwid_markerGetRegion(tag, nr_events, events, time, count)
             character(len=*), intent(in) :: tag
             integer, intent(inout) :: nr_events

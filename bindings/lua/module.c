@@ -7,13 +7,15 @@
 
 enum { most_cpus = 8192 };
 
-/* A position from 1 as the C API's index. Anything else becomes one that the API refuses. */
+/* Converts a 1-based argument to the C API's 0-based index. A value out of range becomes INT_MAX, which the API
+ * refuses. */
 static int index_at(lua_State* lua, int argument) {
     const lua_Integer position = luaL_checkinteger(lua, argument);
     return position >= 1 && position <= INT_MAX ? (int)(position - 1) : INT_MAX;
 }
 
-/* Lua's convention for failure: nil, a message and the C error value. */
+/* Pushes `result + offset`. For a negative result it follows Lua's convention for failure: nil, a message and the C
+ * error value. */
 static int push_result(lua_State* lua, int result, int offset) {
     if (result >= 0) {
         lua_pushinteger(lua, result + offset);

@@ -1,4 +1,4 @@
-/* Live counters: a program hears what its own regions measured, call by call. Link with -llikwid_auto.
+/* Live counters: callbacks that receive the measurements of each call of a region. Link with -llikwid_auto.
  * Any thread may call any function, also from a callback. See docs/listeners.md. */
 #ifndef LIKWID_AUTO_LIKWID_AUTO_H
 #define LIKWID_AUTO_LIKWID_AUTO_H
@@ -68,8 +68,8 @@ int likwid_auto_set_enable(likwid_auto_set* set, int counter);
 int likwid_auto_set_disable(likwid_auto_set* set, int counter);
 int likwid_auto_set_free(likwid_auto_set* set);
 
-/* Freeing a listener unsets it everywhere. Freeing and unsetting wait until its callbacks that are under way on other
- * threads have returned, unless they are called from a callback. */
+/* Freeing a listener unsets it everywhere. The free and unset functions wait for the listener's running callbacks on
+ * other threads to return, except when they are themselves called from a callback. */
 likwid_auto_listener* likwid_auto_listener_alloc(likwid_auto_set* set, likwid_auto_callback callback, void* user);
 int likwid_auto_listener_free(likwid_auto_listener* listener);
 
@@ -94,22 +94,22 @@ int likwid_auto_unset_region_id_listener(int id, likwid_auto_listener* listener)
 int likwid_auto_set_all_regions_listener(likwid_auto_listener* listener);
 int likwid_auto_unset_all_regions_listener(likwid_auto_listener* listener);
 
-/* These return 0, or an error and leave `*value` alone. */
+/* These return 0 on success. On failure they return an error and leave `*value` unchanged. */
 int likwid_auto_sample_get_int32(const likwid_auto_sample* sample, int counter, int32_t* value);
 int likwid_auto_sample_get_int64(const likwid_auto_sample* sample, int counter, int64_t* value);
 int likwid_auto_sample_get_float(const likwid_auto_sample* sample, int counter, float* value);
 int likwid_auto_sample_get_double(const likwid_auto_sample* sample, int counter, double* value);
-/* 1 if the counter's value is exact. Less if it is an estimate, scaled up from that share. */
+/* Stores 1 if the counter's value is exact. For an estimate, stores the fraction of the time that was counted. */
 int likwid_auto_sample_get_coverage(const likwid_auto_sample* sample, int counter, double* value);
 
-/* Whose call the sample is of. These work in every scope. */
+/* The region and thread that a sample describes. These work in every scope. */
 int likwid_auto_sample_region_id(const likwid_auto_sample* sample);
 int likwid_auto_sample_region_kind(const likwid_auto_sample* sample);
 const char* likwid_auto_sample_region_name(const likwid_auto_sample* sample);
 int likwid_auto_sample_thread(const likwid_auto_sample* sample);
 
-/* They nest, and hold for all threads: calls that begin while stops outnumber starts are not measured.
- * LIKWID_AUTO_PAUSED=1 counts as one stop. */
+/* Pause and resume measuring, for all threads. Stops nest: a region that begins while stops outnumber starts is not
+ * measured. LIKWID_AUTO_PAUSED=1 counts as one stop. */
 int likwid_auto_collection_stop(void);
 int likwid_auto_collection_start(void);
 

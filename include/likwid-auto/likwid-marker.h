@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* Both are optional: measuring begins with the first marker, and every thread is set up by itself. */
+/* Both are optional: measuring begins with the first marker, and each thread is set up automatically. */
 void likwid_markerInit(void);
 void likwid_markerThreadInit(void);
 /* Makes the next event group the active one, for all threads. */
@@ -23,13 +23,13 @@ int likwid_markerStartRegion(const char* tag);
 int likwid_markerStopRegion(const char* tag);
 int likwid_markerResetRegion(const char* tag);
 
-/* The calling thread's totals in the active group. `*event_count` is the room in `events` going in, and the number
- * written coming out. An event that was not counted is NaN. Any pointer may be null. */
+/* The calling thread's totals in the active group. `*event_count` is the capacity of `events` on entry, and the
+ * number of values written on return. An event that was not counted is NaN. Any pointer may be null. */
 void likwid_markerGetRegion(const char* tag, int* event_count, double* events, double* seconds, int* calls);
 /* Writes a copy of the results so far. Returns 0, -EFAULT if there are none, or -errno. */
 int likwid_markerWriteFile(const char* path);
 
-/* Both move the calling thread, and return 1 on success and 0 on failure. */
+/* Both pin the calling thread, and return 1 on success and 0 on failure. */
 int likwid_pinProcess(int cpu);
 int likwid_pinThread(int cpu);
 int likwid_getProcessorId(void);

@@ -22,9 +22,9 @@ int nvmon_markerStartRegion(const char* tag);
 int nvmon_markerStopRegion(const char* tag);
 int nvmon_markerResetRegion(const char* tag);
 
-/* Waits for the devices, and gives the totals of all threads in the active group as `events[gpu][event]`. The two
- * counts are the room going in, and the number written coming out. `seconds` and `calls` each get one value. An event
- * that was not counted is NaN. Any pointer may be null. */
+/* Waits for the devices, and gives the totals of all threads in the active group as `events[gpu][event]`.
+ * `*gpu_count` and `*event_count` are the array's capacity on entry, and the numbers written on return. `seconds` and
+ * `calls` each get one value. An event that was not counted is NaN. Any pointer may be null. */
 void nvmon_markerGetRegion(const char* tag, int* gpu_count, int* event_count, double** events, double* seconds,
                            int* calls);
 /* Waits for the devices, and writes a copy of the results so far. Returns 0 or -errno. */

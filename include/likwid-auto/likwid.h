@@ -31,10 +31,10 @@ typedef struct {
     uint32_t stepping;
     uint32_t vendor; /* Arm's implementer. */
     uint32_t part;   /* Arm's part number. */
-    uint64_t clock;  /* 0: ask timer_getCpuClock. */
+    uint64_t clock;  /* Always 0; use timer_getCpuClock. */
     int turbo;
     char* osname;     /* The model string. */
-    char* name;       /* The same. */
+    char* name;       /* The same as osname. */
     char* short_name; /* The architecture, such as zen4. */
     char* features;   /* Upper case, separated by blanks. */
     int isIntel;
@@ -49,7 +49,7 @@ typedef struct {
 } CpuInfo, *CpuInfo_t;
 
 typedef struct {
-    uint32_t threadId; /* Its position in its core. */
+    uint32_t threadId; /* Its index among the hardware threads of its core. */
     uint32_t coreId;
     uint32_t packageId;
     uint32_t apicId; /* The OS's CPU number. */
@@ -66,7 +66,7 @@ typedef struct {
     uint32_t sets;
     uint32_t lineSize;
     uint32_t size;    /* Bytes. */
-    uint32_t threads; /* CPUs that share one. */
+    uint32_t threads; /* The number of CPUs that share one such cache. */
     uint32_t inclusive;
 } CacheLevel;
 
@@ -118,7 +118,7 @@ int numa_init(void);
 void numa_finalize(void);
 NumaTopology_t get_numaTopology(void);
 int likwid_getNumberOfNodes(void);
-/* The calling thread's memory policy: the nodes that hold these CPUs. */
+/* Both set the calling thread's memory policy, over the nodes that hold these CPUs. */
 void numa_setInterleaved(const int* cpus, int count);
 void numa_setMembind(const int* cpus, int count);
 /* Binds the pages of a range to a node. */
@@ -149,7 +149,7 @@ typedef struct {
 int affinity_init(void);
 void affinity_finalize(void);
 AffinityDomains_t get_affinityDomains(void);
-/* All three move the calling thread, and so the threads that it starts later. */
+/* All three pin the calling thread. Threads that it starts later inherit its mask. */
 void affinity_pinThread(int cpu);
 void affinity_pinProcess(int cpu);
 void affinity_pinProcesses(int count, const int* cpus);
@@ -161,7 +161,7 @@ int cpustr_to_cpulist(const char* expression, int* cpus, int capacity);
 int nodestr_to_nodelist(const char* list, int* nodes, int capacity);
 int sockstr_to_socklist(const char* list, int* sockets, int capacity);
 
-/* ---- Counter access: accepted, since perf_event needs no set-up ---- */
+/* ---- Counter access. These do nothing, since perf_event needs no set-up. ---- */
 
 typedef enum { ACCESSMODE_PERF = -1, ACCESSMODE_DIRECT = 0, ACCESSMODE_DAEMON = 1 } AccessMode;
 
@@ -193,7 +193,8 @@ int perfmon_readGroupCounters(int group);
 int perfmon_readGroupThreadCounters(int group, int thread);
 int perfmon_switchActiveGroup(int group);
 
-/* Over all intervals, or the last. A negative group is the active one. NaN for what was not counted. */
+/* Totals over all intervals; the getLast functions give only the last interval. A negative `group` means the active
+ * one. The result is NaN for what was not counted. */
 double perfmon_getResult(int group, int event, int thread);
 double perfmon_getLastResult(int group, int event, int thread);
 double perfmon_getMetric(int group, int metric, int thread);
@@ -217,7 +218,7 @@ char* perfmon_getGroupInfoLong(int group);
 int perfmon_getGroups(char*** names, char*** short_infos, char*** long_infos);
 void perfmon_returnGroups(int count, char** names, char** short_infos, char** long_infos);
 
-/* ---- Marker files. Add the groups of the run first, in its order. A `row` counts within its region. ---- */
+/* ---- Marker files. First add the groups that the run used, in the same order. `row` indexes a region's rows. ---- */
 
 /* Returns the number of regions. */
 int perfmon_readMarkerFile(const char* path);

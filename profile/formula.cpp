@@ -57,13 +57,13 @@ double variance_of(Arguments values) {
     return squares / static_cast<double>(values.size());
 }
 
-double least_of(Arguments values) { return std::ranges::min(values); }
-double most_of(Arguments values) { return std::ranges::max(values); }
+double min_of(Arguments values) { return std::ranges::min(values); }
+double max_of(Arguments values) { return std::ranges::max(values); }
 double sum_of(Arguments values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
-/// A comparison would drop a NaN, and max(0/0,1) would pass for a measurement.
+/// Returns NaN if any argument is NaN. A plain comparison would ignore it, so max(0/0,1) would look like a measurement.
 template <double (*reduce)(Arguments)>
-double unless_undefined(const double* first, int count) {
+double propagate_nan(const double* first, int count) {
     const Arguments values(first, static_cast<std::size_t>(count));
     if (values.empty() || std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
         return not_a_number;
@@ -94,23 +94,23 @@ constexpr Function functions[] = {
     {"arcsin", std::asin},
     {"arccos", std::acos},
     {"arctan", std::atan},
-    {"min", nullptr, unless_undefined<least_of>},
-    {"max", nullptr, unless_undefined<most_of>},
-    {"sum", nullptr, unless_undefined<sum_of>},
-    {"avg", nullptr, unless_undefined<mean_of>},
-    {"mean", nullptr, unless_undefined<mean_of>},
-    {"median", nullptr, unless_undefined<median_of>},
-    {"var", nullptr, unless_undefined<variance_of>},
+    {"min", nullptr, propagate_nan<min_of>},
+    {"max", nullptr, propagate_nan<max_of>},
+    {"sum", nullptr, propagate_nan<sum_of>},
+    {"avg", nullptr, propagate_nan<mean_of>},
+    {"mean", nullptr, propagate_nan<mean_of>},
+    {"median", nullptr, propagate_nan<median_of>},
+    {"var", nullptr, propagate_nan<variance_of>},
 };
 
-/// The variables that follow a group's counters. evaluate() gives their values in this order.
+/// The variables that every formula has, numbered after the group's counters. evaluate() sets them in this order.
 constexpr const char* built_in_variables[] = {"time", "inverseClock", "num_sockets", "num_numadomains",
                                               "true", "false"};
 
 bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
-/// Turns LIKWID's dialect into muParser's. Variables become v0, v1, ... since a counter's name may hold ':' and '=',
-/// and a signed operand gets parentheses since its sign binds tighter than '^'.
+/// Translates a formula from LIKWID's dialect into muParser's. Variables become v0, v1, ... since a counter's name may
+/// hold ':' and '='. A signed operand gets parentheses, since in LIKWID a sign binds tighter than '^'.
 class Translation {
 public:
     std::string text;
@@ -198,7 +198,7 @@ private:
         rest_.remove_prefix(name.size());
     }
 
-    /// Letter case is free, and a counter's options may be left out.
+    /// Finds a variable's index. Letter case is ignored, and a counter's options may be left out.
     [[nodiscard]] std::size_t variable_named(std::string_view name) const {
         auto found = std::ranges::find(names_, name);
         if (found == names_.end()) {
@@ -218,7 +218,8 @@ private:
 
     std::string_view rest_;
     const std::vector<std::string>& names_;
-    std::vector<std::size_t> open_signs_{0};  // For each level of parentheses.
+    // For each level of parentheses, the number of signs whose added '(' is still open.
+    std::vector<std::size_t> open_signs_{0};
     bool wants_operand_ = true;
 };
 

@@ -19,8 +19,8 @@ public:
     GroupFormulas& operator=(GroupFormulas&&) noexcept;
     ~GroupFormulas();
 
-    /// One Count for each metric, from one for each event. It is empty if an event that it uses is, or if the
-    /// result is not finite. Its coverage is the least of the events that it uses. Not thread-safe.
+    /// Takes one Count for each event, and returns one for each metric. A metric has no value if one of its events has
+    /// none, or if the result is not finite. Its coverage is the lowest among its events. Not thread-safe.
     [[nodiscard]] std::vector<Count> evaluate(std::span<const Count> events, double time_s, const Machine& machine);
 
 private:

@@ -19,8 +19,8 @@ bool parse_word(std::string_view word, Number& number) {
     return error == std::errc{} && end == word.data() + word.size();
 }
 
-/// Whether a number as %e prints it, or nan, has all its characters.
-bool is_whole_number(std::string_view word) {
+/// Whether a number printed with %e, or "nan", is complete and was not cut off by the end of the file.
+bool is_complete_number(std::string_view word) {
     const std::string text = upper(word);
     const auto exponent = text.find('E');
     return text.ends_with("NAN") || (exponent != std::string::npos && text.size() >= exponent + 4);
@@ -99,7 +99,7 @@ private:
             if (!parse_word(fields[first_value + i], row.values[i]))
                 bad_line(fmt::format("value {} is no number", i + 1));
         }
-        if (ends_abruptly_ && !is_whole_number(fields.back())) truncated("its last line has no line end");
+        if (ends_abruptly_ && !is_complete_number(fields.back())) truncated("its last line has no line end");
         add_row(id, std::move(row));
     }
 
@@ -118,7 +118,7 @@ private:
         region.rows.push_back(std::move(row));
     }
 
-    /// The format has no end mark, so a cut between two lines shows only in rows that are missing.
+    /// The format has no end marker, so a file cut off between two lines can only be recognised by its missing rows.
     void check_end() {
         if (rows_seen_.empty()) return;
         if (rows_seen_.back() == 0) truncated(fmt::format("region {} has no rows", rows_seen_.size() - 1));

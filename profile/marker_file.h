@@ -1,4 +1,4 @@
-// Reads LIKWID's marker file, whoever wrote it.
+// Reads a marker file, written by either LIKWID or likwid-auto.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,8 @@ struct MarkerRow {
 struct MarkerRegion {
     std::string tag;  // Without its group suffix.
     std::size_t group = 0;
-    std::vector<MarkerRow> rows;  // In the file's order, without the placeholders of CPUs that never ran it.
+    /// In the file's order, without the placeholder rows of CPUs that never ran the region.
+    std::vector<MarkerRow> rows;
 };
 
 struct MarkerHeader {
@@ -33,7 +34,8 @@ struct MarkerHeader {
 struct MarkerFile {
     MarkerHeader header;
     std::vector<MarkerRegion> regions;  // By region id. All rows of one group have the same number of values.
-    /// The last region has fewer rows than the others. Newer LIKWID writes such files, but so does a full disk.
+    /// The last region has fewer rows than the others. That is valid in newer LIKWID's files, but it may also mean that
+    /// the file was cut off.
     bool may_be_truncated = false;
 };
 

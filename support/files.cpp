@@ -20,7 +20,7 @@ InputError cannot_write(const std::filesystem::path& path, int error) {
     return InputError(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
 }
 
-/// A whole file under a temporary name, which is removed unless it is put in place.
+/// A file written under a temporary name. The destructor removes it unless commit() has renamed it.
 class StagedFile {
 public:
     StagedFile(std::filesystem::path path, std::string_view text)
@@ -38,7 +38,7 @@ public:
     StagedFile(const StagedFile&) = delete;
     StagedFile& operator=(const StagedFile&) = delete;
 
-    void put_in_place() {
+    void commit() {
         if (std::rename(temporary_.c_str(), path_.c_str()) != 0) throw cannot_write(path_, errno);
         temporary_.clear();
     }
@@ -86,7 +86,7 @@ void write_output_files(std::initializer_list<OutputFile> files) {
             throw cannot_write(path, errno);
         }
     }
-    for (StagedFile& file : staged) file.put_in_place();
+    for (StagedFile& file : staged) file.commit();
 }
 
 void write_output_file(const std::filesystem::path& path, std::string_view text) { write_output_files({{path, text}}); }

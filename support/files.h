@@ -1,4 +1,4 @@
-// Reading the text files that people save, and writing a result file so that no reader sees half of it.
+// Reads users' text files, and writes output files atomically, so that no reader sees half of one.
 #pragma once
 
 #include <filesystem>
@@ -14,8 +14,8 @@ namespace likwid_auto {
 /// Whether the path names a device or a descriptor, such as /dev/stdout, which is written and not replaced.
 [[nodiscard]] bool is_stream(const std::filesystem::path& path);
 
-/// Writes a new file beside `path` and renames it. So a symbolic link at `path` is replaced and never followed, and
-/// an older file survives a failure. Throws InputError.
+/// Writes a temporary file beside `path` and renames it to `path`. So a symbolic link at `path` is replaced and never
+/// followed, and an older file survives a failure. Throws InputError.
 void write_output_file(const std::filesystem::path& path, std::string_view text);
 
 struct OutputFile {

@@ -48,10 +48,10 @@ JsonWriter& JsonWriter::value(std::string_view bytes) {
 
 JsonWriter& JsonWriter::value(double number) {
     if (!std::isfinite(number)) return null();
-    // A count reads as an integer, and never as 1e+06.
+    // Write whole numbers as integers, so that a count never appears as 1e+06.
     if (std::abs(number) < 0x1p63 && number == std::trunc(number)) return value(static_cast<std::int64_t>(number));
     std::array<char, 32> digits{};
-    // JSON parsers refuse an integer that does not fit 64 bits.
+    // Some JSON parsers refuse an integer that does not fit 64 bits, so write larger numbers with an exponent.
     char* const last = digits.data() + digits.size();
     char* end = std::abs(number) < 0x1p63
                     ? std::to_chars(digits.data(), last, number).ptr

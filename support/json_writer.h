@@ -1,4 +1,5 @@
-// Writes JSON as it goes. A document tree would cost every process time at exit, and a large merge gigabytes.
+// A streaming JSON writer. Building a document tree would slow every process's exit, and take gigabytes of memory for a
+// large merge.
 #pragma once
 
 #include <concepts>
@@ -21,9 +22,10 @@ public:
     JsonWriter& line();
 
     JsonWriter& null() { return literal("null"); }
-    /// Any bytes: see escape_bytes. The text is also safe inside an HTML script element.
+    /// Accepts any bytes; invalid UTF-8 is escaped by escape_bytes(). The output is also safe inside an HTML script
+    /// element.
     JsonWriter& value(std::string_view bytes);
-    /// With full precision; null if it is not finite.
+    /// Writes the number with full precision, or null if it is not finite.
     JsonWriter& value(double number);
 
     template <std::integral Integer>
@@ -52,7 +54,7 @@ public:
         return key(name).value(content);
     }
 
-    /// What has been written since the last call.
+    /// Returns the text written since the previous take().
     [[nodiscard]] std::string take();
 
 private:

@@ -16,7 +16,8 @@ class LazyLibrary {
 public:
     /// Throws InputError if the library is not installed.
     explicit LazyLibrary(const char* soname) {
-        // muParser brings libgomp, whose constructor binds this thread to one place if OMP_PROC_BIND is set.
+        // Save and restore the affinity mask: muParser loads libgomp, whose constructor pins the calling thread if
+        // OMP_PROC_BIND is set.
         std::array<cpu_set_t, 8> mask{};
         const bool saved = sched_getaffinity(0, sizeof mask, mask.data()) == 0;
         handle_ = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
@@ -37,5 +38,6 @@ private:
 
 }  // namespace likwid_auto
 
-/// Declares a member named and typed like a function of the library's header, bound from the member `library`.
+/// Declares a function pointer member with the name and type of the library's function `name`, and looks it up in the
+/// LazyLibrary member called `library`.
 #define LIKWID_AUTO_LAZY_FUNCTION(name) decltype(&::name) name = library.function<decltype(&::name)>(#name)

@@ -1,4 +1,4 @@
-// Taking users' text apart, and putting it into messages.
+// String helpers for parsing users' input and for quoting it in messages.
 #pragma once
 
 #include <fmt/format.h>

@@ -11,7 +11,7 @@ namespace likwid_auto {
 namespace {
 
 struct Character {
-    utf8proc_int32_t code = -1;  // Negative for a stray byte.
+    utf8proc_int32_t code = -1;  // Negative for a byte that is not valid UTF-8.
     std::size_t bytes = 1;
 };
 
@@ -33,12 +33,12 @@ bool starts_with_escape(std::string_view text) {
 }
 
 /// Controls, line separators, and the marks that reverse the direction of what follows.
-bool steers_terminal(utf8proc_int32_t code) {
+bool is_control(utf8proc_int32_t code) {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
 }
 
-/// Nearly all text is, and then needs no decoding.
+/// Whether the text is printable ASCII without a backslash. Nearly all text is, and it needs no decoding.
 bool is_plain(std::string_view text) {
     return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~' && byte != '\\'; });
 }
@@ -48,7 +48,7 @@ std::string escaped(std::string_view bytes, bool controls_too) {
     std::string text;
     while (!bytes.empty()) {
         const auto [code, size] = first_character(bytes);
-        if (code < 0 || starts_with_escape(bytes) || (controls_too && steers_terminal(code))) {
+        if (code < 0 || starts_with_escape(bytes) || (controls_too && is_control(code))) {
             for (const char byte : bytes.substr(0, size)) {
                 text += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
             }

@@ -7,16 +7,16 @@
 
 namespace likwid_auto {
 
-/// Valid UTF-8, in which each stray byte reads \xNN. Different bytes never give the same text.
+/// Returns valid UTF-8, in which each invalid byte is written as \xNN. Different inputs never give the same result.
 [[nodiscard]] std::string escape_bytes(std::string_view bytes);
 /// The inverse of escape_bytes.
 [[nodiscard]] std::string unescape_bytes(std::string_view text);
-/// Like escape_bytes, and it also escapes the characters that a terminal would obey instead of showing.
+/// Like escape_bytes, but also escapes the control characters that a terminal would act on.
 [[nodiscard]] std::string printable(std::string_view bytes);
 
 /// The terminal cells that printable text takes.
 [[nodiscard]] std::size_t display_width(std::string_view text);
-/// Printable text cut down to `width` cells. It loses its middle, since names differ most at their ends.
+/// Shortens printable text to `width` cells by cutting out its middle, since names differ most at their ends.
 [[nodiscard]] std::string shorten(std::string_view text, std::size_t width);
 
 }  // namespace likwid_auto

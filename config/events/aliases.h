@@ -10,8 +10,8 @@ namespace likwid_auto::config {
 
 struct Alias {
     std::string name;
-    std::string meaning;      // In perf's syntax, or "zero" for a placeholder.
-    std::string kernel_name;  // In the Linux kernel's event tables, which perf uses. May be empty.
+    std::string target;       // The event in perf's syntax, or "zero" for a placeholder that always reads 0.
+    std::string kernel_name;  // Its name in the Linux kernel's event tables, which perf uses. May be empty.
 };
 
 /// The tables of all the architecture's families, most specific first. Throws InputError.

@@ -85,7 +85,7 @@ void apply_register_option(core::Encoding& encoding, const std::string& name, st
     encoding.*option->word = (encoding.*option->word & ~(mask << option->shift)) | value.value_or(1) << option->shift;
 }
 
-/// x86 keeps the bits of an event code above the eighth apart, at 32 to 35.
+/// On x86, the low 8 bits of an event code go in bits 0 to 7 of `config`, and the rest in bits 32 to 35.
 void set_event_code(core::Encoding& encoding, std::uint64_t code, bool x86_register) {
     const std::uint64_t largest = x86_register ? 0xfff : 0xffff;
     if (code > largest) throw InputError(fmt::format("the option CONFIG is at most {:#x}", largest));

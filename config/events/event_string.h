@@ -9,8 +9,8 @@
 
 namespace likwid_auto::config {
 
-/// Splits at the commas outside pmu/.../. EVENT:COUNTER[:OPTION...] keeps its counter, and any other event gets a
-/// free PMC number. Throws InputError.
+/// Splits an event list at the commas outside pmu/.../. An event written as EVENT:COUNTER[:OPTION...] keeps its
+/// counter; any other gets the next unused PMC number. Throws InputError.
 [[nodiscard]] std::vector<profile::Event> parse_event_string(std::string_view text);
 
 /// Whether LIKWID would read this counter once for each socket or device: PWR0, MBOX2C1, DFC0.

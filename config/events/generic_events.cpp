@@ -23,7 +23,7 @@ void add_software_events(std::vector<GenericEvent>& events) {
     add("major-faults", PERF_COUNT_SW_PAGE_FAULTS_MAJ);
     add("alignment-faults", PERF_COUNT_SW_ALIGNMENT_FAULTS);
     add("emulation-faults", PERF_COUNT_SW_EMULATION_FAULTS);
-    constexpr std::uint64_t cgroup_switches = 11;  // Newer than some clusters' kernel headers.
+    constexpr std::uint64_t cgroup_switches = 11;  // PERF_COUNT_SW_CGROUP_SWITCHES, which older kernel headers lack.
     add("cgroup-switches", cgroup_switches, true);
 }
 

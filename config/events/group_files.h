@@ -18,15 +18,16 @@ inline constexpr std::size_t max_metrics = 256;
 struct GroupDraft : GroupDefinition {
     std::map<std::string, std::string> terms;  // Named parts of formulas, already expanded.
 
-    /// An entry that is there already is skipped. These throw for a name with two meanings, and past a limit.
+    /// Both skip an exact duplicate. They throw InputError if the counter or metric name is already used for something
+    /// else, or if the group is full.
     void add_event(const profile::Event& event);
     void add_metric(const profile::Metric& metric);
 };
 
-/// SHORT, EVENTSET, METRICS and LONG.
+/// Parses LIKWID's format, with the sections SHORT, EVENTSET, METRICS and LONG.
 [[nodiscard]] GroupDraft parse_likwid_group(std::string_view text, const std::string& file);
 
-/// `load_included` gives the group of a name under `include`.
+/// Parses our YAML format. `load_included` is called for each name under `include`.
 [[nodiscard]] GroupDraft parse_yaml_group(std::string_view text, const std::string& file,
                                           const Architecture& architecture,
                                           const std::function<GroupDraft(const std::string&)>& load_included);

@@ -25,7 +25,7 @@ bool has_group_suffix(const fs::path& file) {
 fs::path shipped_folder() { return data_directory() / "groups"; }
 fs::path shipped_file(std::string_view name) { return shipped_folder() / fmt::format("{}.yaml", name); }
 
-/// Beside each likwid-perfctr on the PATH, then in the usual prefixes.
+/// Where LIKWID's own groups may be: in the prefix of each likwid-perfctr on the PATH, then in the usual prefixes.
 std::vector<fs::path> likwid_folders(const Architecture& architecture) {
     std::vector<fs::path> folders;
     const char* search_path = std::getenv("PATH");
@@ -73,7 +73,7 @@ public:
                                : parse_yaml_group(text, file, architecture_, load_included);
         draft.group.name = file.stem();
         draft.origin = file;
-        // The tests check the shipped formulas, which saves every profiled process the loading of muParser.
+        // Shipped formulas are checked by the tests instead, so that a profiled process need not load muParser.
         if (!shipped) check(draft);
         return draft;
     }
@@ -108,13 +108,13 @@ private:
         return true;
     }
 
-    /// A shipped group includes only shipped ones, whatever the user has put in their place.
+    /// Loads an included group. A shipped group always gets the shipped one, even if the user has a group of that name.
     GroupDraft include(const std::string& name, bool by_shipped) {
         constexpr int most_includes = 32;
         if (++includes_ > most_includes) throw InputError(fmt::format("over {} includes", most_includes));
         const std::string wanted = upper(name);
         const fs::path shipped = shipped_file(wanted);
-        // A user's FLOPS_DP may extend ours.
+        // A name that is already being included means the shipped group, so that a user's FLOPS_DP can extend ours.
         const bool circular = !including_.insert(wanted).second;
         std::error_code ignored;
         if (circular && !exists(shipped, ignored)) throw InputError(fmt::format("{} includes itself", in_quotes(name)));

@@ -1,4 +1,4 @@
-// Event groups: ours, the user's and LIKWID's, and event strings, which make a group named Custom.
+// Loads event groups: the shipped ones, the user's and LIKWID's. An event string becomes a group named Custom.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@
 namespace likwid_auto::config {
 
 struct GroupDefinition {
-    /// An event is `unavailable` already if the group has no variant for the architecture.
+    /// If the group has no variant for this architecture, the variant's events are already marked `unavailable`.
     profile::Group group;
     std::string help;
     std::string origin;     // Its file. Empty for OS and for event strings.
@@ -21,7 +21,8 @@ struct GroupDefinition {
 };
 
 /// Loads a group by name or path, or parses an event string. Throws InputError.
-/// Of `settings` it uses `groups`, and `under_likwid`, which gives the columns that likwid-perfctr will expect.
+/// From `settings` it reads only `groups` and `under_likwid`. The latter makes it produce the columns that
+/// likwid-perfctr expects.
 [[nodiscard]] GroupDefinition load_group(std::string_view request, const Architecture& architecture,
                                          const Settings& settings = {});
 
@@ -35,7 +36,7 @@ struct GroupListing {
 /// task-clock, page-faults and context-switches.
 [[nodiscard]] GroupDefinition os_group();
 
-/// What is counted if nothing is asked for, where all of it opens: OS, cycles and instructions.
+/// The OS group plus cycles and instructions. It is used if no events are asked for and all of these can be opened.
 [[nodiscard]] GroupDefinition default_group();
 
 }  // namespace likwid_auto::config

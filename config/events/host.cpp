@@ -10,17 +10,17 @@
 namespace likwid_auto::config {
 namespace {
 
-bool is_on_the_pmu(int descriptor) {
+bool is_counting(int descriptor) {
     core::PerfReading before;
     core::PerfReading after;
     return read(descriptor, &before, sizeof before) > 0 && read(descriptor, &after, sizeof after) > 0 &&
            after.running_ns > before.running_ns;
 }
 
-/// The kernel accepts any group that would fit an empty PMU. One that needs the register which the NMI watchdog
-/// holds opens and never counts, so look whether it runs. A leader that does not run by itself, as on the other kind
-/// of core of a hybrid CPU, shows nothing.
-int open_on_trial(std::span<const core::Encoding> batch, core::PerfTarget target) {
+/// The kernel accepts any group that would fit an empty PMU. A group that needs the NMI watchdog's register therefore
+/// opens but never counts, so also check that it runs. Skip that check if the leader does not run even alone, as
+/// happens on the other kind of core of a hybrid CPU.
+int try_open(std::span<const core::Encoding> batch, core::PerfTarget target) {
     std::vector<int> descriptors;
     bool leader_ran = false;
     int error = 0;
@@ -32,9 +32,9 @@ int open_on_trial(std::span<const core::Encoding> batch, core::PerfTarget target
             break;
         }
         descriptors.push_back(descriptor);
-        if (leader < 0 && batch.size() > 1) leader_ran = is_on_the_pmu(descriptor);
+        if (leader < 0 && batch.size() > 1) leader_ran = is_counting(descriptor);
     }
-    if (error == 0 && leader_ran && !is_on_the_pmu(descriptors.back())) error = ENOSPC;
+    if (error == 0 && leader_ran && !is_counting(descriptors.back())) error = ENOSPC;
     for (const int descriptor : descriptors) close(descriptor);
     return error;
 }
@@ -50,7 +50,7 @@ std::filesystem::path own_binary() {
 
 }  // namespace
 
-Host this_host() { return {detect_architecture(), "/", open_on_trial}; }
+Host this_host() { return {detect_architecture(), "/", try_open}; }
 
 Host host_for(const std::string& architecture) {
     Host host = this_host();
@@ -61,7 +61,7 @@ Host host_for(const std::string& architecture) {
 }
 
 std::filesystem::path data_directory() {
-    // Usually one level up, but a library may sit in a folder below lib/.
+    // The prefix is usually the parent of the binary's folder, but a library may sit in a subfolder of lib/.
     static const std::filesystem::path found = [] {
         const auto prefix = own_binary().parent_path().parent_path();
         std::error_code ignored;

@@ -17,13 +17,15 @@ using TrialOpen = std::function<int(std::span<const core::Encoding>, core::PerfT
 
 struct Host {
     Architecture architecture;
-    std::filesystem::path root;  // Holds sys/ and proc/. Empty for an architecture that is only described.
+    /// The directory that holds sys/ and proc/. Empty for an architecture other than this machine's.
+    std::filesystem::path root;
     TrialOpen try_open;
 };
 
 [[nodiscard]] Host this_host();
 
-/// This machine if `architecture` is empty or its own, and otherwise one with no PMUs. Throws InputError.
+/// Returns this machine if `architecture` is empty or names it. Otherwise returns a host of that architecture that has
+/// no PMUs. Throws InputError.
 [[nodiscard]] Host host_for(const std::string& architecture);
 
 /// share/likwid-auto, found relative to the program or library that holds this code.

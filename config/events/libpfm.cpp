@@ -20,7 +20,8 @@ struct Libpfm {
     LIKWID_AUTO_LAZY_FUNCTION(pfm_get_event_next);
 };
 
-/// Only a host that is merely described changes the environment, so a program that uses the C API never sees it.
+/// To encode events of another CPU, libpfm4 needs LIBPFM_ENCODE_INACTIVE. It is set only for a host other than this
+/// machine, so the environment of a program that uses the C API never changes.
 const Libpfm& libpfm_for(const Host& host) {
     static const Libpfm pfm;
     static bool encodes_other_cpus = false;

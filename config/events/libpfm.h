@@ -1,5 +1,5 @@
-// libpfm4's event names. Loading it takes milliseconds, so that waits for the first of these calls.
-// Both throw InputError if it is not installed.
+// libpfm4's event names. Loading the library takes milliseconds, so it is loaded by the first call.
+// Both functions throw InputError if it is not installed.
 #pragma once
 
 #include <optional>

@@ -26,7 +26,8 @@ public:
 private:
     enum class Section : std::uint8_t { none, events, metrics, help };
 
-    /// A metric's name may begin with "Long" or "Short", so inside a section only capitals make those a keyword.
+    /// Returns whether the line begins with a keyword. A metric's name may begin with "Long" or "Short", so inside a
+    /// section those two words must be in capitals if text follows them.
     bool read_keyword(const std::vector<std::string_view>& fields, std::string_view rest) {
         const std::string word = upper(fields.front());
         const bool may_have_text = section_ == Section::none || word == fields.front();
@@ -59,7 +60,7 @@ private:
 
     void read_metric(const std::vector<std::string_view>& fields) {
         if (fields.size() < 2) throw InputError("a line of METRICS is a name and then a formula");
-        // With "CPI PMC1 / PMC0" the last word alone would pass for the formula.
+        // The formula is the last word. Refuse "CPI PMC1 / PMC0", which would otherwise be read as the formula PMC0.
         const std::string_view before = fields[fields.size() - 2];
         constexpr std::string_view operators = "+-*/^(,";
         if (operators.find(before.back()) != std::string_view::npos || before == "%" ||

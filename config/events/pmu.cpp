@@ -31,11 +31,11 @@ Pmu read_pmu(const std::filesystem::path& directory) {
     return pmu;
 }
 
-/// Such as "config:0-7,32-35". Empty if the PMU has no such field.
+/// The bits that a field occupies, such as "config:0-7,32-35". Empty if the PMU has no such field.
 std::string field_layout(const Pmu& pmu, const std::string& field) {
     if (field == "config" || field == "config1" || field == "config2") return field + ":0-63";
     if (!pmu.directory.empty()) return first_line(pmu.directory / "format" / field);
-    // x86's event select register, so that cpu/.../ can be explained on a machine without that PMU.
+    // Without sysfs, assume x86's event select register, so that --explain still works for cpu/.../.
     static const std::map<std::string, std::string> usual = {{"event", "config:0-7,32-35"}, {"umask", "config:8-15"},
                                                              {"edge", "config:18"},         {"any", "config:21"},
                                                              {"inv", "config:23"},          {"cmask", "config:24-31"}};
@@ -69,7 +69,8 @@ void apply_terms(PmuEvent& event, std::string_view terms, bool may_name_event) {
         const auto pieces = split(term, '=');
         const std::string key = as_in_sysfs(pieces.front());
         if (key.empty() || pieces.size() > 2) throw InputError(fmt::format("'{}' is not field=value", term));
-        if (key == "name" || pieces.back() == "?") continue;  // perf's label, and a blank that the user fills.
+        // Skip perf's name=LABEL, and sysfs's field=?, which marks a value that the user has to give.
+        if (key == "name" || pieces.back() == "?") continue;
         if (const auto layout = field_layout(event.pmu, key); !layout.empty()) {
             set_field(event.encoding, layout, pieces.size() == 2 ? parse_event_number(pieces.back()) : 1, term);
             continue;
@@ -144,7 +145,7 @@ std::vector<std::string> named_events(const Pmu& pmu) {
     return names;
 }
 
-bool names_event(const std::filesystem::path& directory, std::string_view name) {
+bool has_event(const std::filesystem::path& directory, std::string_view name) {
     return !first_line(directory / "events" / as_in_sysfs(name)).empty();
 }
 

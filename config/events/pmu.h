@@ -26,23 +26,23 @@ struct PmuEvent {
     double scale = 1;  // From raw counts to the event's unit.
 };
 
-/// A file in the kernel's notation 0-3,8.
+/// Reads a CPU list in the kernel's notation, such as 0-3,8.
 [[nodiscard]] std::vector<int> read_kernel_cpus(const std::filesystem::path& file);
 /// The names in a directory, sorted; none if it cannot be read.
 [[nodiscard]] std::vector<std::string> names_in(const std::filesystem::path& directory);
 
 [[nodiscard]] std::filesystem::path pmu_directory(const std::filesystem::path& root, const std::string& name);
 [[nodiscard]] std::vector<std::string> pmu_names(const std::filesystem::path& root);
-/// uncore_imc for uncore_imc_2.
+/// Removes the instance number from a PMU's name: uncore_imc_2 gives uncore_imc.
 [[nodiscard]] std::string_view without_instance(std::string_view pmu);
 /// The PMU of that name, or its instances in numerical order: uncore_imc gives uncore_imc_0, uncore_imc_1, ...
 [[nodiscard]] std::vector<Pmu> find_pmus(const std::filesystem::path& root, std::string_view name);
-/// One for each kind of core; none on a machine without hardware counters.
+/// One PMU for each kind of core; none on a machine without hardware counters.
 [[nodiscard]] std::vector<Pmu> core_pmus(const std::filesystem::path& root);
 
 /// The events that a PMU names in sysfs.
 [[nodiscard]] std::vector<std::string> named_events(const Pmu& pmu);
-[[nodiscard]] bool names_event(const std::filesystem::path& directory, std::string_view name);
+[[nodiscard]] bool has_event(const std::filesystem::path& directory, std::string_view name);
 /// Encodes what stands between the slashes of pmu/event=0x3c,inv/ or pmu/name/. Throws InputError.
 [[nodiscard]] PmuEvent encode_terms(const Pmu& pmu, std::string_view terms);
 

@@ -38,7 +38,7 @@ std::string why_perf_is_denied(const Host& host) {
         case 0: return "";
         case EACCES:
         case EPERM:
-            // The sysctl only ever gives EACCES.
+            // perf_event_paranoid causes only EACCES, so EPERM must come from a security policy.
             if (error == EACCES && paranoid_level(host) > 2) return lower_paranoid_level(host, "perf_event_open", 2);
             return blocked_by_policy(error);
         case ENOENT:
@@ -54,7 +54,7 @@ std::string why_perf_is_denied(const Host& host) {
 }
 
 std::string why_not_opened(const Host& host, const PmuEvent& event, int error) {
-    // No permission would help here, so this cause comes first.
+    // Report a missing core PMU first, since granting permissions would not help.
     if (event.pmu.core && event.pmu.directory.empty()) return why_pmu_is_missing("cpu");
     if (error == EACCES || error == EPERM) {
         if (!event.pmu.cpus.empty() && paranoid_level(host) > 0) {

@@ -9,13 +9,13 @@
 
 namespace likwid_auto::config {
 
-/// Empty if perf_event_open works at least for software events.
+/// Explains why perf_event_open cannot be used at all. Empty if it works at least for software events.
 [[nodiscard]] std::string why_perf_is_denied(const Host& host);
 
-/// For an errno from opening the event by itself, where perf_event_open is not denied altogether.
+/// Explains the errno from opening one event alone. Assumes that perf_event_open works in general.
 [[nodiscard]] std::string why_not_opened(const Host& host, const PmuEvent& event, int error);
 
-/// For a PMU that sysfs does not list.
+/// Explains why sysfs does not list a PMU.
 [[nodiscard]] std::string why_pmu_is_missing(std::string_view pmu);
 
 }  // namespace likwid_auto::config

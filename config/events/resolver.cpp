@@ -48,7 +48,8 @@ void apply_modifiers(core::Encoding& encoding, std::string_view modifiers) {
     encoding.exclude_kernel = !counts_kernel;
 }
 
-/// MBOX2C0 means the third memory channel alone. A channel that the machine lacks carries no traffic.
+/// Keeps only the PMU instance that the counter's name selects: MBOX2C0 means the third memory channel. A channel that
+/// the machine lacks reads 0, since it carries no traffic.
 void select_instance(ResolvedEvent& event, std::string_view counter) {
     const std::string name = upper(counter);
     const bool per_instance = name.find("BOX") == 1 || name.starts_with("UMC");
@@ -60,13 +61,14 @@ void select_instance(ResolvedEvent& event, std::string_view counter) {
                                           : ResolvedEvent{Source::zero, {}, {}};
 }
 
-/// An Arm core counts 0 for an event that it lacks. The kernel lists the common ones that it has.
+/// An Arm core opens an event that it does not implement, and counts 0. The kernel lists in sysfs the common events
+/// that are implemented, so such an event is missing if it is not listed.
 bool arm_core_lacks(const PmuEvent& event, std::string_view name) {
     constexpr std::uint64_t first_unlisted_code = 0x40;
     const core::Encoding& encoding = event.encoding;
     const bool common =
         encoding.type != PERF_TYPE_HARDWARE && encoding.config > 0 && encoding.config < first_unlisted_code;
-    return event.pmu.name.starts_with("armv") && common && !names_event(event.pmu.directory, name);
+    return event.pmu.name.starts_with("armv") && common && !has_event(event.pmu.directory, name);
 }
 
 }  // namespace
@@ -112,7 +114,7 @@ bool EventResolver::knows(std::string_view name) {
     }
 }
 
-/// The cheapest kinds of name come first.
+/// Tries each notation in turn, the cheapest to look up first.
 std::optional<ResolvedEvent> EventResolver::by_any_name(std::string_view name, bool core_counter) {
     if (name.size() > longest_event_name) {
         throw InputError(fmt::format("an event's name has at most {} characters", longest_event_name));
@@ -120,7 +122,7 @@ std::optional<ResolvedEvent> EventResolver::by_any_name(std::string_view name, b
     if (auto found = by_perf_syntax(name)) return found;
     if (auto found = by_alias(name)) return found;
     if (auto found = by_sysfs_name(name)) return found;
-    // A socket's event may share its name with a core's, which would count something else.
+    // Do not ask libpfm4 about a socket-wide counter: it might return a core event of the same name.
     return core_counter ? by_libpfm(name) : std::nullopt;
 }
 
@@ -148,8 +150,8 @@ std::optional<ResolvedEvent> EventResolver::by_alias(std::string_view name) {
         return known.name == wanted || (!wanted.empty() && upper(known.kernel_name) == wanted);
     });
     if (alias == aliases().end()) return std::nullopt;
-    if (alias->meaning == "zero") return ResolvedEvent{Source::zero, {}, {}};
-    auto resolved = by_perf_syntax(alias->meaning);
+    if (alias->target == "zero") return ResolvedEvent{Source::zero, {}, {}};
+    auto resolved = by_perf_syntax(alias->target);
     const auto lacked = [&](const PmuEvent& part) { return arm_core_lacks(part, alias->name); };
     if (resolved && std::ranges::any_of(resolved->parts, lacked)) {
         resolved->unavailable = "this core does not implement it; 'likwid-auto -e' lists the events";
@@ -158,12 +160,12 @@ std::optional<ResolvedEvent> EventResolver::by_alias(std::string_view name) {
 }
 
 std::optional<ResolvedEvent> EventResolver::by_sysfs_name(std::string_view name) {
-    const auto names_it = [name](const Pmu& pmu) { return names_event(pmu.directory, name); };
-    if (!cores().empty() && std::ranges::all_of(cores(), names_it)) return on_pmu("cpu", name);
-    // sysfs names are in lower case, which spares vendors' names a search of hundreds of PMUs.
+    const auto has_it = [name](const Pmu& pmu) { return has_event(pmu.directory, name); };
+    if (!cores().empty() && std::ranges::all_of(cores(), has_it)) return on_pmu("cpu", name);
+    // sysfs names are in lower case, so a name in capitals need not be looked for in hundreds of PMUs.
     if (name == upper(name)) return std::nullopt;
     for (const auto& pmu : pmu_names(host_.root)) {
-        if (names_event(pmu_directory(host_.root, pmu), name)) return on_pmu(without_instance(pmu), name);
+        if (has_event(pmu_directory(host_.root, pmu), name)) return on_pmu(without_instance(pmu), name);
     }
     return std::nullopt;
 }
@@ -230,7 +232,7 @@ std::vector<EventResolver::Listed> EventResolver::list() {
     }
     for (const Alias& alias : aliases()) {
         if (std::ranges::count(events, alias.name, &Listed::name) > 0) continue;
-        events.push_back({alias.name, "alias", fmt::format("{} {}", alias.meaning, alias.kernel_name)});
+        events.push_back({alias.name, "alias", fmt::format("{} {}", alias.target, alias.kernel_name)});
     }
     for (const auto& name : pmu_names(host_.root)) {
         const auto folder = pmu_directory(host_.root, name);

@@ -15,9 +15,9 @@ namespace likwid_auto::config {
 
 struct ResolvedEvent {
     core::Source source = core::Source::unavailable;
-    /// A thread counter has one part for each kind of core. A socket counter has one for each instance of its PMU,
-    /// to be opened with pid -1 on each of `pmu.cpus`; RAPL is the events PWR_PKG_ENERGY, PWR_PP0_ENERGY,
-    /// PWR_PP1_ENERGY, PWR_DRAM_ENERGY and PWR_PLATFORM_ENERGY, whose scale gives joules. The parts' counts add up.
+    /// The counts of all parts are added up. A thread counter has one part for each kind of core. A socket counter has
+    /// one for each instance of its PMU, to be opened with pid -1 on each of `pmu.cpus`. For the RAPL events
+    /// (PWR_*_ENERGY), the scale converts counts to joules.
     std::vector<PmuEvent> parts;
     std::string unavailable;  // The cause and the remedy. `parts` may still say what would have been opened.
 };

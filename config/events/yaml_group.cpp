@@ -51,7 +51,7 @@ public:
         return std::move(draft_);
     }
 
-    /// Of the node that was looked at last.
+    /// The line of the node that was read last, for error messages.
     [[nodiscard]] int line() const { return line_; }
 
 private:
@@ -93,7 +93,8 @@ private:
         return names;
     }
 
-    /// With no variant for this architecture, the first one lends its columns, which then read n/a.
+    /// Returns the first variant that fits the architecture. If none does, returns the first of all, so that the group
+    /// still has columns; they read n/a.
     const YamlNode& choose_variant(const YamlNode& variants) {
         expect(variants, NodeKind::list, "a list of variants");
         const YamlNode* chosen = nullptr;

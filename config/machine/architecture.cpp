@@ -14,11 +14,11 @@ namespace likwid_auto::config {
 namespace {
 
 struct KnownCpu {
-    std::string_view names;  // The first is LIKWID's.
+    std::string_view names;  // Separated by blanks. The first is LIKWID's short name.
     std::string_view label;
     std::string_view families;
     std::string_view libpfm_pmu;
-    std::string_view maker;   // Vendor and family.
+    std::string_view maker;   // The vendor, then the family in hexadecimal.
     std::string_view models;  // Hexadecimal, with ranges.
     long first_stepping = 0;
 };
@@ -72,7 +72,7 @@ bool lists_model(std::string_view models, long model) {
     });
 }
 
-std::string plain_spelling(std::string_view name) {
+std::string normalised(std::string_view name) {
     std::string result = upper(name);
     std::erase_if(result, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
     return result;
@@ -80,7 +80,7 @@ std::string plain_spelling(std::string_view name) {
 
 #if defined(__x86_64__)
 
-/// Not from /proc/cpuinfo: on older kernels, opening that interrupts every CPU and can sleep.
+/// Uses CPUID, because on older kernels opening /proc/cpuinfo interrupts every CPU and can sleep.
 CpuIdentity identify_cpu() {
     unsigned eax = 0;
     unsigned name[3] = {};
@@ -134,7 +134,7 @@ Architecture find_architecture(std::string_view name) {
     std::vector<std::string_view> names;
     for (const KnownCpu& cpu : known_cpus) {
         const auto spellings = words(cpu.names);
-        if (std::ranges::count(spellings, plain_spelling(name), plain_spelling) > 0) return describe_cpu(cpu);
+        if (std::ranges::count(spellings, normalised(name), normalised) > 0) return describe_cpu(cpu);
         names.push_back(spellings.front());
     }
     throw InputError(fmt::format("unknown architecture '{}'; use one of {}", name, fmt::join(names, ", ")));

@@ -10,7 +10,8 @@ namespace likwid_auto::config {
 struct Architecture {
     std::string name;   // zen4, SPR, arm8_n1; "generic" for a CPU that we do not know.
     std::string label;  // AMD Zen 4.
-    /// The names under which it finds event tables and group variants, most specific first: zen4, amd, generic.
+    /// The names under which its event tables and group variants are looked up, most specific first: zen4, amd,
+    /// generic.
     std::vector<std::string> families;
     std::string libpfm_pmu;  // Empty if libpfm4 has no table for it.
 
@@ -27,10 +28,10 @@ struct CpuIdentity {
 
 [[nodiscard]] Architecture architecture_of(const CpuIdentity& identity);
 
-/// Of this machine.
+/// This machine's architecture.
 [[nodiscard]] Architecture detect_architecture();
 
-/// By name or by a common spelling such as neoverse-v2, in any letter case. Throws InputError.
+/// Finds an architecture by its name or a common spelling such as neoverse-v2, in any letter case. Throws InputError.
 [[nodiscard]] Architecture find_architecture(std::string_view name);
 
 [[nodiscard]] std::vector<Architecture> known_architectures();

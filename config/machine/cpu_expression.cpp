@@ -27,7 +27,8 @@ std::size_t parse_field(std::string_view text, std::string_view meaning, std::si
     return *number;
 }
 
-/// Positions in the domain, ordered so that every core comes once before any comes again.
+/// Indices into the domain's threads: the first hardware thread of every core, then the second of every core, and so
+/// on.
 std::vector<std::size_t> cores_first(const Domain& domain) {
     std::vector<std::size_t> order(domain.threads.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
@@ -35,8 +36,8 @@ std::vector<std::size_t> cores_first(const Domain& domain) {
     return order;
 }
 
-/// Deals `count` turns to the domains in rotation, passing over those that have run out.
-std::vector<std::size_t> deal(const std::vector<const Domain*>& domains, std::size_t count) {
+/// Returns `count` indices into `domains`, in round-robin order, skipping a domain once its CPUs are used up.
+std::vector<std::size_t> round_robin(const std::vector<const Domain*>& domains, std::size_t count) {
     std::vector<std::size_t> turns;
     for (std::size_t round = 0; turns.size() < count; ++round) {
         for (std::size_t i = 0; i < domains.size() && turns.size() < count; ++i) {
@@ -149,7 +150,7 @@ private:
         for (const Domain* domain : domains) total += domain->threads.size();
         const std::size_t count = fields.size() > 2 ? parse_field(fields[2], "the count", 1) : total;
         if (count > total) warn(fmt::format("{} CPUs are asked of {}, which has {}", count, fields[0], total));
-        const auto turns = deal(domains, std::min(count, total));
+        const auto turns = round_robin(domains, std::min(count, total));
         if (fields[1] == "SCATTER") return add_scattered(domains, turns);
         for (std::size_t i = 0; i < domains.size(); ++i) {
             add_share(*domains[i], static_cast<std::size_t>(std::ranges::count(turns, i)), fields[1] == "CBALANCED");

@@ -18,7 +18,7 @@
 namespace likwid_auto::config {
 namespace {
 
-/// Empty on Arm, which has none. Opening /proc/cpuinfo instead would interrupt every CPU on older kernels.
+/// The model string from CPUID, since opening /proc/cpuinfo interrupts every CPU on older kernels. Empty on Arm.
 std::string model_string() {
 #if defined(__x86_64__)
     constexpr unsigned first_leaf = 0x80000002;
@@ -41,7 +41,7 @@ std::vector<int> read_kernel_list(const std::filesystem::path& file) {
     }
 }
 
-/// Each CPU's number in `id_file`, read once for all the CPUs that `sharers_file` lists.
+/// Maps each CPU to the id in its `id_file`. The file is read only once for all the CPUs that `sharers_file` lists.
 std::map<int, int> read_shared_ids(const std::filesystem::path& system, const std::vector<int>& cpus,
                                    const char* id_file, const char* sharers_file) {
     std::map<int, int> ids;

@@ -20,7 +20,7 @@ namespace likwid_auto::config {
 /// core and socket, where hwloc would read dozens for each CPU.
 void read_layout(profile::Machine& machine, const std::filesystem::path& system, const std::vector<int>& allowed_cpus);
 
-/// The machine as a profile stores it, but for `clock_hz`. Cheap: it runs in every profiled process.
+/// Describes this machine for a profile, except for `clock_hz`. It runs for every profiled process, so keep it cheap.
 [[nodiscard]] profile::Machine describe_machine(const std::vector<int>& allowed_cpus);
 
 }  // namespace likwid_auto::config

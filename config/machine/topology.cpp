@@ -39,10 +39,10 @@ Hwloc discover(Discovery discovery) {
 #endif
     hwloc_topology_set_flags(hwloc.get(), flags);
     if (discovery == Discovery::quick) {
-        // This component moves the thread to every CPU in turn, outside its mask too.
+        // Disable hwloc's x86 component: it moves the thread to every CPU in turn, even those outside its mask.
         hwloc_topology_set_components(hwloc.get(), HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     }
-    // Left to itself, hwloc passes over a bad description and answers for this machine.
+    // hwloc would ignore a bad HWLOC_SYNTHETIC and describe this machine, so check the variable here.
     const char* synthetic = std::getenv("HWLOC_SYNTHETIC");
     if (synthetic != nullptr && *synthetic != '\0' && hwloc_topology_set_synthetic(hwloc.get(), synthetic) != 0) {
         throw InputError("HWLOC_SYNTHETIC is not a topology; write one like \"pack:2 core:4 pu:2\"");
@@ -145,7 +145,7 @@ void add_distances(Topology& topology, hwloc_topology_t hwloc, const std::vector
 void add_memory(Topology& topology, hwloc_topology_t hwloc) {
     auto nodes = objects_of(hwloc, HWLOC_OBJ_NUMANODE);
     std::ranges::sort(nodes, {}, &hwloc_obj::os_index);
-    // hwloc also gives a CPU to the HBM or CXL memory near it. For the kernel, it is in one node only.
+    // hwloc also lists a CPU under the HBM or CXL nodes near it. Like the kernel, put each CPU in one node only.
     std::set<int> placed;
     add_domains(topology, 'M', nodes.size(), [&](const HardwareThread& thread, std::size_t number) {
         return covers(nodes[number], thread) && placed.insert(thread.id).second;

@@ -32,7 +32,7 @@ struct Cache {
     unsigned ways = 0;  // 0 if unknown.
     unsigned line_bytes = 0;
     std::uint64_t bytes = 0;
-    unsigned threads = 0;  // How many share one.
+    unsigned threads = 0;  // The number of hardware threads that share one such cache.
 };
 
 struct MemoryNode {
@@ -49,7 +49,7 @@ struct Topology {
     std::vector<MemoryNode> memory;
     bool this_machine = true;  // False under HWLOC_SYNTHETIC or HWLOC_XMLFILE.
 
-    /// Takes all other CPUs out of the domains. A domain with none left keeps its name.
+    /// Removes the CPUs that are not in `allowed_cpus` from the domains. A domain that becomes empty stays in the list.
     void restrict_to(const std::vector<int>& allowed_cpus);
     [[nodiscard]] int count_domains(char letter) const;
 };
@@ -68,8 +68,8 @@ enum class Discovery : std::uint8_t {
 /// The calling thread's affinity mask, in ascending order.
 [[nodiscard]] std::vector<int> current_affinity();
 
-/// The topology as the calling thread may use it. Its mask says nothing about another machine, so all of that is
-/// allowed.
+/// The topology, restricted to the calling thread's affinity mask. A topology that describes another machine is not
+/// restricted.
 [[nodiscard]] Topology load_own_topology(Discovery discovery);
 
 }  // namespace likwid_auto::config

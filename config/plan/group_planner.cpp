@@ -12,7 +12,7 @@ namespace {
 
 using core::Source;
 
-/// Events can share a kernel group if they are on the same PMUs.
+/// The names of the event's PMUs, as a key: only events on the same PMUs can share a kernel group.
 std::string pmus_of(const ResolvedEvent& event) {
     std::string names;
     for (const PmuEvent& part : event.parts) names += part.pmu.name + " ";
@@ -24,7 +24,7 @@ void store_counter(core::PlannedEvent& planned, const ResolvedEvent& event, std:
     for (const PmuEvent& part : event.parts) planned.encodings.at(planned.encoding_count++) = part.encoding;
 }
 
-/// One message for each cause, with all the events that it stops.
+/// Adds one warning for each cause, which lists all the events that it makes unavailable.
 void warn_of_unavailable_events(Planned& planned) {
     std::vector<std::pair<std::string, std::vector<std::string>>> causes;
     for (const profile::Group& group : planned.groups) {
@@ -175,14 +175,15 @@ bool GroupPlanner::fit_together(const std::vector<const ResolvedEvent*>& batch) 
     return true;
 }
 
-/// All of an event's descriptors or none, since a sum over some memory channels would be a wrong number.
+/// Adds all of an event's socket counters to the plan or none, since a sum over only some memory channels would be
+/// wrong. Returns why the event is unavailable, or "" on success.
 std::string GroupPlanner::add_socket_counters(const ResolvedEvent& event, std::size_t column, core::Plan& plan) {
     std::uint32_t count = plan.socket_counter_count;
     for (const PmuEvent& part : event.parts) {
         for (const int cpu : part.pmu.cpus) {
             const auto socket = socket_if_used(cpu);
             if (!socket) continue;
-            // Opening on another CPU wakes it, so one trial stands for all instances of the PMU.
+            // Try only the first counter, since opening an event on another CPU wakes that CPU.
             const int error = count == plan.socket_counter_count ? host_.try_open({&part.encoding, 1}, {-1, cpu}) : 0;
             if (error != 0) return why_not_opened(host_, part, error);
             if (count == core::max_socket_counters) {

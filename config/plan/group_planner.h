@@ -21,7 +21,7 @@ public:
     [[nodiscard]] const std::string& denial() const { return denial_; }
 
     /// Appends the group to the plan, which must have room, and returns it with each event's outcome.
-    /// It opens no counter for longer than the call.
+    /// Every counter that it opens is closed again before it returns.
     profile::Group add(const GroupDefinition& definition, core::Plan& plan);
 
     /// Remarks on the groups added so far, such as multiplexing.
@@ -33,7 +33,7 @@ private:
     std::string try_alone(ResolvedEvent& event);
     [[nodiscard]] bool fit_together(const std::vector<const ResolvedEvent*>& batch) const;
     std::string add_socket_counters(const ResolvedEvent& event, std::size_t column, core::Plan& plan);
-    /// The socket of a CPU, if the program may run there.
+    /// The socket of `cpu`, if the program may run on that socket.
     std::optional<std::uint16_t> socket_if_used(int cpu);
 
     Host host_;

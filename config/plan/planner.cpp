@@ -28,7 +28,8 @@ void choose_cpus(Planned& planned, const Variables& variables, const std::vector
     if (of_likwid != variables.end()) std::tie(origin, expression) = *of_likwid;
     if (expression.empty()) return;
     try {
-        // LIKWID's launchers have resolved their list, and may already have moved this thread to its first CPU.
+        // LIKWID_HWTHREADS is not checked against our mask: LIKWID's launcher has already resolved it, and may have
+        // pinned this thread to its first CPU.
         CpuList list = of_likwid != variables.end() ? CpuList{parse_number_list(expression), {}}
                                                     : resolve_cpus(expression, allowed_cpus);
         planned.cpus = std::move(list.cpus);

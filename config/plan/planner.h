@@ -17,11 +17,11 @@ struct Planned {
     std::vector<profile::Group> groups;  // Describes plan->groups, in the same order. Never empty.
     /// The resolved CPU list, also where the pinning is left to likwid-perfctr or the OpenMP runtime.
     std::vector<int> cpus;
-    /// Bad settings, one message each with the setting, the cause and the remedy. The plan goes without them.
+    /// Bad settings, one message each with the setting, the cause and the remedy. The plan ignores those settings.
     std::vector<std::string> problems;
     /// What was asked for and cannot be had here, such as an event without a PMU. Printed once, kept in the profile.
     std::vector<std::string> warnings;
-    /// For the profile only.
+    /// Remarks that are kept in the profile and not printed.
     std::vector<std::string> notes;
 };
 

@@ -91,7 +91,7 @@ void set_skip(Settings& settings, const SettingValue& value) {
 
 void set_silent(Settings& settings, const SettingValue& value) {
     if (!value.file.empty()) return set_flag<&Settings::silent>(settings, value);
-    settings.silent = true;  // LIKWID's variable works by its presence.
+    settings.silent = true;  // As in LIKWID, any value of LIKWID_SILENT turns it on.
 }
 
 void set_checkpoint(Settings& settings, const SettingValue& value) {

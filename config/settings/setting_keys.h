@@ -10,7 +10,7 @@
 
 namespace likwid_auto::config {
 
-/// A setting's value. A variable's is a scalar.
+/// A setting's value and where it came from. An environment variable's value is always a scalar node.
 struct SettingValue {
     const YamlNode& node;
     std::string_view file;    // Empty for a variable.

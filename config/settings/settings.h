@@ -34,7 +34,7 @@ struct Settings {
     bool strict = false;
     bool paused = false;
 
-    /// Where these two were set, to begin a message with: the variable, or "FILE:LINE: KEY".
+    /// Where `threads` and `events` were set, for error messages: the variable's name, or "FILE:LINE: KEY".
     std::string threads_origin = "LIKWID_THREADS";
     std::string events_origin = "LIKWID_EVENTS";
 

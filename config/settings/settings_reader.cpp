@@ -40,14 +40,14 @@ const SettingKey& nearest_key(std::string_view name) {
     return *std::ranges::find(setting_keys(), nearest(name, keys), &SettingKey::key);
 }
 
-/// Also finds the key for a variable's name, which people write in YAML.
+/// The key that the user most likely meant. It also accepts a variable's name, which people often write in YAML.
 const SettingKey& intended_key(std::string_view name) {
     const auto by_variable = std::ranges::find(setting_keys(), upper(name), &SettingKey::variable);
     return by_variable != setting_keys().end() ? *by_variable : nearest_key(name);
 }
 
 std::string intended_variable(std::string_view name) {
-    // LIKWID_AUTO_THREADS is a fair guess, so each key also competes in that spelling.
+    // People may guess LIKWID_AUTO_THREADS for LIKWID_THREADS, so also match each key in that spelling.
     std::map<std::string, std::string_view> variable_of{{std::string(config_variable), config_variable}};
     for (const auto& key : setting_keys()) {
         if (key.variable.empty()) continue;
@@ -79,7 +79,8 @@ void apply_entries(ReadSettings& result, const YamlNode& root, std::string_view 
     }
 }
 
-/// In a shared directory, someone else's file must not choose where our output goes.
+/// Returns "likwid-auto.yaml" if it exists and this user owns it. In a shared directory, someone else's file must not
+/// choose where our output goes.
 std::string own_default_file(ReadSettings& result) {
     constexpr const char* name = "likwid-auto.yaml";
     struct stat link {};
@@ -115,7 +116,7 @@ void apply_variables(ReadSettings& result, const Variables& variables) {
 }
 
 std::optional<int> find_rank(const Variables& variables) {
-    // MPI's variables come first: mpirun inside an allocation inherits Slurm's, which then number its daemons.
+    // MPI's variables come first: under mpirun inside a Slurm allocation, SLURM_PROCID numbers mpirun's daemons.
     std::string text = first_set(variables, {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"});
     // sbatch also sets SLURM_PROCID for the batch script, which is no rank of anything.
     const bool in_script = first_set(variables, {"ENVIRONMENT"}) == "BATCH" && !variables.contains("SLURM_STEP_ID");

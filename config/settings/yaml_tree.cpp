@@ -20,7 +20,7 @@ public:
     YamlNode take() { return std::move(root_); }
 
     void OnDocumentStart(const YAML::Mark& mark) override {
-        // A stray comma or bracket also makes yaml-cpp start one empty document after another.
+        // After a stray comma or bracket, yaml-cpp starts empty documents without end, so limit their number.
         if (++documents_ > max_documents) refuse(mark, "unexpected text");
         anchors_.clear();
     }
@@ -29,14 +29,15 @@ public:
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
         const auto target = anchors_.find(anchor);
         if (target == anchors_.end()) refuse(mark, "an alias stands inside its own anchor");
-        charge(target->second, mark, open_.size());
+        check_limits(target->second, mark, open_.size());
         YamlNode copy = target->second;
         copy.line = mark.line + 1;
         add(std::move(copy), YAML::NullAnchor);
     }
     void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& value) override {
-        // yaml-cpp gives "?" to a plain scalar and "!" to a quoted one. Any other tag has swallowed a word.
+        // yaml-cpp gives the tag "?" to a plain scalar and "!" to a quoted one. A longer tag means that a value such as
+        // !foo was read as a tag.
         if (tag.size() > 1 && tag.front() == '!') refuse(mark, "put a value that begins with ! in quotes");
         if (value.find('\0') != std::string::npos) refuse(mark, "a value has a NUL character");
         add(make(Kind::scalar, mark, trim(value)), anchor);
@@ -56,7 +57,7 @@ private:
     using Kind = YamlNode::Kind;
     static constexpr int max_documents = 8;
 
-    struct Open {
+    struct OpenNode {
         YamlNode node;
         YAML::anchor_t anchor;
         std::optional<YamlNode> key;  // Waiting for its value.
@@ -69,23 +70,23 @@ private:
     YamlNode make(Kind kind, const YAML::Mark& mark, std::string_view text = {}) {
         YamlNode node{kind, mark.line + 1, {}, std::string(text), {}};
         mark_ = mark;
-        charge(node, mark, open_.size());
+        check_limits(node, mark, open_.size());
         return node;
     }
 
-    /// Counts a node before it is stored or copied.
-    void charge(const YamlNode& node, const YAML::Mark& mark, std::size_t depth) {
+    /// Counts a node and its children against the limits on size and depth, before it is stored or copied.
+    void check_limits(const YamlNode& node, const YAML::Mark& mark, std::size_t depth) {
         bytes_ += node.key.size() + node.text.size();
         if (depth > max_yaml_depth) refuse(mark, fmt::format("nested deeper than {} levels", max_yaml_depth));
         if (++values_ > max_yaml_values || bytes_ > 4 * max_yaml_bytes) {
             refuse(mark, fmt::format("too large: with aliases expanded, the limit is {} values and {} bytes",
                                      max_yaml_values, 4 * max_yaml_bytes));
         }
-        for (const auto& child : node.children) charge(child, mark, depth + 1);
+        for (const auto& child : node.children) check_limits(child, mark, depth + 1);
     }
 
     void close() {
-        Open finished = std::move(open_.back());
+        OpenNode finished = std::move(open_.back());
         open_.pop_back();
         add(std::move(finished.node), finished.anchor);
     }
@@ -93,7 +94,7 @@ private:
     void add(YamlNode node, YAML::anchor_t anchor) {
         if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
         if (open_.empty()) return finish(std::move(node));
-        Open& parent = open_.back();
+        OpenNode& parent = open_.back();
         if (parent.node.kind == Kind::map) {
             if (!parent.key) {
                 if (node.kind != Kind::scalar) refuse(mark_, "a key is missing, or is not plain text");
@@ -114,16 +115,17 @@ private:
     }
 
     YamlNode root_;
-    std::vector<Open> open_;
+    std::vector<OpenNode> open_;
     std::map<YAML::anchor_t, YamlNode> anchors_;
-    YAML::Mark mark_;  // Of the latest node.
+    YAML::Mark mark_;  // The position of the latest node.
     std::size_t values_ = 0;
     std::size_t bytes_ = 0;
     int documents_ = 0;
 };
 
-/// yaml-cpp knows no lone CR, and takes the no-break space of text copied from a web page for a letter.
-std::string with_plain_blanks(std::string_view text) {
+/// Turns CR and CRLF into LF, and a no-break space into a blank. yaml-cpp does not accept a lone CR as a line end, and
+/// reads the no-break spaces of text copied from a web page as letters.
+std::string normalise_blanks(std::string_view text) {
     std::string plain;
     while (!text.empty()) {
         const bool no_break = text.starts_with("\xC2\xA0");
@@ -133,9 +135,10 @@ std::string with_plain_blanks(std::string_view text) {
     return plain;
 }
 
-/// Removes the tabs that mean nothing but upset yaml-cpp, and refuses what it would misread.
-std::string with_clean_lines(std::string_view text, std::string_view file) {
-    std::istringstream lines(with_plain_blanks(text));
+/// Removes trailing blanks and the tabs before a comment, which yaml-cpp mishandles. Refuses control characters and
+/// indentation with tabs.
+std::string normalise_lines(std::string_view text, std::string_view file) {
+    std::istringstream lines(normalise_blanks(text));
     std::string clean;
     int number = 0;
     for (std::string line; std::getline(lines, line);) {
@@ -171,8 +174,8 @@ std::string explain(const YAML::Exception& error) {
 }  // namespace
 
 YamlNode parse_yaml(std::string_view text, std::string_view file) {
-    const std::string plain = with_clean_lines(text, file);
-    // yaml-cpp takes a quote that is still open at a final line end as closed. A last comment makes it complain.
+    const std::string plain = normalise_lines(text, file);
+    // yaml-cpp accepts an unclosed quote if the text ends with a newline. With a '#' appended, it reports the error.
     std::istringstream stream(plain + '#');
     TreeBuilder builder;
     try {

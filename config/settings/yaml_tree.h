@@ -18,8 +18,8 @@ struct YamlNode {
 
     Kind kind = Kind::nothing;
     int line = 0;                    // From 1. For an entry of a map, the key's line.
-    std::string key;                 // Of an entry of a map.
-    std::string text;                // Of a scalar, trimmed.
+    std::string key;                 // Set only for an entry of a map.
+    std::string text;                // A scalar's text, trimmed.
     std::vector<YamlNode> children;  // A list's items or a map's entries, in order and with repeated keys.
 };
 

@@ -225,7 +225,7 @@ TEST(EventTables, EveryCodeIsThatOfTheKernelsTables) {
         EventResolver resolver(described_host(architecture));
         for (const Alias& alias : load_aliases(find_architecture(architecture))) {
             // The others take their code from sysfs or from the kernel's own mapping.
-            if (!testing::Value(alias.meaning, testing::MatchesRegex("r[0-9a-f]{2,}|(amd|uncore|nvidia)_.*"))) continue;
+            if (!testing::Value(alias.target, testing::MatchesRegex("r[0-9a-f]{2,}|(amd|uncore|nvidia)_.*"))) continue;
             EXPECT_EQ(config_of(resolver, alias.name), (kernel[{architecture, alias.name}]))
                 << alias.name << " on " << architecture;
         }
@@ -249,7 +249,7 @@ TEST(EventTables, IntelsCoreCodesAreLibpfms) {
     for (const auto name : words(xeons)) {
         const std::string architecture(name);
         for (const Alias& alias : load_aliases(find_architecture(architecture))) {
-            if (!alias.meaning.starts_with('r') || alias.kernel_name.empty()) continue;
+            if (!alias.target.starts_with('r') || alias.kernel_name.empty()) continue;
             if (testing::Value(alias.name + " on " + architecture, differs)) continue;
             expect_libpfm_agrees(architecture, alias.name, alias.kernel_name);
         }

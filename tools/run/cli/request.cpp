@@ -80,7 +80,9 @@ void take_option(Request& request, int letter, std::string_view word) {
         case 'e': choose(request, Action::events); break;
         case 'E': choose(request, Action::events, optarg); break;
         case 'H': choose(request, Action::group_help); break;
-        case 'm':  // Markers are always honoured, the kernel shares out the registers, and groups rotate by call.
+        // likwid-perfctr's -m, -f, -M and -T are accepted and ignored: markers always count, the kernel allocates the
+        // counter registers, and groups rotate from call to call.
+        case 'm':
         case 'f':
         case 'M':
         case 'T': break;
@@ -125,7 +127,7 @@ Request parse_request(int argc, char** argv) {
             request.action = letter == 'h' ? Action::help : Action::version;
             return request;
         }
-        // An unset shell variable must not pass for the default.
+        // Refuse an empty value, which usually comes from an unset shell variable, instead of using the default.
         if (optarg != nullptr && trim(optarg).empty()) throw InputError(fmt::format("{} is empty", word));
         take_option(request, letter, word);
     }

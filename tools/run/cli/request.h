@@ -13,7 +13,7 @@ enum class Action : std::uint8_t { run, help, version, cpus, topology, check, gr
 
 struct Request {
     Action action = Action::run;
-    std::string argument;  // Of --cpus or -E.
+    std::string argument;  // The value given to --cpus or -E.
     std::string architecture;
     bool measure = false;
 

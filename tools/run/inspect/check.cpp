@@ -15,7 +15,7 @@ namespace {
 struct Trial {
     std::size_t counted = 0;  // Events that need a counter and got one.
     std::vector<std::string> missing;
-    std::string cause;  // For the first that is missing.
+    std::string cause;  // Why the first missing event is unavailable.
     bool multiplexed = false;
 };
 
@@ -57,7 +57,7 @@ std::string obstacle_to_user_reads(const config::Host& host) {
     return "";
 }
 
-/// The cause for the socket-wide events of a shipped group, whatever stops its other events.
+/// Why the socket-wide events of a shipped group cannot be counted, or "" if they can. Its other events are ignored.
 std::string obstacle_to_socket_events(const char* name, const config::Host& host) {
     config::GroupDefinition definition = config::load_group(name, host.architecture);
     if (!definition.supported) return fmt::format("there are no such events for this CPU ({})", host.architecture.name);

@@ -1,4 +1,4 @@
-// --check, for any machine.
+// The checks behind --check. They take the host as an argument, so that tests can pass a fake one.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace likwid_auto::run {
 
-/// A topic, "yes", "no" or "partly", and details or the remedy.
+/// Each row has a topic, then "yes", "no" or "partly", then details or the remedy.
 using CheckRows = std::vector<std::vector<std::string>>;
 
 [[nodiscard]] CheckRows check_capabilities(const config::Host& host);

@@ -1,4 +1,4 @@
-// What every counter command starts from.
+// Helpers shared by the commands of counter_commands.h.
 #pragma once
 
 #include <string>
@@ -13,7 +13,7 @@ namespace likwid_auto::run {
 /// The user's settings, for the groups in their YAML file.
 [[nodiscard]] const config::Settings& counter_settings();
 
-/// Each request may join several with '|'. Throws InputError.
+/// Loads the requested groups. One request may name several, joined by '|'. Throws InputError.
 [[nodiscard]] std::vector<config::GroupDefinition> load_groups(const std::vector<std::string>& requests,
                                                                const config::Host& host);
 

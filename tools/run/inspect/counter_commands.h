@@ -11,8 +11,8 @@ namespace likwid_auto::run {
 /// --check: what this machine allows, and the remedy for what it does not.
 int check_machine();
 
-/// --check --measure: kernels with known counts, measured against expected. Empty `groups`: all that have a kernel.
-/// Returns 1 if a count is outside its tolerance.
+/// --check --measure: runs kernels with known counts, and compares the measured counts with them. If `groups` is empty,
+/// it uses all groups that have a kernel. Returns 1 if a count is outside its tolerance.
 int measure_kernels(const std::vector<std::string>& groups);
 
 /// -a

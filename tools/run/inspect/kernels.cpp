@@ -79,7 +79,7 @@ std::function<void()> prepare_stream() {
 std::vector<Kernel> known_kernels() {
     constexpr double count = rounds;
     constexpr double gigabytes = 1e-9 * streamed_bytes * stream_passes;
-    constexpr double close = 0.02;  // What multiplexing may cost.
+    constexpr double close = 0.02;  // Allows for the error of multiplexing.
     constexpr double rough = 0.15;  // Prefetchers, page tables and other programs add traffic.
     return {
         {"first touch", {{"page-faults", touched_pages, close}}, prepare_first_touch},

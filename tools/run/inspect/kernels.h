@@ -8,7 +8,8 @@
 namespace likwid_auto::run {
 
 struct Expectation {
-    std::string name;  // Of a metric, evaluated as if the kernel took one second, or of an event or its counter.
+    /// The name of an event, a counter or a metric. A metric is evaluated as if the kernel took one second.
+    std::string name;
     double value = 0;
     double tolerance = 0;  // Relative.
 };

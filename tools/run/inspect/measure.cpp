@@ -75,7 +75,8 @@ private:
         return read(counter.descriptor, &value, sizeof value) > 0 ? value : core::PerfReading{};
     }
 
-    /// The kinds of core share the thread's time, while each of a socket's counters has all of it.
+    /// Sums an event's counters, scaled for multiplexing. On a hybrid CPU, a thread's counters each run for a part of
+    /// its time, so their sum is scaled. Socket counters run at the same time, so each is scaled by itself.
     [[nodiscard]] Count total(std::size_t column) const {
         const Source source = planned_.events.at(column).source;
         if (source == Source::zero) return {0.0};
@@ -99,7 +100,7 @@ private:
     std::vector<Counter> counters_;
 };
 
-/// Empty if the group has nothing of that name.
+/// The value of the event, counter or metric called `name`. Empty if the group has none of that name.
 std::optional<Count> value_named(const std::string& name, const profile::Group& group, std::span<const Count> counts) {
     for (std::size_t column = 0; column < group.events.size(); ++column) {
         const profile::Event& event = group.events[column];
@@ -120,7 +121,8 @@ public:
     void run(const config::GroupDefinition& definition, const config::Host& host) {
         const auto plan = std::make_unique<core::Plan>();
         const profile::Group group = config::GroupPlanner(host, {sched_getcpu()}).add(definition, *plan);
-        std::vector<Count> possible;  // Any value where an event counts, to see which quantities will have one.
+        // Dummy counts for the available events, to find out which metrics can have a value.
+        std::vector<Count> possible;
         for (const auto& event : group.events) {
             possible.push_back(event.unavailable.empty() ? Count{1.0} : Count{});
             const bool known = event.unavailable.empty() || std::ranges::count(obstacles, event.unavailable) > 0;
@@ -135,15 +137,15 @@ public:
                     if (counts.empty()) counts = OpenGroup(*plan).count(kernel.prepare());
                     measured = value_named(expected.name, group, counts);
                 }
-                judge(group.name, kernel, expected, measured.value_or(Count{}).value);
+                add_result(group.name, kernel, expected, measured.value_or(Count{}).value);
             }
         }
     }
 
 private:
-    void judge(const std::string& group, const Kernel& kernel, const Expectation& expected,
-               std::optional<double> measured) {
-        // The formulas are given a time of one second, which makes a rate an amount.
+    void add_result(const std::string& group, const Kernel& kernel, const Expectation& expected,
+                    std::optional<double> measured) {
+        // Formulas are evaluated with a time of one second, so a rate is really a total: drop the "/s" from its unit.
         std::string quantity = expected.name;
         if (quantity.ends_with("/s]")) quantity.erase(quantity.size() - 3, 2);
         rows.push_back({group, kernel.name, quantity, fmt::format("{:.9g}", expected.value)});

@@ -40,41 +40,41 @@ SignalState take_over_signals(const sigset_t& awaited) {
 }
 
 /// Returns only if the command cannot be started.
-void become(std::vector<std::string> command, const Assignments& variables, const SignalState& signals) {
+void exec_command(std::vector<std::string> command, const Assignments& variables, const SignalState& signals) {
     for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
     setenv(core::run_pid_variable, std::to_string(getpid()).c_str(), 1);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that cannot be passed on.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // SIGKILL cannot be forwarded, so have the kernel send it when we die.
     sigaction(SIGCHLD, &signals.on_child, nullptr);
     sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
     std::vector<char*> arguments(command.size() + 1);
     for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
     execvp(arguments[0], arguments.data());
-    // One unreadable folder on the PATH turns "not found" into this.
+    // execvp gives EACCES instead of ENOENT if any folder on the PATH is unreadable.
     if (errno == EACCES && command[0].find('/') == std::string::npos) errno = ENOENT;
 }
 
-void start_child(Ending& ending, const std::vector<std::string>& command, const Assignments& variables,
+void start_child(ChildResult& child, const std::vector<std::string>& command, const Assignments& variables,
                  const SignalState& signals) {
     std::array<int, 2> failure{};
     if (pipe2(failure.data(), O_CLOEXEC) != 0) {
-        ending.start_error = errno;
+        child.start_error = errno;
         return;
     }
-    ending.pid = fork();
-    if (ending.pid < 0) ending.start_error = errno;
-    if (ending.pid == 0) {
-        become(command, variables, signals);
+    child.pid = fork();
+    if (child.pid < 0) child.start_error = errno;
+    if (child.pid == 0) {
+        exec_command(command, variables, signals);
         const int error = errno;
         _exit(write(failure[1], &error, sizeof error) < 0 ? 126 : 127);
     }
     close(failure[1]);
     int error = 0;
-    if (read(failure[0], &error, sizeof error) > 0) ending.start_error = error;
+    if (read(failure[0], &error, sizeof error) > 0) child.start_error = error;
     close(failure[0]);
 }
 
-/// The terminal signals the whole foreground group, so the command has those already. Only a hang-up goes to the
-/// session's leader alone.
+/// Whether to forward a signal. The terminal signals the whole foreground process group, so the command has already
+/// received those. The exception is SIGHUP, which goes only to the session leader.
 bool meant_for_child(const siginfo_t& received, pid_t child) {
     if (received.si_signo == SIGCHLD) return false;
     if (received.si_code == SI_KERNEL) return received.si_signo == SIGHUP && getsid(0) == getpid();
@@ -92,28 +92,28 @@ int wait_and_forward(pid_t child, const sigset_t& awaited) {
 
 }  // namespace
 
-Ending run_child(const std::vector<std::string>& command, const Assignments& variables) {
+ChildResult run_child(const std::vector<std::string>& command, const Assignments& variables) {
     using Seconds = std::chrono::duration<double>;
     const sigset_t awaited = awaited_signals();
     const SignalState inherited = take_over_signals(awaited);
-    Ending ending;
-    ending.started_at = Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    ChildResult child;
+    child.started_at = Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
     const auto start = std::chrono::steady_clock::now();
-    start_child(ending, command, variables, inherited);
-    const int status = ending.pid > 0 ? wait_and_forward(ending.pid, awaited) : 0;
-    ending.wall_s = Seconds(std::chrono::steady_clock::now() - start).count();
-    if (ending.start_error != 0) {
-        ending.status = ending.start_error == ENOENT ? 127 : 126;
+    start_child(child, command, variables, inherited);
+    const int status = child.pid > 0 ? wait_and_forward(child.pid, awaited) : 0;
+    child.wall_s = Seconds(std::chrono::steady_clock::now() - start).count();
+    if (child.start_error != 0) {
+        child.status = child.start_error == ENOENT ? 127 : 126;
     } else if (WIFSIGNALED(status)) {
-        ending.signal = WTERMSIG(status);
-        ending.status = 128 + ending.signal;
+        child.signal = WTERMSIG(status);
+        child.status = 128 + child.signal;
     } else {
-        ending.status = WEXITSTATUS(status);
+        child.status = WEXITSTATUS(status);
     }
-    return ending;
+    return child;
 }
 
-void die_of(int signal) {
+void exit_by_signal(int signal) {
     prctl(PR_SET_DUMPABLE, 0);
     std::signal(signal, SIG_DFL);
     sigset_t only;

@@ -16,7 +16,7 @@ namespace {
 
 struct Executable {
     bool elf = false;
-    bool narrow = false;  // 32-bit.
+    bool is_32_bit = false;
     bool dynamic = false;
     bool calls_openmp = false;
     bool contains_openmp = false;
@@ -64,7 +64,7 @@ Executable inspect(const std::string& file) {
     Elf* elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
     if (elf_kind(elf) == ELF_K_ELF) {
         executable.elf = true;
-        executable.narrow = gelf_getclass(elf) == ELFCLASS32;
+        executable.is_32_bit = gelf_getclass(elf) == ELFCLASS32;
         GElf_Phdr segment{};
         for (int i = 0; gelf_getphdr(elf, i, &segment) != nullptr; ++i)
             executable.dynamic |= segment.p_type == PT_INTERP;
@@ -75,8 +75,8 @@ Executable inspect(const std::string& file) {
     return executable;
 }
 
-std::string_view why_unseen(const std::string& file, const Executable& executable) {
-    if (executable.narrow) return "is a 32-bit program, and only 64-bit ones can be measured";
+std::string_view why_no_profile(const std::string& file, const Executable& executable) {
+    if (executable.is_32_bit) return "is a 32-bit program, and only 64-bit ones can be measured";
     if (executable.elf && !executable.dynamic) {
         return "is statically linked, so nothing can be preloaded into it; link it without -static";
     }
@@ -86,26 +86,26 @@ std::string_view why_unseen(const std::string& file, const Executable& executabl
     return "left no profile; look for a message above, or run again with -V 1";
 }
 
-std::string_view why_seen_without_region(const Executable& executable, Seen seen) {
+std::string_view why_profile_has_no_region(const Executable& executable, Found found) {
     if (executable.contains_openmp) {
         return "has its OpenMP runtime linked statically, which hides its regions; link the shared libgomp or libomp";
     }
     if (executable.calls_openmp) return "is built with OpenMP, but this run started no parallel region";
-    if (seen == Seen::threads) return {};
+    if (found == Found::threads) return {};
     return "ran no OpenMP region, thread or marker; if it or a program that it starts should have, check that it is "
            "compiled with -fopenmp and linked dynamically, and that LD_PRELOAD reaches it";
 }
 
 }  // namespace
 
-std::string why_no_region(const std::string& command, Seen seen) {
+std::string why_no_region(const std::string& command, Found found) {
     const std::string file = find_on_path(command);
     const Executable executable = inspect(file);
-    if (seen == Seen::nothing)
-        return fmt::format("only the wall time is known: {} {}", command, why_unseen(file, executable));
-    const auto cause = why_seen_without_region(executable, seen);
+    if (found == Found::nothing)
+        return fmt::format("only the wall time is known: {} {}", command, why_no_profile(file, executable));
+    const auto cause = why_profile_has_no_region(executable, found);
     if (cause.empty()) return {};
-    return fmt::format("no {}region was seen: {} {}", seen == Seen::threads ? "parallel " : "", command, cause);
+    return fmt::format("no {}region was seen: {} {}", found == Found::threads ? "parallel " : "", command, cause);
 }
 
 }  // namespace likwid_auto::run

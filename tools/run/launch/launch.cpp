@@ -15,8 +15,8 @@ namespace likwid_auto::run {
 namespace {
 
 void check_output(const config::Settings& settings) {
-    // The default must not stop a run in a read-only directory, which still gets its report. And with a placeholder
-    // in it, only the process itself knows the directory.
+    // Skip the check for the default name, so that a run in a read-only directory still gets its report. Skip it too
+    // for a directory with a placeholder, which only the profiled process can expand.
     const std::filesystem::path output = settings.output;
     if (settings.output == config::Settings().output || output.parent_path().string().find('%') != std::string::npos)
         return;
@@ -32,9 +32,9 @@ void say_why_not_started(const std::string& command, int error) {
     say(fmt::format("cannot run {}: {}", command, cause));
 }
 
-int end_like(const Ending& ending, bool reported) {
-    if (ending.signal != 0) die_of(ending.signal);
-    return ending.status == 0 && !reported ? bad_usage : ending.status;
+int exit_like(const ChildResult& child, bool reported) {
+    if (child.signal != 0) exit_by_signal(child.signal);
+    return child.status == 0 && !reported ? bad_usage : child.status;
 }
 
 }  // namespace
@@ -46,29 +46,30 @@ int launch(const Request& request) {
     check_output(planned.settings);
     const ReportTarget target = choose_target(request, planned.settings);
     Assignments variables = preload_variables();
-    if (speaks(planned.settings) && !planned.settings.silent) {
+    if (is_rank_0(planned.settings) && !planned.settings.silent) {
         for (const auto& warning : planned.warnings) say(warning);
     }
 
     std::optional<RunDirectory> directory(std::in_place);
     variables.emplace_back(core::run_directory_variable, directory->path());
-    const Ending ending = run_child(request.command, variables);
-    if (ending.start_error != 0) {
-        say_why_not_started(request.command.front(), ending.start_error);
-        return ending.status;
+    const ChildResult child = run_child(request.command, variables);
+    if (child.start_error != 0) {
+        say_why_not_started(request.command.front(), child.start_error);
+        return child.status;
     }
-    // From here on, nothing that fails may hide the command's status. A reader such as `head` may have gone.
+    // From here on, no failure may replace the command's exit status. Ignore the signals that writing the report can
+    // raise, as when a reader such as `head` has exited.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     bool reported = true;
     try {
-        deliver(render_report(request, planned, ending, *directory, target), target);
+        deliver(render_report(request, planned, child, *directory, target), target);
     } catch (const std::exception& error) {
         say(error.what());
         reported = false;
     }
     directory.reset();
-    return end_like(ending, reported);
+    return exit_like(child, reported);
 }
 
 }  // namespace likwid_auto::run

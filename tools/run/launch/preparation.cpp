@@ -25,8 +25,8 @@ bool same_as_variable(const std::string& expression, const std::vector<int>& cpu
     }
 }
 
-/// The expression itself where it means the same in LIKWID_THREADS, so that the ranks of a command such as mpirun
-/// each resolve it inside their own mask.
+/// The value of LIKWID_THREADS for -C. If the expression means the same there, it is passed on unresolved, so that each
+/// rank of a command such as mpirun resolves it inside its own mask. Otherwise it is the resolved list.
 std::string threads_variable(const std::string& expression) {
     const auto cpus = cpus_of_flag("-C", expression);
     std::set<int> seen;
@@ -46,7 +46,7 @@ void rename_origin(config::Planned& planned, std::string_view variable, std::str
     }
 }
 
-std::string in_front_of(const char* variable, const std::string& entry) {
+std::string prepended(const char* variable, const std::string& entry) {
     const char* rest = std::getenv(variable);
     return rest == nullptr || *rest == '\0' ? entry : entry + ':' + rest;
 }
@@ -72,7 +72,7 @@ void export_flags(const Request& request) {
     if (request.skip) assign("LIKWID_SKIP", *request.skip);
     if (request.verbosity) assign("LIKWID_DEBUG", *request.verbosity);
     if (request.settings_file) assign("LIKWID_AUTO_CONFIG", *request.settings_file);
-    // A script may change directory before it starts the program.
+    // Make the path absolute, since a script may change directory before it starts the program.
     const char* file = std::getenv("LIKWID_AUTO_CONFIG");
     if (file != nullptr && !trim(file).empty()) assign("LIKWID_AUTO_CONFIG", fs::absolute(trim(file)));
 }
@@ -96,10 +96,10 @@ Assignments preload_variables() {
     if (folder.string().find(':') != std::string::npos) {
         throw InputError(fmt::format("the loader cannot take a path with a colon; move {}", folder.string()));
     }
-    if (folder.string().find(' ') == std::string::npos) return {{"LD_PRELOAD", in_front_of("LD_PRELOAD", library)}};
-    // A blank separates the entries of LD_PRELOAD, but not those of the search path.
-    return {{"LD_PRELOAD", in_front_of("LD_PRELOAD", library.filename())},
-            {"LD_LIBRARY_PATH", in_front_of("LD_LIBRARY_PATH", folder)}};
+    if (folder.string().find(' ') == std::string::npos) return {{"LD_PRELOAD", prepended("LD_PRELOAD", library)}};
+    // LD_PRELOAD cannot hold a path with a blank, so give only the file name there, and the folder in LD_LIBRARY_PATH.
+    return {{"LD_PRELOAD", prepended("LD_PRELOAD", library.filename())},
+            {"LD_LIBRARY_PATH", prepended("LD_LIBRARY_PATH", folder)}};
 }
 
 void check_creatable(std::string_view setting, const fs::path& path) {

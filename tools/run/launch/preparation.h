@@ -1,4 +1,4 @@
-// What the launcher settles before it starts the command.
+// What the launcher checks and sets up before it starts the command.
 #pragma once
 
 #include <filesystem>

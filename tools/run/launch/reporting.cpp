@@ -47,30 +47,31 @@ fs::path report_path(const Request& request, const config::Settings& settings) {
     return path;
 }
 
-/// What a process's profile holds, as far as the choice of what to report goes.
-struct Contents {
+/// The facts about a profile that decide whether it goes into the report.
+struct ProfileInfo {
     fs::path path;
     bool is_rank = false;
-    bool has_regions = false;  // Other than the lives of threads.
+    bool has_regions = false;  // It has a region other than the program and thread regions.
 };
 
-Contents look_into(const fs::path& path) {
+ProfileInfo read_info(const fs::path& path) {
     const profile::Profile read = profile::read_profile(path);
     const auto counts = [](const profile::Region& region) { return !region.site.traits().is_whole_life(); };
     return {path, read.process.rank.has_value(), std::ranges::any_of(read.regions, counts)};
 }
 
-/// mpirun and srun have threads of their own, and so a profile, but they are no part of the job.
-std::vector<Contents> without_rank_starters(const report::Paths& profiles) {
-    std::vector<Contents> processes(profiles.size());
-    std::ranges::transform(profiles, processes.begin(), look_into);
-    if (std::ranges::any_of(processes, &Contents::is_rank)) {
-        std::erase_if(processes, [](const Contents& process) { return !process.is_rank && !process.has_regions; });
+/// Leaves out the profiles of mpirun and srun. They start threads and so write a profile, but are not part of the job.
+std::vector<ProfileInfo> without_launchers(const report::Paths& profiles) {
+    std::vector<ProfileInfo> processes(profiles.size());
+    std::ranges::transform(profiles, processes.begin(), read_info);
+    if (std::ranges::any_of(processes, &ProfileInfo::is_rank)) {
+        std::erase_if(processes, [](const ProfileInfo& process) { return !process.is_rank && !process.has_regions; });
     }
     return processes;
 }
 
-/// A command that reaches its program through `env` or a script's `exec` leaves a profile for each step.
+/// Keeps only the profile that started last. A command that reaches its program through `env` or a script's `exec`
+/// leaves one profile for each step.
 report::Paths last_program(const report::Paths& steps) {
     if (steps.empty()) return {};
     return {std::ranges::max(steps, {},
@@ -81,22 +82,22 @@ bool hides_regions(const config::Settings& settings) {
     return !settings.include.empty() || !settings.exclude.empty() || settings.paused;
 }
 
-/// For a command that the library never entered, only the launcher's own clock has anything to say.
-profile::Profile timed_from_outside(const Request& request, const config::Planned& planned, const Ending& ending,
+/// Builds a profile from the launcher's own timing, for a command that the preloaded library did not measure.
+profile::Profile timed_from_outside(const Request& request, const config::Planned& planned, const ChildResult& child,
                                     Format format) {
     profile::Profile timed;
     timed.machine = config::describe_machine(config::current_affinity());
     timed.groups = planned.groups;
     profile::Process& process = timed.process;
-    process.pid = ending.pid;
+    process.pid = child.pid;
     process.rank = planned.settings.rank;
     process.job = planned.settings.job;
     process.program = fs::path(request.command.front()).filename();
     process.command = request.command;
-    process.started_at = ending.started_at;
-    process.written_at = ending.started_at + ending.wall_s;
-    process.wall_s = ending.wall_s;
-    process.complete = ending.signal == 0;
+    process.started_at = child.started_at;
+    process.written_at = child.started_at + child.wall_s;
+    process.wall_s = child.wall_s;
+    process.complete = child.signal == 0;
     process.partial = true;
     for (std::size_t group = 0; group < timed.groups.size(); ++group) {
         for (auto& event : timed.groups[group].events) event.unavailable = "the program was only timed from outside";
@@ -105,12 +106,12 @@ profile::Profile timed_from_outside(const Request& request, const config::Planne
         row.site.name = row.site.module = process.program;
         row.group = group;
         row.calls = 1;
-        row.wall_s = ending.wall_s;
-        // Its threads are unknown, but LIKWID's layout has no other place for a time than a thread's column.
+        row.wall_s = child.wall_s;
+        // The threads are unknown, but LIKWID's layout can show a time only in a thread's column, so add one thread.
         if (format != Format::likwid && format != Format::likwid_csv) continue;
         profile::ThreadRow& main_thread = row.threads.emplace_back();
         main_thread.calls = 1;
-        main_thread.seconds[core::Activity::work] = ending.wall_s;
+        main_thread.seconds[core::Activity::work] = child.wall_s;
         main_thread.events.resize(timed.groups[group].events.size());
     }
     return timed;
@@ -152,29 +153,29 @@ ReportTarget choose_target(const Request& request, const config::Settings& setti
     return target;
 }
 
-Report render_report(const Request& request, const config::Planned& planned, const Ending& ending,
+Report render_report(const Request& request, const config::Planned& planned, const ChildResult& child,
                      const RunDirectory& directory, const ReportTarget& target) {
     const bool finished = directory.wait_for_collectors(std::chrono::seconds(2));
-    if (!speaks(planned.settings) && target.file.empty()) return {};
+    if (!is_rank_0(planned.settings) && target.file.empty()) return {};
     const auto tell = [&](const std::string& message) {
-        if (speaks(planned.settings) && !message.empty()) say(message);
+        if (is_rank_0(planned.settings) && !message.empty()) say(message);
     };
     if (!finished) tell("some of the command's processes are still running, so this is what has been written so far");
 
-    const auto processes = without_rank_starters(directory.kept_profiles());
+    const auto processes = without_launchers(directory.kept_profiles());
     report::Paths profiles(processes.size());
-    std::ranges::transform(processes, profiles.begin(), &Contents::path);
-    const bool quiet = planned.settings.silent || !speaks(planned.settings);
+    std::ranges::transform(processes, profiles.begin(), &ProfileInfo::path);
+    const bool quiet = planned.settings.silent || !is_rank_0(planned.settings);
     Report result{{}, quiet ? "" : closing_line(profiles, planned.settings, directory)};
 
-    if (profiles.empty()) profiles = last_program(directory.passing_profiles());
-    const Seen seen = profiles.empty() ? Seen::nothing : processes.empty() ? Seen::program : Seen::threads;
-    const bool needs_cause = seen == Seen::nothing || (finished && !hides_regions(planned.settings) &&
-                                                       std::ranges::none_of(processes, &Contents::has_regions));
-    const std::string cause = needs_cause ? why_no_region(request.command.front(), seen) : "";
+    if (profiles.empty()) profiles = last_program(directory.temporary_profiles());
+    const Found found = profiles.empty() ? Found::nothing : processes.empty() ? Found::program : Found::threads;
+    const bool needs_cause = found == Found::nothing || (finished && !hides_regions(planned.settings) &&
+                                                         std::ranges::none_of(processes, &ProfileInfo::has_regions));
+    const std::string cause = needs_cause ? why_no_region(request.command.front(), found) : "";
     tell(cause);
-    if (seen == Seen::nothing) {
-        profile::Profile timed = timed_from_outside(request, planned, ending, target.options.format);
+    if (found == Found::nothing) {
+        profile::Profile timed = timed_from_outside(request, planned, child, target.options.format);
         timed.notes.push_back(cause);
         profiles.push_back(directory.path() / "launcher.json");
         write_output_file(profiles.back(), profile::to_json(timed));

@@ -19,16 +19,16 @@ struct ReportTarget {
 /// Throws InputError if the file cannot be written, so that no run is wasted.
 [[nodiscard]] ReportTarget choose_target(const Request& request, const config::Settings& settings);
 
-/// Ranks other than 0 leave the terminal to it.
-[[nodiscard]] inline bool speaks(const config::Settings& settings) { return settings.rank.value_or(0) == 0; }
+/// Whether this is rank 0 or no MPI rank at all. The other ranks print no report and no warnings.
+[[nodiscard]] inline bool is_rank_0(const config::Settings& settings) { return settings.rank.value_or(0) == 0; }
 
 struct Report {
     std::string text;
-    std::string closing_line;  // Where the profiles are, and what reads them.
+    std::string closing_line;  // Says where the profiles are, and gives the command that reads them.
 };
 
-/// Waits for the collectors, says why if there is no region, and renders what they wrote. Throws InputError.
-[[nodiscard]] Report render_report(const Request& request, const config::Planned& planned, const Ending& ending,
+/// Waits for the collectors and renders their profiles. If no region was recorded, it prints why. Throws InputError.
+[[nodiscard]] Report render_report(const Request& request, const config::Planned& planned, const ChildResult& child,
                                    const RunDirectory& directory, const ReportTarget& target);
 
 /// Throws InputError.

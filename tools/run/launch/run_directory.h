@@ -23,8 +23,8 @@ public:
 
     /// The profiles that stay after the run, sorted.
     [[nodiscard]] std::vector<std::filesystem::path> kept_profiles() const { return list(true); }
-    /// Those of a command that ran no region, which go with the directory.
-    [[nodiscard]] std::vector<std::filesystem::path> passing_profiles() const { return list(false); }
+    /// The profiles of a command that ran no region. They are deleted with the directory.
+    [[nodiscard]] std::vector<std::filesystem::path> temporary_profiles() const { return list(false); }
 
 private:
     [[nodiscard]] std::vector<std::filesystem::path> list(bool links) const;

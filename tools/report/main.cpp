@@ -155,7 +155,7 @@ void complete_request(const CLI::App& app, Request& request) {
 }
 
 void write_page(const Report& report, const std::string& path) {
-    // "--html a.txt b.txt" forgets the page's name, and must not cost the user a result.
+    // If the user forgot the page's name, as in "--html a.txt b.txt", do not overwrite the result file a.txt.
     if (is_result(path)) throw InputError(fmt::format("--html: {} is a result; name the page to write first", path));
     std::ostringstream page;
     write_html(report, page);

@@ -20,7 +20,8 @@ namespace {
 
 using Stamps = std::vector<std::tuple<ino_t, off_t, time_t, long>>;
 
-/// Polled, since inotify does not see another machine's writes. Opening a file makes NFS ask its server.
+/// The files are polled, since inotify does not see another machine's writes. Each is opened before the stat, which
+/// makes NFS refresh its cached attributes.
 Stamps stamps_of(const Paths& files) {
     Stamps stamps;
     for (const auto& file : files) {
@@ -51,7 +52,7 @@ void watch(const Paths& paths, const Options& options, double interval_s,
             const Report report = load_report(paths, options);
             show(report);
             running = report.running;
-            // A marker file can be seen a moment before its profile, so that takes a second look.
+            // A marker file can appear a moment before its profile, so after a plain one, poll once more.
             if (!running && std::ranges::none_of(report.sources, &Source::plain)) return;
             shown = std::move(stamps);
             failures = 0;

@@ -6,12 +6,13 @@
 namespace likwid_auto::report {
 namespace {
 
-/// Nested and recursive calls are already inside the time of these.
+/// Whether this is a top-level parallel region. Nested and recursive calls are already part of such a region's time.
 bool is_outermost_team(const profile::Region& region) {
     return region.site.traits().is_team() && !region.in_team && !region.recursive;
 }
 
-/// Calls that ran side by side have more time than the region has wall time, so the parts are taken as shares.
+/// Adds a parallel region's times, scaled so that they add up to `wall_s`. If calls ran concurrently, their summed time
+/// is more than the region's wall time.
 void add_team(Accounting& sum, profile::Times team, double wall_s) {
     if (team.team_total_s() <= 0) {
         sum.parallel_s[Category::work] += wall_s;
@@ -24,8 +25,9 @@ void add_team(Accounting& sum, profile::Times team, double wall_s) {
     sum.runtime_s += scale * (team.fork_s + join_s);
 }
 
-/// How long pthreads were at work. In an OpenMP program they are often helpers that sleep through the whole run,
-/// which makes serial code no less serial, so there such a thread counts only for its CPU time.
+/// The time that pthreads worked outside parallel regions. In an OpenMP program they are often helpers that sleep
+/// through the whole run, and must not make serial code look parallel. So a mostly idle thread there counts only with
+/// its CPU time.
 double pthread_time_s(const profile::Profile& stored, bool has_teams) {
     std::map<int, double> by_context;
     for (const auto& region : stored.regions) {
@@ -50,7 +52,8 @@ void add_ratios(Accounting& sum, double thread_work_s) {
     const double useful_s = sum.serial_s + thread_work_s;
     const double balanced_s = sum.parallel_s[Category::work] - sum.pthread_s + sum.parallel_s.sum(Category::lock);
     if (balanced_s > 0) sum.load_balance = balanced_s / (balanced_s + sum.parallel_s[Category::imbalance]);
-    // How many threads worked while pthreads ran is not known, and neither is the split of an unmeasured call.
+    // Leave the other ratios unknown if calls went unmeasured, or if pthreads did much of the work, since we do not
+    // know how many threads were busy then.
     if (sum.unmeasured || sum.pthread_s > 0.05 * sum.wall_s || sum.wall_s <= 0) return;
     sum.parallel_efficiency = std::min(1.0, useful_s / (static_cast<double>(sum.team) * sum.wall_s));
     if (sum.serial_s > 0) sum.speedup_limit = useful_s / sum.serial_s;
@@ -68,7 +71,7 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
     for (const auto& region : stored.regions) {
         if (is_outermost_team(region)) parallel_s += region.wall_s;
     }
-    // Teams that different threads started can overlap.
+    // Teams that different threads started can overlap. If their sum exceeds the wall time, scale them down to fit.
     const double fit = parallel_s > sum.wall_s ? sum.wall_s / parallel_s : 1;
     double thread_work_s = 0;
     for (const auto& region : stored.regions) {

@@ -25,7 +25,8 @@ std::string without_positions(std::string name) {
     return name;
 }
 
-/// The strict key has the function, the file and the call path. The loose one lets files and programs be renamed.
+/// The key by which regions of two runs are matched. The strict key has the function, the file and the call path. The
+/// loose key still matches after a file or the program was renamed.
 Key key_of(const profile::Site& site, const std::string& program, bool strict) {
     if (site.traits().named_by == core::NamedBy::tag) return {site.kind, site.name, ""};
     if (site.traits().named_by == core::NamedBy::command) return {site.kind, strict ? site.name : "", ""};
@@ -33,25 +34,25 @@ Key key_of(const profile::Site& site, const std::string& program, bool strict) {
     return {site.kind, site.function, site.function.empty() && site.module != program ? site.module : ""};
 }
 
-double unlikeness(const Region& one, const Region& other) {
+double dissimilarity(const Region& one, const Region& other) {
     const auto ratio = [](double a, double b) { return std::fmin(std::abs(std::log(a / b)), 10); };
     return ratio(static_cast<double>(one.times.calls) + 1, static_cast<double>(other.times.calls) + 1) +
            ratio(one.times.wall_s + 1e-6, other.times.wall_s + 1e-6) / 2 +
            ratio(one.site.line + 100.0, other.site.line + 100.0) / 10;
 }
 
-/// For each of `few`, its partner's place in `many`. An edit keeps a function's regions in order, so the only
-/// question is which of `many` to leave out: those without which calls, times and lines agree best.
+/// For each region of `few`, returns the index of its match in `many`. An edit keeps a function's regions in order, so
+/// this is a sequence alignment: skip those of `many` that make calls, times and lines agree best.
 std::vector<std::size_t> align(const Regions& few, const Regions& many) {
     constexpr std::size_t most_cells = 20'000'000;
     std::size_t choices = many.size() - few.size() + 1;
     if (few.size() * choices > most_cells) choices = 1;
-    // cost[s]: the least for the regions so far, with at most s of `many` left out before the last of them.
+    // cost[s] is the lowest total cost of the regions matched so far, with at most s of `many` skipped.
     std::vector<double> cost(choices);
     std::vector<bool> skipped(few.size() * choices);
     for (std::size_t i = 0; i < few.size(); ++i) {
         for (std::size_t s = 0; s < choices; ++s) {
-            cost[s] += unlikeness(*few[i], *many[i + s]);
+            cost[s] += dissimilarity(*few[i], *many[i + s]);
             skipped[i * choices + s] = s > 0 && cost[s - 1] <= cost[s];
             if (skipped[i * choices + s]) cost[s] = cost[s - 1];
         }
@@ -64,8 +65,8 @@ std::vector<std::size_t> align(const Regions& few, const Regions& many) {
     return partners;
 }
 
-/// Takes the pairs out of the two lists.
-void pair_off(Regions& before, Regions& after, std::vector<Match>& matches) {
+/// Moves matched pairs from the two lists to `matches`. The unmatched regions stay in the longer list.
+void match_lists(Regions& before, Regions& after, std::vector<Match>& matches) {
     const auto position = [](const Region* region) {
         return std::tuple(region->site.line, region->site.name.size(), std::string_view(region->site.name));
     };
@@ -104,7 +105,7 @@ std::vector<Match> match_regions(const Report& before, const Report& after) {
         for (const Region* region : std::exchange(appeared, {}))
             alike[key_of(region->site, new_program, strict)].second.push_back(region);
         for (auto& [key, lists] : alike) {
-            pair_off(lists.first, lists.second, matches);
+            match_lists(lists.first, lists.second, matches);
             vanished.insert(vanished.end(), lists.first.begin(), lists.first.end());
             appeared.insert(appeared.end(), lists.second.begin(), lists.second.end());
         }

@@ -18,16 +18,16 @@ namespace {
 constexpr double least_saving_s = 0.03;
 constexpr double least_share_of_run = 0.05;
 
-// Costs that no counter gives us. Each finding that rests on one says so.
+// Assumed costs, which no counter measures. Each finding that uses one says so.
 constexpr double page_fault_s = 1e-6;
 constexpr double migration_s = 100e-6;
 
-/// A region, with what the rules need to judge it. They look at its slowest process.
+/// What the rules need to know about a region. They judge it by its slowest process.
 struct RegionView {
     const Report& report;
     const Region& region;
-    const std::vector<Part>& parts;
-    const Part& slowest;
+    const std::vector<ProcessPart>& parts;
+    const ProcessPart& slowest;
 
     [[nodiscard]] const Times& times() const { return slowest.times; }
     [[nodiscard]] const std::vector<ThreadRow>& rows() const { return slowest.threads; }
@@ -35,7 +35,7 @@ struct RegionView {
     [[nodiscard]] double calls() const { return std::max(1.0, static_cast<double>(times().timed_calls)); }
     [[nodiscard]] double team() const { return static_cast<double>(rows().size()); }
 
-    /// From time summed over calls to wall time, which is less where calls ran side by side.
+    /// Converts time summed over calls to wall time, which is less if calls ran concurrently.
     [[nodiscard]] double as_wall(double seconds) const {
         return times().team_total_s() > times().wall_s ? seconds * times().wall_s / times().team_total_s() : seconds;
     }
@@ -56,17 +56,19 @@ Finding finding_of(std::string kind, double saving_s, std::string headline, std:
     return {std::move(kind), std::nullopt, saving_s, std::move(headline), std::move(evidence), std::move(step)};
 }
 
-/// A thread that is hardly ever on a CPU is sleeping or doing I/O, and that is its work.
-bool all_compute(const RegionView& view) {
+/// Whether every thread is on a CPU for at least a tenth of its work. A thread below that is taken to be sleeping or
+/// doing I/O on purpose, so its time off the CPU is not blamed on other load.
+bool all_use_cpu(const RegionView& view) {
     return std::ranges::all_of(view.rows(),
                                [](const ThreadRow& row) { return row.cpu_s && *row.cpu_s >= 0.1 * row.work_s(); });
 }
 
-/// How much more than the mean the busiest thread computes. Other load on the machine hardly changes this.
+/// The busiest thread's CPU time above the team's mean. Other load on the machine hardly changes this.
 double uneven_cpu_s(const RegionView& view) {
-    if (!all_compute(view)) return 0;
+    if (!all_use_cpu(view)) return 0;
     const ThreadRow& busiest = view.most(&ThreadRow::work_s);
-    // Under a dynamic schedule a thread gets more CPU time by taking over work, and is no slower for it.
+    // Cap it at the excess in work time: under a dynamic schedule, a thread that takes over work has more CPU time but
+    // does not finish later.
     return std::min(cpu_time(busiest) - view.sum(cpu_time) / view.team(),
                     busiest.work_s() - view.sum(&ThreadRow::work_s) / view.team());
 }
@@ -77,7 +79,7 @@ double own_imbalance_s(const RegionView& view) {
     const Times& times = view.times();
     const double waited_s = times.team_s[Category::imbalance] - times.join_s;
     const auto off_cpu = [](const ThreadRow& row) { return std::max(0.0, row.work_s() - cpu_time(row)); };
-    const double off_cpu_s = all_compute(view) ? view.sum(off_cpu) : 0;
+    const double off_cpu_s = all_use_cpu(view) ? view.sum(off_cpu) : 0;
     const double disturbed_s = off_cpu_s * (1 - 1 / view.team()) + times.fork_s + times.team_s.sum(Category::lock);
     return std::min(waited_s, std::max(waited_s - disturbed_s, uneven_cpu_s(view)));
 }
@@ -87,11 +89,11 @@ std::optional<Finding> imbalance_rule(const RegionView& view) {
     const double mean_s = view.sum(&ThreadRow::work_s) / view.team();
     const double own_s = own_imbalance_s(view);
     const double saving_s = view.as_wall(own_s);
-    // Jitter also moves from thread to thread, so it takes more of that kind to convince.
+    // If the slowest thread changes from call to call, the cause may be jitter, so the threshold is higher.
     const bool one_thread = busiest.work_s() - mean_s >= own_s / 2 && mean_s > 0;
     const bool plain_in_cpu_time = uneven_cpu_s(view) > 0.2 * cpu_time(busiest);
     if (saving_s < (one_thread ? 0.15 : 0.2) * view.times().wall_s && !plain_in_cpu_time) return std::nullopt;
-    // One hiccup of the machine can unbalance a brief region.
+    // A single stall of the machine can unbalance a brief region, so a saving under 0.1 s must be a larger share.
     if (saving_s < std::min(0.1, 0.25 * view.times().wall_s)) return std::nullopt;
 
     const std::string waits =
@@ -144,14 +146,16 @@ struct Crowding {
     std::size_t cpus = 0;
 };
 
-/// Only lasting placement counts. Unpinned threads that now and then meet on one CPU of a busy machine do not.
+/// Counts the threads of this job on this host, and the CPUs that they have between them. The CPUs that they really
+/// used count only if the threads stayed there; otherwise all allowed CPUs count, since unpinned threads meet on one
+/// CPU now and then.
 Crowding crowding_of(const RegionView& view) {
     const Source& source = view.source();
     Crowding crowding;
     std::set<int> allowed;
     std::set<int> used;
     bool stayed = !source.process.pinned_to.empty() || view.calls() >= 10;
-    for (const Part& part : view.parts) {
+    for (const ProcessPart& part : view.parts) {
         const Source& other = view.report.sources[part.process];
         const bool same_job = source.process.rank && other.process.rank && other.machine.host == source.machine.host;
         if (&other != &source && !same_job) continue;
@@ -220,7 +224,7 @@ std::optional<Finding> overhead_rule(const RegionView& view) {
 }
 
 std::optional<Finding> rank_rule(const RegionView& view) {
-    const Merged& times = view.region.times;
+    const MergedTimes& times = view.region.times;
     const double saving_s = times.wall_s - times.mean_wall_s;
     if (!view.source().process.rank || saving_s < 0.25 * times.wall_s) return std::nullopt;
     return finding_of(
@@ -240,13 +244,13 @@ std::vector<Finding> region_findings(const RegionView& view, bool is_leaf) {
         return finding.has_value();
     };
     const bool is_team = view.region.site.traits().is_team();
-    // Threads that take turns on a CPU also start late and wait for each other: one cause, so one finding.
+    // Threads that share a CPU also start late and wait for each other, so that finding suppresses the next three.
     if (is_team && !apply(shared_cpu_rule) && view.rows().size() > 1) {
         if (!apply(short_region_rule)) apply(imbalance_rule);
         apply(lock_rule);
     }
     if (is_team) apply(rank_rule);
-    // An enclosing region has the faults and moves of those inside it too.
+    // An enclosing region also counts the page faults and migrations of those inside it, so judge only inner ones.
     if (is_leaf) {
         apply(migration_rule);
         apply(page_fault_rule);
@@ -255,7 +259,7 @@ std::vector<Finding> region_findings(const RegionView& view, bool is_leaf) {
     return findings;
 }
 
-/// The serial marker with the most time of its own: the best clue that we have to where serial time goes.
+/// The serial marker with the most self time, which is our best clue to where the serial time goes.
 const Node* largest_serial_marker(const Report& report) {
     const Node* largest = nullptr;
     for (const Node& node : report.tree) {
@@ -302,8 +306,8 @@ std::vector<Finding> find_findings(const Report& report) {
         if (region.site.kind == RegionKind::program || region.site.traits().on_device() ||
             region.times.wall_s < least_s)
             continue;
-        const std::vector<Part> parts = parts_over_groups(report, region);
-        const Part& slowest = *std::ranges::find(parts, region.times.slowest, &Part::process);
+        const std::vector<ProcessPart> parts = parts_over_groups(report, region);
+        const ProcessPart& slowest = *std::ranges::find(parts, region.times.slowest, &ProcessPart::process);
         if (slowest.threads.empty()) continue;
         for (Finding& finding : region_findings({report, region, parts, slowest}, !encloses[i])) {
             finding.region = i;

@@ -17,7 +17,8 @@
 namespace likwid_auto::report {
 namespace {
 
-/// What must agree for two processes' counts to be added. Machines of one job can differ under one group name.
+/// The key under which groups of different processes are merged. The name alone is not enough, since it can stand for
+/// different events on different machines of one job.
 std::vector<std::string> identity_of(const profile::Group& group) {
     std::vector<std::string> identity{group.name};
     for (const auto& event : group.events) {
@@ -27,7 +28,8 @@ std::vector<std::string> identity_of(const profile::Group& group) {
     return identity;
 }
 
-/// One event can stand on several counters, and the labels become JSON keys and column names.
+/// Unique labels for a group's events and metrics, to be used as JSON keys and column names. An event that is on
+/// several counters gets the counter's name appended.
 std::vector<std::string> labels_of(const profile::Group& group) {
     std::map<std::string, int> uses;
     for (const auto& event : group.events) ++uses[event.name];
@@ -44,7 +46,8 @@ std::vector<std::string> labels_of(const profile::Group& group) {
 
 LabelledGroup label_group(const profile::Group& group) {
     LabelledGroup labelled{group, labels_of(group), {}, {}, std::make_unique<profile::GroupFormulas>(group)};
-    // A metric has the least coverage of its events, so marking the socket-wide ones shows which metrics use them.
+    // To find the metrics that use socket-wide events, evaluate them on dummy counts in which only those events have a
+    // coverage below 1. A metric inherits the lowest coverage of its events.
     std::vector<Count> marked;
     for (const auto& event : group.events) {
         marked.push_back({1 + std::sqrt(static_cast<double>(marked.size())), event.socket_wide ? 0.5 : 1});
@@ -68,17 +71,18 @@ public:
 
         std::vector<std::size_t> groups;
         for (const auto& group : stored.groups) groups.push_back(group_index(group, input.path));
-        std::vector<Call> calls;
-        calls.reserve(stored.regions.size());
+        std::vector<Entry> entries;
+        entries.reserve(stored.regions.size());
         for (auto& region : stored.regions) {
-            // A group that was asked for twice is one group here, and must not double the rows that each has.
+            // A group that was requested twice is merged into one. The program and thread regions are stored once for
+            // each group, so skip their second copy.
             const auto first =
                 static_cast<std::size_t>(std::ranges::find(groups, groups[region.group]) - groups.begin());
             if (first != region.group && region.site.traits().is_whole_life()) continue;
-            calls.push_back({&region, region_index(region), groups[region.group], to_part(region, process)});
+            entries.push_back({&region, region_index(region), groups[region.group], to_part(region, process)});
         }
-        tree_.add_process(calls, stored.process);
-        for (Call& call : calls) add_call(std::move(call), stored.process);
+        tree_.add_process(entries, stored.process);
+        for (Entry& entry : entries) add_entry(std::move(entry), stored.process);
         report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine)});
     }
 
@@ -91,7 +95,8 @@ public:
     }
 
 private:
-    /// The longest process stands for the run, but a launcher or wrapper yields to one that has parallel regions.
+    /// The run's breakdown is that of its longest process. Processes with parallel regions are preferred, so that a
+    /// launcher or wrapper script is not chosen.
     void add_wall_time(const Accounting& accounting) {
         const auto weight = [](const Accounting& one) { return std::pair(one.team > 0, one.wall_s); };
         report_.wall_s = std::max(report_.wall_s.value_or(0), accounting.wall_s);
@@ -117,20 +122,20 @@ private:
         return place->second;
     }
 
-    void add_call(Call call, const profile::Process& process) {
-        Region& region = report_.regions[call.region];
-        std::vector<Part>& parts = measurement_for(region.measurements, call.group).parts;
-        if (parts.empty() || parts.back().process != call.part.process) {
-            parts.push_back(std::move(call.part));
+    void add_entry(Entry entry, const profile::Process& process) {
+        Region& region = report_.regions[entry.region];
+        std::vector<ProcessPart>& parts = measurement_for(region.measurements, entry.group).parts;
+        if (parts.empty() || parts.back().process != entry.part.process) {
+            parts.push_back(std::move(entry.part));
         } else {
-            fold(parts.back(), std::move(call.part), region.site.kind, process);
+            add_part(parts.back(), std::move(entry.part), region.site.kind, process);
         }
     }
 
     void finish_region(Region& region) const {
         double calls = 0;
         for (Measurement& measurement : region.measurements) {
-            total_up(measurement, report_);
+            compute_totals(measurement, report_);
             calls += static_cast<double>(measurement.times.calls);
         }
         region.times = region.measurements.size() == 1 ? region.measurements.front().times

@@ -25,14 +25,14 @@ std::vector<std::string> state_notes(const Report& report) {
     for (const Source& source : report.sources) {
         if (source.plain || source.process.complete) continue;
         auto& names = source.process.running ? running : ended;
-        // A process has a profile for each program that it became by exec.
+        // A process writes one profile for each program that it execs, so list its name only once.
         if (names.empty() || names.back() != process_name(source)) names.push_back(process_name(source));
         if (source.process.running) checkpoint_at = std::max(checkpoint_at, source.process.written_at);
     }
     std::vector<std::string> notes;
     if (!ended.empty()) notes.push_back(fmt::format("Incomplete: {} ended without exit handlers.", first_few(ended)));
     if (!running.empty()) {
-        // The time shows whether a job that died with its collector has left its last checkpoint behind.
+        // Give the checkpoint's time: a job that was killed together with its collector also looks as if it is running.
         constexpr double year_9999 = 2.5e11;
         const std::tm time = fmt::gmtime(static_cast<std::time_t>(std::min(checkpoint_at, year_9999)));
         notes.push_back(
@@ -41,14 +41,15 @@ std::vector<std::string> state_notes(const Report& report) {
     return notes;
 }
 
-/// The findings discount waits that lost CPU time could explain, and a reader should know when that is most of them.
+/// A note for when threads were off their CPUs for much of their work. The findings discount waits that this could
+/// explain, so the reader should be told.
 std::optional<std::string> disturbance_note(const Report& report) {
     double work_s = 0;
     double cpu_s = 0;
     for (const Region& region : report.regions) {
         if (!region.site.traits().is_team() || region.in_team) continue;
         for (const Measurement& measurement : region.measurements) {
-            for (const Part& part : measurement.parts) {
+            for (const ProcessPart& part : measurement.parts) {
                 for (const ThreadRow& row : part.threads) {
                     work_s += row.work_s();
                     cpu_s += row.cpu_s.value_or(row.work_s());

@@ -40,10 +40,11 @@ std::vector<std::string> all_labels(const Report& report) {
                                  closest.empty() ? "" : fmt::format("; the nearest is '{}'", closest)));
 }
 
-/// A helper that sleeps through the run has the longest time of all, and is the last thing to look at.
+/// Whether this is a thread that hardly used a CPU. Such a helper often has the longest wall time but matters least, so
+/// the default order puts it after the other regions.
 bool is_idle_thread(const Region& region) {
     if (region.site.kind != RegionKind::thread) return false;
-    return std::ranges::all_of(region.measurements.front().parts, [](const Part& part) {
+    return std::ranges::all_of(region.measurements.front().parts, [](const ProcessPart& part) {
         return std::ranges::all_of(part.threads,
                                    [](const ThreadRow& row) { return row.cpu_s && *row.cpu_s < row.work_s() / 100; });
     });

@@ -10,7 +10,7 @@ namespace {
 
 using profile::add_known;
 
-/// A row with no time holds only calls, recursive or unfinished, and says nothing about events.
+/// False for a row that has only recursive or unfinished calls. Its empty counts must not make a sum unknown.
 bool is_measured(const ThreadRow& row) {
     return row.work_s() > 0 ||
            std::ranges::any_of(row.events, [](const Count& count) { return count.value.has_value(); });
@@ -30,7 +30,8 @@ void add_row(ThreadRow& sum, ThreadRow row) {
     sum.migrations += row.migrations;
 }
 
-/// Rows of one list that share a number are different threads, so they pair off with the other list's in order.
+/// Merges two lists that are sorted by thread number. Different threads can share a number; such rows are paired with
+/// the other list's in order.
 void add_rows(std::vector<ThreadRow>& sum, std::vector<ThreadRow> rows) {
     const auto known = static_cast<std::ptrdiff_t>(sum.size());
     std::ptrdiff_t next = 0;
@@ -90,13 +91,13 @@ ThreadRow calls_only(const ThreadRow& row) {
     return bare;
 }
 
-Part without_events(const Part& part) {
-    Part bare{part.process, part.times, part.threads, {}};
+ProcessPart without_events(const ProcessPart& part) {
+    ProcessPart bare{part.process, part.times, part.threads, {}};
     for (ThreadRow& row : bare.threads) row.events.clear();
     return bare;
 }
 
-/// The sum of the lists, or unknown counts if there are none.
+/// Sums lists of counts, element by element. The total is unknown if no list was added.
 class CountSum {
 public:
     void add(std::span<const Count> terms) {
@@ -126,8 +127,8 @@ std::vector<Count> sum_events(std::span<const ThreadRow> rows, std::size_t event
     return sum.total(events);
 }
 
-Part to_part(profile::Region& region, std::size_t process) {
-    Part part{process, {}, std::move(region.threads), {}};
+ProcessPart to_part(profile::Region& region, std::size_t process) {
+    ProcessPart part{process, {}, std::move(region.threads), {}};
     if (!std::ranges::is_sorted(part.threads, {}, &ThreadRow::thread)) {
         std::ranges::stable_sort(part.threads, {}, &ThreadRow::thread);
     }
@@ -142,12 +143,13 @@ Part to_part(profile::Region& region, std::size_t process) {
     return part;
 }
 
-void fold(Part& sum, Part other, RegionKind kind, const profile::Process& process) {
+void add_part(ProcessPart& sum, ProcessPart other, RegionKind kind, const profile::Process& process) {
     add_calls(sum.times, other.times);
     add_durations(sum.times, other.times);
     add_rows(sum.threads, std::move(other.threads));
     add_sockets(sum.sockets, std::move(other.sockets));
-    // Contexts on different threads run side by side, so their times must not simply add up.
+    // Calls under different parents may have run concurrently on different threads, so the summed time may be too
+    // large.
     if (core::region_kinds[kind].timed_by == core::TimedBy::busiest_thread && !sum.threads.empty()) {
         sum.times.calls = std::ranges::max_element(sum.threads, {}, &ThreadRow::calls)->calls;
         sum.times.wall_s = std::ranges::max_element(sum.threads, {}, &ThreadRow::work_s)->work_s();
@@ -156,32 +158,32 @@ void fold(Part& sum, Part other, RegionKind kind, const profile::Process& proces
     }
 }
 
-std::vector<Part> parts_over_groups(const Report& report, const Region& region) {
-    std::map<std::size_t, Part> by_process;
+std::vector<ProcessPart> parts_over_groups(const Report& report, const Region& region) {
+    std::map<std::size_t, ProcessPart> by_process;
     for (const Measurement& measurement : region.measurements) {
-        for (const Part& part : measurement.parts) {
+        for (const ProcessPart& part : measurement.parts) {
             const auto sum = by_process.find(part.process);
             if (sum == by_process.end()) {
                 by_process.emplace(part.process, without_events(part));
             } else if (!region.site.traits().is_whole_life()) {
-                fold(sum->second, without_events(part), region.site.kind, report.sources[part.process].process);
+                add_part(sum->second, without_events(part), region.site.kind, report.sources[part.process].process);
             }
         }
     }
-    std::vector<Part> parts;
+    std::vector<ProcessPart> parts;
     parts.reserve(by_process.size());
     for (auto& [process, part] : by_process) parts.push_back(std::move(part));
     return parts;
 }
 
-Merged merge_processes(std::span<const Part> parts) {
-    const Part& slowest = *std::ranges::max_element(parts, {}, [](const Part& part) { return part.times.wall_s; });
-    Merged merged;
+MergedTimes merge_processes(std::span<const ProcessPart> parts) {
+    const ProcessPart& slowest = *std::ranges::max_element(parts, {}, [](auto& part) { return part.times.wall_s; });
+    MergedTimes merged;
     add_durations(merged, slowest.times);
     merged.processes = parts.size();
     merged.slowest = slowest.process;
     merged.least_wall_s = slowest.times.wall_s;
-    for (const Part& part : parts) {
+    for (const ProcessPart& part : parts) {
         add_calls(merged, part.times);
         merged.threads = std::max(merged.threads, part.threads.size());
         merged.least_wall_s = std::min(merged.least_wall_s, part.times.wall_s);
@@ -201,7 +203,7 @@ std::vector<Count> with_metrics(const LabelledGroup& labelled, std::vector<Count
 
 std::vector<SocketCounts> distinct_sockets(const Measurement& measurement, const Report& report) {
     std::map<std::pair<std::string_view, int>, SocketCounts> by_socket;
-    for (const Part& part : measurement.parts) {
+    for (const ProcessPart& part : measurement.parts) {
         const std::string_view host = report.sources[part.process].machine.host;
         for (const auto& row : part.sockets) {
             SocketCounts& kept = by_socket[{host, row.socket}];
@@ -214,13 +216,13 @@ std::vector<SocketCounts> distinct_sockets(const Measurement& measurement, const
     return sockets;
 }
 
-void total_up(Measurement& measurement, const Report& report) {
+void compute_totals(Measurement& measurement, const Report& report) {
     const LabelledGroup& labelled = report.groups[measurement.group];
     const std::size_t count = labelled.group.events.size();
     measurement.times = merge_processes(measurement.parts);
 
     CountSum over_threads;
-    for (const Part& part : measurement.parts) over_threads.add_threads(part.threads);
+    for (const ProcessPart& part : measurement.parts) over_threads.add_threads(part.threads);
     CountSum over_sockets;
     for (const SocketCounts& socket : distinct_sockets(measurement, report)) over_sockets.add(socket.row->events);
 

@@ -12,27 +12,27 @@ namespace {
 
 using EventsByGroup = std::map<std::size_t, std::vector<Count>>;
 
-/// One process's calls at one node.
-struct Branch {
-    std::vector<const Call*> calls;
+/// One process's totals at one node of the tree.
+struct NodeTotals {
+    std::vector<const Entry*> entries;
     std::uint64_t call_count = 0;
     double wall_s = 0;
     double children_s = 0;
-    /// The events of the threads that parallel regions in or under it added to the calling thread.
-    std::optional<EventsByGroup> helpers;
+    /// The events of the worker threads (all but thread 0) of the parallel regions at or under this node.
+    std::optional<EventsByGroup> workers;
 
-    [[nodiscard]] const profile::Region& stored() const { return *calls.front()->stored; }
+    [[nodiscard]] const profile::Region& stored() const { return *entries.front()->stored; }
 };
 
-void total_branch(Branch& branch) {
-    for (const Call* call : branch.calls) {
-        if (call->stored->site.traits().is_whole_life() && call->group != branch.calls.front()->group) continue;
-        branch.call_count += call->part.times.calls;
-        branch.wall_s += call->part.times.wall_s;
+void sum_entries(NodeTotals& totals) {
+    for (const Entry* entry : totals.entries) {
+        if (entry->stored->site.traits().is_whole_life() && entry->group != totals.entries.front()->group) continue;
+        totals.call_count += entry->part.times.calls;
+        totals.wall_s += entry->part.times.wall_s;
     }
 }
 
-/// From the calls that one group measured to all calls.
+/// Scales counts up to an estimate for all calls, given the `share` of the calls that their group measured.
 void extend_to_all_calls(std::vector<Count>& counts, double share) {
     for (Count& count : counts) {
         if (count.value) *count.value /= share;
@@ -40,35 +40,35 @@ void extend_to_all_calls(std::vector<Count>& counts, double share) {
     }
 }
 
-double share_of(const Branch& branch, std::size_t group) {
+double share_of(const NodeTotals& totals, std::size_t group) {
     double calls = 0;
-    for (const Call* call : branch.calls)
-        calls += call->group == group ? static_cast<double>(call->part.times.calls) : 0;
-    return calls == 0 ? 0 : calls / static_cast<double>(branch.call_count);
+    for (const Entry* entry : totals.entries)
+        calls += entry->group == group ? static_cast<double>(entry->part.times.calls) : 0;
+    return calls == 0 ? 0 : calls / static_cast<double>(totals.call_count);
 }
 
-/// For each group that measured the branch, the events of all its calls on the threads from `first_thread` on.
-EventsByGroup events_from_thread(const Branch& branch, int first_thread) {
+/// For each group, sums the events of the threads numbered `first_thread` and up, scaled up to all calls.
+EventsByGroup events_from_thread(const NodeTotals& totals, int first_thread) {
     EventsByGroup events;
-    for (const Call* call : branch.calls) {
-        const auto& rows = call->part.threads;
-        if (rows.empty() || call->part.times.calls == 0) continue;
+    for (const Entry* entry : totals.entries) {
+        const auto& rows = entry->part.threads;
+        if (rows.empty() || entry->part.times.calls == 0) continue;
         const std::size_t count = rows.front().events.size();
         const auto first = std::ranges::lower_bound(rows, first_thread, {}, &ThreadRow::thread);
-        auto& sum = events.try_emplace(call->group, count, Count{0.0}).first->second;
+        auto& sum = events.try_emplace(entry->group, count, Count{0.0}).first->second;
         if (first != rows.end()) add_counts(sum, sum_events({first, rows.end()}, count));
     }
-    for (auto& [group, counts] : events) extend_to_all_calls(counts, share_of(branch, group));
+    for (auto& [group, counts] : events) extend_to_all_calls(counts, share_of(totals, group));
     return events;
 }
 
-/// A group that missed one of the terms cannot give the sum.
-void add_helpers(std::optional<EventsByGroup>& sum, const EventsByGroup& term) {
+/// Adds `term` to `sum`. A group that only one of them has is dropped, since its total would be incomplete.
+void add_events(std::optional<EventsByGroup>& sum, const EventsByGroup& term) {
     if (!sum) {
         sum = term;
         return;
     }
-    std::erase_if(*sum, [&](const auto& entry) { return !term.contains(entry.first); });
+    std::erase_if(*sum, [&](const auto& item) { return !term.contains(item.first); });
     for (auto& [group, counts] : *sum) add_counts(counts, term.at(group));
 }
 
@@ -76,12 +76,12 @@ bool is_serial_marker(const profile::Region& region) {
     return region.site.traits().timed_by == core::TimedBy::busiest_thread && !region.in_team;
 }
 
-void roll_up(Node& node, const Branch& marker, const EventsByGroup& helpers) {
+void roll_up(Node& node, const NodeTotals& marker, const EventsByGroup& workers) {
     std::optional<EventsByGroup> events = events_from_thread(marker, 0);
-    add_helpers(events, helpers);
+    add_events(events, workers);
     for (auto& [group, counts] : *events) {
-        const Call* call = *std::ranges::find(marker.calls, group, &Call::group);
-        Part part{call->part.process, {}, {ThreadRow{}}, call->part.sockets};
+        const Entry* entry = *std::ranges::find(marker.entries, group, &Entry::group);
+        ProcessPart part{entry->part.process, {}, {ThreadRow{}}, entry->part.sockets};
         part.times.calls = marker.call_count;
         part.times.wall_s = marker.wall_s;
         part.threads.front().seconds[Activity::work] = marker.wall_s;
@@ -91,7 +91,7 @@ void roll_up(Node& node, const Branch& marker, const EventsByGroup& helpers) {
     }
 }
 
-/// Threads and GPUs run beside what started them, so they take nothing from its time.
+/// False for threads and GPU regions: they run concurrently with their parent, and so do not reduce its self time.
 bool runs_within_parent(const profile::Site& site) {
     return !site.traits().is_whole_life() && !site.traits().on_device();
 }
@@ -99,7 +99,7 @@ bool runs_within_parent(const profile::Site& site) {
 }  // namespace
 
 std::size_t TreeBuilder::node_for(std::optional<std::size_t> parent, std::size_t region) {
-    const auto [place, is_new] = places_.try_emplace({parent, region}, nodes_.size());
+    const auto [place, is_new] = node_index_.try_emplace({parent, region}, nodes_.size());
     if (!is_new) return place->second;
     Node& node = nodes_.emplace_back();
     node.region = region;
@@ -111,51 +111,51 @@ std::size_t TreeBuilder::node_for(std::optional<std::size_t> parent, std::size_t
     return place->second;
 }
 
-void TreeBuilder::add_process(std::span<const Call> calls, const profile::Process& process) {
-    std::unordered_map<std::optional<int>, std::vector<const Call*>> children;
+void TreeBuilder::add_process(std::span<const Entry> entries, const profile::Process& process) {
+    std::unordered_map<std::optional<int>, std::vector<const Entry*>> children;
     std::unordered_map<int, std::size_t> node_of;
-    for (const Call& call : calls) {
-        if (call.stored->site.kind != RegionKind::program) node_of.emplace(call.stored->context, 0);
+    for (const Entry& entry : entries) {
+        if (entry.stored->site.kind != RegionKind::program) node_of.emplace(entry.stored->context, 0);
     }
-    for (const Call& call : calls) {
-        if (call.stored->site.kind == RegionKind::program) continue;
-        const auto parent = call.stored->parent;
-        children[parent && node_of.contains(*parent) ? parent : std::nullopt].push_back(&call);
+    for (const Entry& entry : entries) {
+        if (entry.stored->site.kind == RegionKind::program) continue;
+        const auto parent = entry.stored->parent;
+        children[parent && node_of.contains(*parent) ? parent : std::nullopt].push_back(&entry);
     }
 
-    std::map<std::size_t, Branch> branches;
+    std::map<std::size_t, NodeTotals> by_node;
     for (std::vector<std::optional<int>> pending{std::nullopt}; !pending.empty();) {
         const std::optional<int> parent = pending.back();
         pending.pop_back();
-        for (const Call* call : std::exchange(children[parent], {})) {
-            const std::size_t node = node_for(parent ? std::optional(node_of[*parent]) : std::nullopt, call->region);
-            node_of[call->stored->context] = node;
-            branches[node].calls.push_back(call);
-            pending.emplace_back(call->stored->context);
+        for (const Entry* entry : std::exchange(children[parent], {})) {
+            const std::size_t node = node_for(parent ? std::optional(node_of[*parent]) : std::nullopt, entry->region);
+            node_of[entry->stored->context] = node;
+            by_node[node].entries.push_back(entry);
+            pending.emplace_back(entry->stored->context);
         }
     }
 
-    const bool rolls_up = std::ranges::any_of(calls, [](const Call& call) { return is_serial_marker(*call.stored); });
-    for (auto entry = branches.rbegin(); entry != branches.rend(); ++entry) {
-        Node& node = nodes_[entry->first];
-        Branch& branch = entry->second;
-        const profile::Region& stored = branch.stored();
-        total_branch(branch);
-        if (process.wall_s > 0) branch.wall_s = std::min(branch.wall_s, process.wall_s);
-        node.calls += branch.call_count;
-        if (branch.wall_s > node.wall_s) {
-            node.wall_s = branch.wall_s;
-            node.self_s = std::max(0.0, branch.wall_s - branch.children_s);
+    const bool rolls_up = std::ranges::any_of(entries, [](const Entry& one) { return is_serial_marker(*one.stored); });
+    for (auto item = by_node.rbegin(); item != by_node.rend(); ++item) {
+        Node& node = nodes_[item->first];
+        NodeTotals& totals = item->second;
+        const profile::Region& stored = totals.stored();
+        sum_entries(totals);
+        if (process.wall_s > 0) totals.wall_s = std::min(totals.wall_s, process.wall_s);
+        node.calls += totals.call_count;
+        if (totals.wall_s > node.wall_s) {
+            node.wall_s = totals.wall_s;
+            node.self_s = std::max(0.0, totals.wall_s - totals.children_s);
         }
-        if (rolls_up && stored.site.traits().is_team() && !stored.recursive && branch.call_count > 0) {
-            add_helpers(branch.helpers, events_from_thread(branch, 1));
+        if (rolls_up && stored.site.traits().is_team() && !stored.recursive && totals.call_count > 0) {
+            add_events(totals.workers, events_from_thread(totals, 1));
         }
-        // An open marker's own counts lack the call that its children's have.
-        if (is_serial_marker(stored) && branch.helpers && !stored.open) roll_up(node, branch, *branch.helpers);
+        // Skip a marker that is still open: its own counts lack the unfinished call, while its children's include it.
+        if (is_serial_marker(stored) && totals.workers && !stored.open) roll_up(node, totals, *totals.workers);
         if (!node.parent || !runs_within_parent(stored.site)) continue;
-        Branch& parent = branches[*node.parent];
-        parent.children_s += branch.wall_s;
-        if (branch.helpers) add_helpers(parent.helpers, *branch.helpers);
+        NodeTotals& parent = by_node[*node.parent];
+        parent.children_s += totals.wall_s;
+        if (totals.workers) add_events(parent.workers, *totals.workers);
     }
 }
 
@@ -178,7 +178,7 @@ std::vector<Node> TreeBuilder::finish(const Report& report) {
         moved_to[next] = tree.size();
         Node& node = tree.emplace_back(std::move(nodes_[next]));
         if (node.parent) node.parent = moved_to[*node.parent];
-        for (Measurement& measurement : node.all_threads) total_up(measurement, report);
+        for (Measurement& measurement : node.all_threads) compute_totals(measurement, report);
         pending.insert(pending.end(), children[next].begin(), children[next].end());
     }
     return tree;

@@ -1,4 +1,4 @@
-// Regions under the markers, regions and threads that enclose them.
+// Builds the tree of regions, in which each is a child of the marker, region or thread that encloses it.
 #pragma once
 
 #include <map>
@@ -10,24 +10,24 @@
 
 namespace likwid_auto::report {
 
-/// A stored region, with its places in the report.
-struct Call {
+/// One region of a stored profile, with its indices into Report::regions and Report::groups.
+struct Entry {
     const profile::Region* stored;  // Its rows have moved to `part`.
     std::size_t region;
     std::size_t group;
-    Part part;
+    ProcessPart part;
 };
 
 class TreeBuilder {
 public:
-    void add_process(std::span<const Call> calls, const profile::Process& process);
+    void add_process(std::span<const Entry> entries, const profile::Process& process);
     [[nodiscard]] std::vector<Node> finish(const Report& report);
 
 private:
     std::size_t node_for(std::optional<std::size_t> parent, std::size_t region);
 
     std::vector<Node> nodes_;  // Parents come before their children.
-    std::map<std::pair<std::optional<std::size_t>, std::size_t>, std::size_t> places_;
+    std::map<std::pair<std::optional<std::size_t>, std::size_t>, std::size_t> node_index_;
 };
 
 }  // namespace likwid_auto::report

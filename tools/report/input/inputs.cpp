@@ -58,7 +58,8 @@ fs::path best_file_for(const fs::path& path) {
     fs::path beside = with_suffix(path, ".json");
     const std::string head = head_of(beside);
     if (head.find(fmt::format("\"{}\"", header->token)) != std::string::npos) return beside;
-    // An editor may have reordered the keys. If it is damaged instead, that is for the user to know.
+    // The token may be further on if a tool has reordered the keys, so parse the whole file. A damaged one throws,
+    // which the user should see.
     std::error_code error;
     if (fs::exists(beside, error) && profile::read_profile(beside).token == header->token) return beside;
     return path;
@@ -118,7 +119,7 @@ std::vector<Input> read_in_parallel(const Paths& files, const Options& options) 
     };
     const std::size_t cpus = std::max(1U, std::thread::hardware_concurrency());
     std::vector<std::future<void>> workers(std::min({files.size(), cpus, most_workers}));
-    for (auto& worker : workers) worker = std::async(work);  // Deferred where no thread can start.
+    for (auto& worker : workers) worker = std::async(work);  // Runs deferred if no thread can be started.
     bool shown = false;
     for (auto& worker : workers) {
         while (options.progress && worker.wait_for(std::chrono::milliseconds(200)) == std::future_status::timeout) {

@@ -25,10 +25,10 @@ struct NoResults : InputError {
 [[nodiscard]] bool is_result(const std::filesystem::path& path);
 
 /// The files to read: those that are named, and the marker files and profiles directly inside the directories.
-/// A marker file stands for its profile, where that is beside it.
+/// If a marker file's profile is beside it, the profile is returned instead.
 [[nodiscard]] Paths find_results(const Paths& paths);
 
-/// In the order of their ranks. Throws InputError.
+/// Reads the results, and returns one for each process, sorted by rank. Throws InputError.
 [[nodiscard]] std::vector<Input> read_inputs(const Paths& paths, const Options& options);
 
 }  // namespace likwid_auto::report

@@ -22,8 +22,8 @@ std::vector<profile::Group> numbered_groups(const profile::MarkerFile& file) {
     return groups;
 }
 
-/// Why these cannot be the file's groups, or nothing.
-std::string misfit(const profile::MarkerFile& file, const Groups& groups) {
+/// Why `groups` cannot be the file's groups, or "" if they fit.
+std::string why_unfit(const profile::MarkerFile& file, const Groups& groups) {
     if (groups.size() != file.header.groups) {
         return fmt::format("the file has {} and -g names {}; give those of the run, in order",
                            counted_noun(file.header.groups, "group"), groups.size());
@@ -37,11 +37,12 @@ std::string misfit(const profile::MarkerFile& file, const Groups& groups) {
     return "";
 }
 
-/// A marker file has every event in its rows: LIKWID gives a socket's count to one of the socket's threads.
+/// The first candidate that fits the file. No event stays socket-wide, since a marker file has a socket's count in the
+/// row of one of its threads.
 Groups named_groups(const profile::MarkerFile& file, const std::string& name, const std::vector<Groups>& candidates) {
     const auto fitting =
-        std::ranges::find_if(candidates, [&](const Groups& groups) { return misfit(file, groups).empty(); });
-    if (fitting == candidates.end()) throw InputError(fmt::format("{}: {}", name, misfit(file, candidates.back())));
+        std::ranges::find_if(candidates, [&](const Groups& groups) { return why_unfit(file, groups).empty(); });
+    if (fitting == candidates.end()) throw InputError(fmt::format("{}: {}", name, why_unfit(file, candidates.back())));
     Groups groups = *fitting;
     for (auto& group : groups) {
         for (auto& event : group.events) event = {event.name, event.counter, false, ""};
@@ -72,7 +73,7 @@ profile::Region plain_region(const profile::MarkerRegion& marker, const std::map
         row.cpu = stored.cpu;
         row.calls = stored.calls;
         row.seconds[core::Activity::work] =
-            std::isfinite(stored.seconds) ? stored.seconds : HUGE_VAL;  // Unlike NaN, it sorts.
+            std::isfinite(stored.seconds) ? stored.seconds : HUGE_VAL;  // Unlike NaN, infinity can be sorted.
         for (const double value : stored.values) {
             row.events.push_back({std::isfinite(value) ? std::optional(value) : std::nullopt});
         }
@@ -91,7 +92,8 @@ profile::Profile plain_profile(const profile::MarkerFile& file, const std::strin
                                const std::vector<Groups>& candidates) {
     profile::Profile result;
     result.token = file.header.token;
-    // LIKWID writes only at Close. We also write checkpoints and after a crash, and only the profile tells which.
+    // LIKWID writes its file only at Close, so that is complete. Ours may be a checkpoint or follow a crash, which only
+    // the profile would tell.
     result.process.complete = result.token.empty() || name.ends_with(".rescue");
     result.groups = candidates.empty() ? numbered_groups(file) : named_groups(file, name, candidates);
     const auto threads = threads_by_cpu(file);

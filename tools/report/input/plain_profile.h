@@ -1,4 +1,4 @@
-// A marker file as a profile, so that the rest of the report knows one model.
+// Converts a marker file into a profile, so that the rest of the report handles only one model.
 #pragma once
 
 #include <string>
@@ -9,7 +9,8 @@
 
 namespace likwid_auto::report {
 
-/// The file names neither groups nor events. The candidates do, if there are any. Throws InputError if none fits.
+/// A marker file names neither its groups nor its events. The names come from the first of `candidates` that fits, or
+/// are numbered if there are no candidates. Throws InputError if none fits.
 [[nodiscard]] profile::Profile plain_profile(const profile::MarkerFile& file, const std::string& name,
                                              const std::vector<Groups>& candidates);
 

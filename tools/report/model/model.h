@@ -26,19 +26,19 @@ struct Times : profile::Times {
     std::uint64_t timed_calls = 0;  // Without the recursive ones.
 };
 
-/// One process's part in a region.
-struct Part {
+/// What one process measured for a region.
+struct ProcessPart {
     std::size_t process = 0;
     Times times;
     std::vector<ThreadRow> threads;  // In the order of their numbers.
     std::vector<profile::SocketRow> sockets;
 };
 
-/// Over all processes: calls add up, and the times are those of the slowest process.
-struct Merged : Times {
+/// A region's times over all processes. Calls are summed, and the durations are those of the slowest process.
+struct MergedTimes : Times {
     std::size_t processes = 0;
     std::size_t slowest = 0;
-    std::size_t threads = 0;  // The most in one process.
+    std::size_t threads = 0;  // The largest number in any one process.
     double least_wall_s = 0;
     double mean_wall_s = 0;
 };
@@ -46,9 +46,9 @@ struct Merged : Times {
 /// A group, with names that are unique within it.
 struct LabelledGroup {
     profile::Group group;
-    std::vector<std::string> labels;  // Of its events, then its metrics.
+    std::vector<std::string> labels;  // The names of its events, then of its metrics.
     std::vector<std::size_t> shown;   // Indices into `labels` that pass the filter.
-    std::vector<bool> socket_wide;    // For each label. A metric is so if it uses such an event.
+    std::vector<bool> socket_wide;    // For each label. A metric is socket-wide if it uses a socket-wide event.
     std::unique_ptr<profile::GroupFormulas> formulas;
 
     [[nodiscard]] bool is_event(std::size_t label) const { return label < group.events.size(); }
@@ -57,17 +57,17 @@ struct LabelledGroup {
 /// A site's calls that one group measured.
 struct Measurement {
     std::size_t group = 0;
-    Merged times;
-    double share = 1;           // Of the site's calls.
-    std::vector<Count> values;  // One for each of the group's labels.
-    std::vector<Part> parts;    // In the order of the processes.
+    MergedTimes times;
+    double share = 1;                // The fraction of the site's calls that this group measured.
+    std::vector<Count> values;       // One for each of the group's labels.
+    std::vector<ProcessPart> parts;  // In the order of the processes.
 };
 
 struct Region {
     profile::Site site;
     std::vector<std::string> callers;
     bool in_team = false;  // Some call started inside a parallel region.
-    Merged times;          // Over all groups.
+    MergedTimes times;     // Over all groups.
     std::vector<Measurement> measurements;
 };
 
@@ -94,7 +94,7 @@ struct Accounting {
 
     double pthread_s = 0;     // The part of the work during which pthreads ran outside parallel regions.
     bool unmeasured = false;  // serial_s includes calls that were unfinished, paused or filtered out.
-    std::size_t team = 0;     // The largest; 0 without a parallel region.
+    std::size_t team = 0;     // The size of the largest team; 0 without a parallel region.
     std::optional<double> parallel_efficiency, load_balance, speedup_limit;
 };
 

@@ -20,7 +20,7 @@ struct Options {
     Format format = Format::table;
 
     // What to read.
-    /// The groups of plain marker files, which do not name theirs. The first list that fits a file is taken.
+    /// Candidate groups for plain marker files, which do not name their groups. The first list that fits is used.
     std::vector<Groups> marker_groups;
     bool progress = false;  // Show a bar on stderr while a long read lasts.
 

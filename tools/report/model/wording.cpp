@@ -11,7 +11,7 @@ namespace {
 
 bool is_known(std::optional<double> number) { return number && std::isfinite(*number); }
 
-/// With `least_decimals`, and more where it takes more to show `digits` digits.
+/// Formats with at least `least_decimals` decimals, and more if needed to show `digits` significant digits.
 std::string with_digits(double number, int digits, int least_decimals) {
     constexpr int most_decimals = 9;
     if (number == 0) return "0";

@@ -1,4 +1,4 @@
-// Numbers and names as the outputs for people write them. Unknown is "n/a", and nothing is rounded to 0.
+// Formats numbers and names for the human-readable outputs. Unknown is "n/a", and nothing is rounded to 0.
 #pragma once
 
 #include <optional>
@@ -13,13 +13,13 @@ namespace likwid_auto::report {
 [[nodiscard]] std::string seconds_text(std::optional<double> seconds);
 /// With the unit that suits it: "12.5 ms".
 [[nodiscard]] std::string duration_text(std::optional<double> seconds);
-/// Without the sign: "12.5".
+/// Without the percent sign: "12.5".
 [[nodiscard]] std::string percent_text(double part, std::optional<double> whole);
 /// Whole numbers in full, and others with at least four digits.
 [[nodiscard]] std::string number_text(std::optional<double> number);
 /// With commas between thousands. An estimate begins with "~".
 [[nodiscard]] std::string count_text(const Count& count);
-/// An event's or metric's label, with the unit that perf's clocks leave unsaid.
+/// An event's or metric's label. perf's clock events get " [ns]" appended, since their names have no unit.
 [[nodiscard]] std::string label_text(const LabelledGroup& labelled, std::size_t label);
 
 /// "rank 3", "pid 4711", or a plain marker file's name.

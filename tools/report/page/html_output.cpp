@@ -1,4 +1,5 @@
-// The page: its three files, and the data that page.js draws. That data is no interface, and may change.
+// Writes the HTML page from page.html, page.css and page.js, with the data that page.js draws. The data's format is
+// internal, and may change.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -110,11 +111,12 @@ private:
 
     void write_region(std::size_t index) {
         const Region& region = report_.regions[index];
-        const Merged& times = region.times;
+        const MergedTimes& times = region.times;
         json_.field("id", index).field("name", printable(region.site.name));
         json_.field("kind", region.site.traits().name).field("place", place_of(region.site));
         json_.field("callers", region.callers).field("open", times.open);
-        json_.field("calls", std::to_string(times.calls));  // JavaScript's numbers end at 2^53.
+        // As text, since JavaScript's numbers are exact only up to 2^53.
+        json_.field("calls", std::to_string(times.calls));
         json_.field("wall", times.wall_s).field("least", times.least_wall_s).field("slowest", times.slowest);
         json_.field("processes", times.processes);
         json_.field("shortest", times.shortest_s).field("mean", times.mean_s).field("longest", times.longest_s);
@@ -131,11 +133,11 @@ private:
     }
 
     void write_parts(const Region& region) {
-        std::vector<Part> parts = parts_over_groups(report_, region);
+        std::vector<ProcessPart> parts = parts_over_groups(report_, region);
         if (rows_written_ > thread_row_budget) {
-            std::erase_if(parts, [&](const Part& part) { return part.process != region.times.slowest; });
+            std::erase_if(parts, [&](const ProcessPart& part) { return part.process != region.times.slowest; });
         }
-        write_list("parts", parts, [&](const Part& part) {
+        write_list("parts", parts, [&](const ProcessPart& part) {
             json_.field("process", part.process).key("rows").begin_array();
             for (const ThreadRow& row : part.threads) {
                 json_.begin_array().value(row.thread).value(row.cpu);

@@ -227,7 +227,7 @@ function setUpTable() {
 const threadName = (region, thread) => `${region.onDevice ? "GPU" : "thread"} ${thread}`;
 
 function threadBars(region, part) {
-  // A bar ends with the first kind of wait, because a thread's part of a region ends in the closing barrier.
+  // The waits are drawn in reverse, so that a bar ends with the barrier wait, as a thread's part of a region does.
   const inBarOrder = ([work, ...waits]) => [work, ...waits.reverse()];
   const longest = largest(part.rows.map((row) => row.slice(2).reduce((sum, time) => sum + time)));
   const waitText = (time, i) => `${data.categories[i].legend.toLowerCase()} ${seconds(time)} s`;
@@ -266,7 +266,7 @@ function heatMap(region) {
   if (tallest.rows.length === 0) return null;
   const works = parts.flatMap((part) => part.rows.map((row) => row[2]));
   const most = largest(works);
-  // A scale that hugged the values would make a difference of 1% look dramatic.
+  // Start the scale at half the maximum or lower, so that a difference of 1% does not look dramatic.
   const least = works.reduce((a, b) => Math.min(a, b), most / 2);
   const canvas = element("canvas", { width: parts.length, height: tallest.rows.length, role: "img", ariaLabel: "Heat map" });
   const context = canvas.getContext("2d");

@@ -10,7 +10,8 @@
 namespace likwid_auto::report {
 namespace {
 
-/// A profile can come from anyone and name any file, and pages get sent on. So only source code is shown.
+/// Only source files may be shown. A profile from someone else could name any file on this machine, and the page may be
+/// passed on.
 bool is_source_code(const std::filesystem::path& path) {
     const auto extensions = words(
         ".C .CC .CP .CPP .CXX .C++ .CU .CUH .H .HH .HPP .HXX .INC .INL .IPP .TCC .TPP .TXX "

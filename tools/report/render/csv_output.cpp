@@ -52,11 +52,11 @@ class CsvWriter {
 public:
     CsvWriter(const Report& report, std::ostream& out) : report_(report), out_(out) {
         for (const LabelledGroup& labelled : report.groups) {
-            auto& places = places_.emplace_back();
+            auto& columns = columns_of_.emplace_back();
             for (const std::size_t i : labelled.shown) {
                 const auto [column, is_new] = columns_.try_emplace(labelled.labels[i], labels_.size());
                 if (is_new) labels_.push_back(labelled.labels[i]);
-                places.push_back(column->second);
+                columns.push_back(column->second);
             }
         }
     }
@@ -90,7 +90,7 @@ public:
 
 private:
     void write_region(CsvLine& line, const Measurement& measurement, bool is_team) {
-        const Merged& times = measurement.times;
+        const MergedTimes& times = measurement.times;
         line.count(times.processes).id(times.threads > 0 ? static_cast<int>(times.threads) : -1);
         line.count(times.calls).number(measurement.share);
         line.number(times.wall_s).number(times.least_wall_s).number(times.mean_wall_s);
@@ -101,7 +101,7 @@ private:
 
     void write_threads(const CsvLine& start, const Measurement& measurement) {
         const LabelledGroup& labelled = report_.groups[measurement.group];
-        for (const Part& part : measurement.parts) {
+        for (const ProcessPart& part : measurement.parts) {
             const Source& source = report_.sources[part.process];
             for (const ThreadRow& row : part.threads) {
                 CsvLine line = start;
@@ -121,7 +121,7 @@ private:
         for (std::size_t n = 0; n < labelled.shown.size(); ++n) {
             const std::size_t i = labelled.shown[n];
             if (!values[i].value) continue;
-            cells[places_[group][n]] = values[i].value;
+            cells[columns_of_[group][n]] = values[i].value;
             if (values[i].coverage < 1) estimated += (estimated.empty() ? "" : "|") + labelled.labels[i];
             if (labelled.socket_wide[i]) socket_wide += (socket_wide.empty() ? "" : "|") + labelled.labels[i];
         }
@@ -133,7 +133,7 @@ private:
     std::ostream& out_;
     std::vector<std::string> labels_;
     std::map<std::string, std::size_t> columns_;
-    std::vector<std::vector<std::size_t>> places_;  // For each group, the column of each shown label.
+    std::vector<std::vector<std::size_t>> columns_of_;  // For each group, the column of each shown label.
 };
 
 }  // namespace

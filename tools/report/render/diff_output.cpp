@@ -13,7 +13,7 @@
 namespace likwid_auto::report {
 namespace {
 
-/// Two runs of one program differ by this much of their wall time, so a smaller change never trips the gate.
+/// Two runs of one program can differ by this share of their wall time, so a smaller change never fails --fail-above.
 constexpr double noise_share = 0.05;
 
 struct ValueChange {
@@ -66,7 +66,8 @@ public:
           noise_s_(noise_share * std::max(run_time_s(before), run_time_s(after))) {
         for (const Match& match : match_regions(before, after)) {
             Change& change = changes_.emplace_back(Change{match});
-            // A new region may be old serial code, so it counts only through the time of the whole run.
+            // A new region is never a regression by itself, since it may replace serial code. It counts only through
+            // the whole run's time.
             change.regression = limit_percent && change.added_s() >= noise_s_ && percent_change(change) > limit_percent;
         }
         std::ranges::stable_sort(changes_, {}, [](const Change& change) {
@@ -180,7 +181,7 @@ private:
         if (!change.in_both()) return values;
         for (const Measurement& now : change.after->measurements) {
             const LabelledGroup& labelled = after_.groups[now.group];
-            // Every event string makes a group named Custom, so a shared event must confirm the name.
+            // Every event string makes a group named Custom, so the groups must also have a label in common.
             const auto then = std::ranges::find_if(change.before->measurements, [&](const Measurement& one) {
                 const LabelledGroup& old = before_.groups[one.group];
                 return old.group.name == labelled.group.name &&

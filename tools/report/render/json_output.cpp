@@ -45,7 +45,7 @@ void write_totals(JsonWriter& json, const LabelledGroup& labelled, const Measure
     json.end_array();
 }
 
-void write_merged_times(JsonWriter& json, const Merged& times, bool is_team) {
+void write_merged_times(JsonWriter& json, const MergedTimes& times, bool is_team) {
     json.field("calls", times.calls).field("wall_s", times.wall_s);
     json.field("wall_min_s", times.least_wall_s).field("wall_mean_s", times.mean_wall_s);
     json.field("slowest_process", times.slowest).field("open", times.open);
@@ -55,7 +55,7 @@ void write_merged_times(JsonWriter& json, const Merged& times, bool is_team) {
     json.field("fork_s", only_if(is_team, times.fork_s)).field("join_s", only_if(is_team, times.join_s));
 }
 
-void write_thread_rows(JsonWriter& json, const LabelledGroup& labelled, const Part& part, bool plain) {
+void write_thread_rows(JsonWriter& json, const LabelledGroup& labelled, const ProcessPart& part, bool plain) {
     for (const ThreadRow& row : part.threads) {
         json.line().begin_object().field("process", part.process).field("thread", row.thread);
         json.field("cpu", only_if(row.cpu >= 0, row.cpu)).field("calls", row.calls);
@@ -86,7 +86,7 @@ void write_entry(JsonWriter& json, const Report& report, const Region& region, c
         json.end_object();
     }
     json.end_array().key("threads").begin_array();
-    for (const Part& part : measurement.parts)
+    for (const ProcessPart& part : measurement.parts)
         write_thread_rows(json, labelled, part, report.sources[part.process].plain);
     json.end_array().end_object();
 }

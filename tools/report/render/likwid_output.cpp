@@ -63,7 +63,7 @@ std::map<const ThreadRow*, std::vector<Count>> socket_counts_by_thread(const Rep
     return counts;
 }
 
-std::string column_header(const Report& report, const Part& part, const ThreadRow& row, RegionKind kind) {
+std::string column_header(const Report& report, const ProcessPart& part, const ThreadRow& row, RegionKind kind) {
     const Source& source = report.sources[part.process];
     const bool on_device = core::region_kinds[kind].on_device();
     const std::string unit = on_device ? fmt::format("GPU {}", row.thread) : std::to_string(row.cpu);
@@ -76,7 +76,7 @@ std::vector<ThreadColumn> thread_columns(const Report& report, const Measurement
     const LabelledGroup& labelled = report.groups[measurement.group];
     const auto socket_counts = socket_counts_by_thread(report, measurement);
     std::vector<ThreadColumn> columns;
-    for (const Part& part : measurement.parts) {
+    for (const ProcessPart& part : measurement.parts) {
         const profile::Machine& machine = report.sources[part.process].machine;
         for (const ThreadRow& row : part.threads) {
             if (row.calls == 0) continue;
@@ -223,7 +223,7 @@ void write_csv_boxes(const std::vector<Box>& boxes, const Cells& title, const pr
     }
 }
 
-/// The layout has no place for a mark, so what must be said about the values follows the tables.
+/// LIKWID's layout cannot mark a value as an estimate, so the estimates are listed after the tables.
 void write_remarks(const LabelledGroup& labelled, const Measurement& measurement, std::ostream& out) {
     for (const std::size_t i : labelled.shown) {
         const Count& count = measurement.values[i];

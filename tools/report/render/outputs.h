@@ -20,7 +20,7 @@ void write_html(const Report& report, std::ostream& out);
 bool write_diff(const Report& before, const Report& after, std::optional<double> limit_percent, const Options& options,
                 std::ostream& out);
 
-// The next two are shared by the JSON of a report and of a diff.
+// json_schema and write_site_fields are shared by the JSON of a report and of a diff.
 inline constexpr int json_schema = 1;
 void write_site_fields(JsonWriter& json, const profile::Site& site);
 

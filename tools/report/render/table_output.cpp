@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t screenful = 20;
 
 /// Adds a column with one cell for each item, unless every cell is empty.
-void add_column(Table& table, std::string header, int dispensable, const auto& items, auto cell) {
-    Column column{std::move(header), {}, dispensable};
+void add_column(Table& table, std::string header, int drop_order, const auto& items, auto cell) {
+    Column column{std::move(header), {}, drop_order};
     for (const auto& item : items) column.cells.push_back(cell(item));
     if (std::ranges::all_of(column.cells, &std::string::empty)) return;
     table.columns.push_back(std::move(column));
@@ -68,18 +68,17 @@ private:
             table.names.cells.push_back(region->site.name + (region->times.open ? " (open)" : ""));
             table.tones.push_back(region->site.kind == RegionKind::program ? Tone::faint : Tone::plain);
         }
-        const auto add = [&](const char* header, int dispensable, auto cell) {
-            add_column(table, header, dispensable, regions_, [&](const Region* region) { return cell(region->times); });
+        const auto add = [&](const char* header, int drop_order, auto cell) {
+            add_column(table, header, drop_order, regions_, [&](const Region* region) { return cell(region->times); });
         };
         add_column(table, "Kind", 4, regions_, [](auto* region) { return std::string(region->site.traits().name); });
         table.columns.back().left_aligned = true;
-        add("Time [s]", 0, [](const Merged& times) { return seconds_text(times.wall_s); });
+        add("Time [s]", 0, [](const auto& times) { return seconds_text(times.wall_s); });
         if (report_.wall_s)
-            add("Run [%]", 1, [&](const Merged& times) { return percent_text(times.wall_s, report_.wall_s); });
-        add("Calls", 0, [](const Merged& times) { return std::to_string(times.calls); });
-        add("Threads", 5,
-            [](const Merged& times) { return times.threads > 0 ? std::to_string(times.threads) : "n/a"; });
-        add("Per call", 6, [](const Merged& times) { return times.mean_s ? duration_text(times.mean_s) : ""; });
+            add("Run [%]", 1, [&](const auto& times) { return percent_text(times.wall_s, report_.wall_s); });
+        add("Calls", 0, [](const auto& times) { return std::to_string(times.calls); });
+        add("Threads", 5, [](const auto& times) { return times.threads > 0 ? std::to_string(times.threads) : "n/a"; });
+        add("Per call", 6, [](const auto& times) { return times.mean_s ? duration_text(times.mean_s) : ""; });
         for (const auto& wait : core::wait_categories) {
             const auto has_any = [&](const Region* region) { return region->times.team_s[wait.id] > 0; };
             if (wait.shown == core::Shown::unless_zero && std::ranges::none_of(regions_, has_any)) continue;
@@ -100,14 +99,14 @@ private:
         terminal_.heading("Spread between processes");
         Table table{{"Region", {}}, {}, {}};
         for (const Region* region : shared) table.names.cells.push_back(region->site.name);
-        const auto add = [&](const char* header, int dispensable, auto cell) {
-            add_column(table, header, dispensable, shared, [&](const Region* region) { return cell(region->times); });
+        const auto add = [&](const char* header, int drop_order, auto cell) {
+            add_column(table, header, drop_order, shared, [&](const Region* region) { return cell(region->times); });
         };
-        add("Processes", 3, [](const Merged& times) { return std::to_string(times.processes); });
-        add("Min [s]", 0, [](const Merged& times) { return seconds_text(times.least_wall_s); });
-        add("Mean [s]", 2, [](const Merged& times) { return seconds_text(times.mean_wall_s); });
-        add("Max [s]", 0, [](const Merged& times) { return seconds_text(times.wall_s); });
-        add("Slowest", 1, [&](const Merged& times) { return printable(process_name(report_.sources[times.slowest])); });
+        add("Processes", 3, [](const auto& times) { return std::to_string(times.processes); });
+        add("Min [s]", 0, [](const auto& times) { return seconds_text(times.least_wall_s); });
+        add("Mean [s]", 2, [](const auto& times) { return seconds_text(times.mean_wall_s); });
+        add("Max [s]", 0, [](const auto& times) { return seconds_text(times.wall_s); });
+        add("Slowest", 1, [&](const auto& times) { return printable(process_name(report_.sources[times.slowest])); });
         terminal_.table(std::move(table));
     }
 
@@ -252,7 +251,7 @@ private:
             std::vector<const ThreadRow*> threads;
             std::vector<CounterRow> rows;
             Table table{{region.site.traits().on_device() ? "GPU" : "Thread", {}}, {}, {}};
-            for (const Part& part : measurement.parts) {
+            for (const ProcessPart& part : measurement.parts) {
                 const Source& source = report_.sources[part.process];
                 const std::string process = report_.sources.size() > 1 ? process_name(source) + ": " : "";
                 for (const ThreadRow& row : part.threads) {

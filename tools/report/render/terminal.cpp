@@ -47,7 +47,7 @@ std::string padded(const std::string& text, std::size_t width, bool left_aligned
     return left_aligned ? text + blanks : blanks + text;
 }
 
-/// Keeps a tree's indentation.
+/// Shortens a name to `width`, and keeps the indentation that shows its depth in a tree.
 std::string shortened_name(const std::string& name, std::size_t width) {
     const std::size_t indent = std::min(name.find_first_not_of(' '), name.size());
     const std::size_t kept = std::min(indent, width / 2);
@@ -87,8 +87,8 @@ void Terminal::table(Table table) {
         needed += widths.emplace_back(column_gap + width_of(column));
     }
     while (least_names + needed > width_) {
-        const auto column = std::ranges::max_element(table.columns, {}, &Column::dispensable);
-        if (column->dispensable == 0) break;
+        const auto column = std::ranges::max_element(table.columns, {}, &Column::drop_order);
+        if (column->drop_order == 0) break;
         const auto width = widths.begin() + (column - table.columns.begin());
         needed -= *width;
         widths.erase(width);

@@ -16,8 +16,8 @@ enum class Tone : std::uint8_t { plain, bold, faint, warning, good, bad };
 struct Column {
     std::string header;
     std::vector<std::string> cells;
-    /// Where the table is too wide, the column with the highest number goes first. 0 always stays.
-    int dispensable = 0;
+    /// If the table is too wide, the column with the highest number is dropped first. A column with 0 is never dropped.
+    int drop_order = 0;
     bool left_aligned = false;
 };
 
@@ -34,10 +34,10 @@ public:
 
     /// Wraps the text, and indents its later lines as far as `lead` reaches.
     void paragraph(std::string_view text, Tone tone = Tone::plain, std::string_view lead = "");
-    /// After a blank line.
+    /// Prints a blank line, then the text in bold.
     void heading(std::string_view text);
     void blank_line();
-    /// Drops dispensable columns that do not fit, and carries other columns over to further tables.
+    /// If the table is too wide, drops columns by their drop_order. Those that still do not fit go into further tables.
     void table(Table table);
 
 private:

@@ -13,7 +13,7 @@ void require_markers(benchmark::State& state) {
     if (NVMON_MARKER_REGISTER("kernel") != 0) state.SkipWithError("GPU markers do not work here");
 }
 
-/// Kernels of 100 µs, each in a marker pair or not, and each awaited or all queued.
+/// Runs kernels of 100 µs. `marked` puts each in a marker pair, and `awaited` synchronises after each.
 template <bool marked, bool awaited>
 void kernels(benchmark::State& state) {
     if (marked) require_markers(state);

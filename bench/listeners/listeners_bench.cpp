@@ -1,6 +1,6 @@
 // What one listener adds to a call. Short batches with and without it alternate, so that the machine's drift cancels.
-// `plain_ns` is a call with no listener, and `added_ns` the median difference, a callback that reads one counter
-// included.
+// `plain_ns` is the cost of a call with no listener. `added_ns` is the median difference, and includes a callback that
+// reads one counter.
 #include <benchmark/benchmark.h>
 #include <likwid-auto.h>
 #include <likwid-marker.h>
@@ -53,32 +53,31 @@ void read_counter(likwid_auto_listener*, const likwid_auto_sample* sample, void*
     if (error == 0) ++reader.values_read;
 }
 
-struct Placing {
+struct Target {
     int scope;
     int (*set)(likwid_auto_listener*);
     int (*unset)(likwid_auto_listener*);
 };
 
-constexpr Placing on_regions{LIKWID_AUTO_SCOPE_REGION, likwid_auto_set_all_regions_listener,
-                             likwid_auto_unset_all_regions_listener};
-constexpr Placing on_threads{LIKWID_AUTO_SCOPE_THREAD, likwid_auto_set_all_threads_listener,
-                             likwid_auto_unset_all_threads_listener};
-constexpr Placing globally{LIKWID_AUTO_SCOPE_GLOBAL, likwid_auto_set_global_listener,
-                           likwid_auto_unset_global_listener};
+constexpr Target on_regions{LIKWID_AUTO_SCOPE_REGION, likwid_auto_set_all_regions_listener,
+                            likwid_auto_unset_all_regions_listener};
+constexpr Target on_threads{LIKWID_AUTO_SCOPE_THREAD, likwid_auto_set_all_threads_listener,
+                            likwid_auto_unset_all_threads_listener};
+constexpr Target globally{LIKWID_AUTO_SCOPE_GLOBAL, likwid_auto_set_global_listener, likwid_auto_unset_global_listener};
 
-void listen(benchmark::State& state, void (*call)(), Placing placing, const char* counter) {
-    Reader reader{likwid_auto_counter_id(placing.scope, counter)};
+void listen(benchmark::State& state, void (*call)(), Target target, const char* counter) {
+    Reader reader{likwid_auto_counter_id(target.scope, counter)};
     reader.type = likwid_auto_counter_type(reader.counter);
-    likwid_auto_set* set = likwid_auto_set_alloc(placing.scope);
+    likwid_auto_set* set = likwid_auto_set_alloc(target.scope);
     likwid_auto_set_enable(set, reader.counter);
     likwid_auto_listener* listener = likwid_auto_listener_alloc(set, read_counter, &reader);
     std::vector<double> plain;
     std::vector<double> added;
     for ([[maybe_unused]] auto round : state) {
         plain.push_back(ns_per_call(call));
-        placing.set(listener);
+        target.set(listener);
         added.push_back(ns_per_call(call) - plain.back());
-        placing.unset(listener);
+        target.unset(listener);
     }
     likwid_auto_listener_free(listener);
     likwid_auto_set_free(set);

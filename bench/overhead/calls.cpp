@@ -90,7 +90,7 @@ void awaited_task(benchmark::State& state) {
 }
 BENCHMARK(awaited_task);
 
-/// Short regions come first, since they turn on the path that makes page faults dearer.
+/// Runs many short regions first, so that the profiler turns on its fast software counters, which slow page faults.
 double touch_one_gib() {
     constexpr long bytes = 1L << 30;
     auto* memory = static_cast<char*>(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
@@ -108,7 +108,7 @@ double touch_one_gib() {
 }
 
 void first_touch(benchmark::State& state) {
-    touch_one_gib();  // The collector starts meanwhile, and a hypervisor maps the pages that it had taken back.
+    touch_one_gib();  // Warm up: the collector starts, and a hypervisor maps the pages that it had reclaimed.
     for ([[maybe_unused]] auto _ : state) state.SetIterationTime(touch_one_gib());
 }
 BENCHMARK(first_touch)->Iterations(1)->UseManualTime();

@@ -59,7 +59,8 @@ Measurement process_ns(const std::string& scenario, const Environment& environme
     };
 }
 
-/// A second after the machine's last perf event has closed, the kernel makes the next one wait for a grace period.
+/// Sleeps before each measurement. Once the machine has had no perf event open for a second, the next perf_event_open
+/// waits for an RCU grace period.
 Measurement cold(const Measurement& measurement) {
     return [=] {
         std::this_thread::sleep_for(std::chrono::milliseconds(1300));
@@ -74,7 +75,7 @@ double median(std::vector<double> values) {
 
 bool is_wanted(const std::string& name) { return name.find(wanted) != std::string::npos; }
 
-/// The ratio and the difference are medians over the rounds' own.
+/// Prints the median of each measurement. The ratio and the difference are taken in each round, and then their medians.
 void compare(const std::string& name, const std::string& target, int rounds, const Measurement& first,
              const Measurement& second) {
     if (!is_wanted(name)) return;
@@ -115,7 +116,7 @@ void compare_calls() {
             call_ns("calls_libgomp", "short_thread", preloaded({{"LIKWID_EVENTS", "OS"}})));
 }
 
-/// These events have no path without system calls, and so stand in for an rdpmc that traps.
+/// minor-faults and major-faults can be read only with a system call, so they stand in for an rdpmc that traps.
 void compare_governor() {
     if (!is_wanted("10 us regions, governor")) return;
     const double steps_per_ns =

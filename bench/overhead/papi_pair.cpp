@@ -1,10 +1,11 @@
-// The peer for a marker pair: PAPI's high-level calls, on the events that the driver puts in PAPI_EVENTS.
+// The baseline for a marker pair: PAPI's high-level calls, on the events that the driver puts in PAPI_EVENTS.
 #include <benchmark/benchmark.h>
 #include <dlfcn.h>
 #include <papi.h>
 #include <perfmon/pfmlib.h>
 
-/// PAPI refuses all events on a CPU that libpfm4 does not know. There, the software events pose as the CPU's.
+/// PAPI refuses all events on a CPU that libpfm4 does not know. On such a CPU, this wrapper reports the software PMU as
+/// the core PMU.
 extern "C" pfm_err_t pfm_get_pmu_info(pfm_pmu_t pmu, pfm_pmu_info_t* info) {
     static auto* const original = reinterpret_cast<decltype(&pfm_get_pmu_info)>(dlsym(RTLD_NEXT, "pfm_get_pmu_info"));
     const pfm_err_t result = original(pmu, info);
@@ -29,7 +30,7 @@ void papi_pair(benchmark::State& state) {
         PAPI_hl_region_end("region");
     }
 }
-BENCHMARK(papi_pair)->Iterations(5000);  // It keeps a record of every call.
+BENCHMARK(papi_pair)->Iterations(5000);  // PAPI keeps a record of every call.
 
 }  // namespace
 

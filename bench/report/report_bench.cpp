@@ -26,7 +26,7 @@ struct Shape {
     [[nodiscard]] std::string name() const { return fmt::format("{}x{}x{}", ranks, regions, threads); }
 };
 
-/// With times of full precision and five events, as a run with the default group has them.
+/// A region with times of full precision and five events, like one from a run with the default group.
 profile::Region generated_region(int number, int threads, std::mt19937_64& random) {
     std::uniform_real_distribution<double> near_one(0.8, 1.2);
     const auto count = [&](double size) { return std::round(size * near_one(random)); };
@@ -87,7 +87,7 @@ public:
         if (directories_.contains(shape.name())) return directories_[shape.name()];
         std::string directory = fs::temp_directory_path() / "likwid-auto-bench-XXXXXX";
         if (mkdtemp(directory.data()) == nullptr) throw std::system_error(errno, std::generic_category(), directory);
-        // In a child, since a spawned program's peak memory starts from that of its parent.
+        // Generate the files in a child, since a spawned program's peak memory starts from that of its parent.
         const pid_t writer = fork();
         if (writer == 0) {
             for (int rank = 0; rank < shape.ranks; ++rank) {

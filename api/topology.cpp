@@ -9,7 +9,6 @@
 #include "api/entry.h"
 #include "api/layout.h"
 #include "config/machine/machine.h"
-#include "config/plan/planner.h"
 #include "likwid-auto/likwid.h"
 #include "support/text.h"
 

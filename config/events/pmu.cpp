@@ -12,12 +12,6 @@
 namespace likwid_auto::config {
 namespace {
 
-std::string as_in_sysfs(std::string_view name) {
-    std::string lower(name);
-    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return lower;
-}
-
 /// The kernel gives a `cpus` file to the core PMUs of Arm and of hybrid x86, and to no others.
 bool is_core_pmu(const std::filesystem::path& directory) {
     std::error_code ignored;
@@ -67,7 +61,7 @@ void set_field(core::Encoding& encoding, std::string_view layout, std::uint64_t 
 void apply_terms(PmuEvent& event, std::string_view terms, bool may_name_event) {
     for (const auto term : split(terms, ',')) {
         const auto pieces = split(term, '=');
-        const std::string key = as_in_sysfs(pieces.front());
+        const std::string key = lower(pieces.front());
         if (key.empty() || pieces.size() > 2) throw InputError(fmt::format("'{}' is not field=value", term));
         // Skip perf's name=LABEL, and sysfs's field=?, which marks a value that the user has to give.
         if (key == "name" || pieces.back() == "?") continue;
@@ -146,7 +140,7 @@ std::vector<std::string> named_events(const Pmu& pmu) {
 }
 
 bool has_event(const std::filesystem::path& directory, std::string_view name) {
-    return !first_line(directory / "events" / as_in_sysfs(name)).empty();
+    return !first_line(directory / "events" / lower(name)).empty();
 }
 
 PmuEvent encode_terms(const Pmu& pmu, std::string_view terms) {

@@ -94,10 +94,10 @@ std::string own_default_file(ReadSettings& result) {
 
 void apply_file(ReadSettings& result, const Variables& variables) {
     const std::string named = first_set(variables, {config_variable});
-    result.file = named.empty() ? own_default_file(result) : named;
-    if (result.file.empty()) return;
+    const std::string file = named.empty() ? own_default_file(result) : named;
+    if (file.empty()) return;
     try {
-        apply_yaml(result, read_text_file(result.file, max_yaml_bytes), result.file);
+        apply_yaml(result, read_text_file(file, max_yaml_bytes), file);
     } catch (const InputError& error) {
         result.problems.push_back(named.empty() ? error.what() : fmt::format("{}: {}", config_variable, error.what()));
     }

@@ -18,7 +18,6 @@ using Variables = std::map<std::string, std::string, std::less<>>;
 
 struct ReadSettings {
     Settings settings;
-    std::string file;                   // The YAML file that was read, if any.
     std::vector<std::string> problems;  // One for each bad setting, which was ignored.
     std::vector<std::string> warnings;
 };

@@ -6,7 +6,6 @@
 
 #include "config/machine/cpu_expression.h"
 #include "config/machine/machine.h"
-#include "config/plan/planner.h"
 
 namespace likwid_auto::run {
 namespace {

@@ -46,7 +46,7 @@ void Meter::start_slowly(Instruments& instruments) noexcept {
     mark_ = ticks();
 }
 
-OsSample Meter::lap_slowly(Instruments& instruments, bool counted, std::uint64_t& now) noexcept {
+std::uint64_t Meter::lap_slowly(Instruments& instruments, bool counted, std::uint64_t now) noexcept {
     const OsSample os = sample_os(instruments, now);
     const std::span readings = instruments.scratch.first(counts_.size());
     read_counters(instruments, readings, os.cpu_ns);
@@ -60,8 +60,8 @@ OsSample Meter::lap_slowly(Instruments& instruments, bool counted, std::uint64_t
         }
         marks_[i] = readings[i];
     }
-    if (!counted) now = ticks();  // The time that reading took is added to this wait, and so never to work.
-    return os;
+    advance_os(os, counted);
+    return counted ? now : ticks();  // The time that reading took goes to the wait beside it, and so never to work.
 }
 
 void Meter::lap_over(Instruments& instruments, const Meter& inner) noexcept {

@@ -31,7 +31,7 @@ public:
 
     /// The counts will stand for `weight` calls. With 0, only times are taken.
     void start(Instruments& instruments, std::uint8_t group, std::uint32_t weight = 1) noexcept {
-        totals_ = {};
+        totals_ = no_totals;
         reading_ticks_ = 0;
         group_ = group;
         weight_ = weight;
@@ -51,15 +51,14 @@ public:
 
     /// Ends the stretch since the last lap and returns its length, which it books to no activity.
     /// The stretch's events are kept only if it is `counted`.
-    std::uint64_t end_stretch(Instruments& instruments, bool counted) noexcept {
+    [[gnu::always_inline]] std::uint64_t end_stretch(Instruments& instruments, bool counted) noexcept {
         std::uint64_t now = ticks();
-        OsSample os;
-        if (weight_ != 0) {
-            if (!counts_.empty() || !instruments.os.sample_quickly(now, os)) [[unlikely]] {
-                os = lap_slowly(instruments, counted, now);
+        if (OsSample os; weight_ != 0) {
+            if (counts_.empty() && instruments.os.sample_quickly(now, os)) [[likely]] {
+                advance_os(os, counted);
+            } else {
+                now = lap_slowly(instruments, counted, now);
             }
-            if (counted) add_os_counts(os);
-            os_ = os;
         }
         totals_.overhead += instruments.lap_cost;
         return elapsed(std::exchange(mark_, now), now);
@@ -96,19 +95,25 @@ public:
 
 private:
     void start_slowly(Instruments& instruments) noexcept;
-    OsSample lap_slowly(Instruments& instruments, bool counted, std::uint64_t& now) noexcept;
+    /// Returns the time at which the stretch ends.
+    std::uint64_t lap_slowly(Instruments& instruments, bool counted, std::uint64_t now) noexcept;
     OsSample sample_os(Instruments& instruments, std::uint64_t now) noexcept;
     void read_counters(Instruments& instruments, std::span<CounterReading> readings, std::uint64_t cpu_ns) noexcept;
 
-    void add_os_counts(const OsSample& os) noexcept {
-        if (os.epoch == 0 || os.epoch != os_.epoch) [[unlikely]] {
+    void advance_os(const OsSample& os, bool counted) noexcept {
+        if (counted && (os.epoch == 0 || os.epoch != os_.epoch)) [[unlikely]] {
             totals_.lost_calls = weight_;
-            return;
+        } else if (counted) {
+            totals_.cpu_ns += weight_ * elapsed(os_.cpu_ns, os.cpu_ns);
+            totals_.page_faults += weight_ * elapsed(os_.page_faults, os.page_faults);
+            totals_.context_switches += weight_ * elapsed(os_.context_switches, os.context_switches);
         }
-        totals_.cpu_ns += weight_ * elapsed(os_.cpu_ns, os.cpu_ns);
-        totals_.page_faults += weight_ * elapsed(os_.page_faults, os.page_faults);
-        totals_.context_switches += weight_ * elapsed(os_.context_switches, os.context_switches);
+        os_ = os;
     }
+
+    /// Not const, so that it is copied with vector moves. GCC clears an object of this size with `rep stos`, which
+    /// takes a tenth of a marker's time.
+    static inline constinit ThreadTotals no_totals{};
 
     ThreadTotals totals_;
     OsSample os_;

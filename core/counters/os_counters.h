@@ -33,11 +33,11 @@ public:
         if (!armed_) return false;
         const std::uint64_t head = page_->data_head;
         if (page_->lock != base_lock_ || head >= tripped_head_) return false;
-        sample = base_;
         const auto since_base = static_cast<std::int64_t>(elapsed(base_ticks_, now));
-        sample.cpu_ns +=
-            static_cast<std::uint64_t>(static_cast<std::int64_t>(static_cast<double>(since_base) * ns_per_tick_));
-        sample.page_faults += (head - base_head_) / bytes_per_fault;
+        const auto ran_ns = static_cast<std::int64_t>(static_cast<double>(since_base) * ns_per_tick_);
+        sample = {base_.cpu_ns + static_cast<std::uint64_t>(ran_ns),
+                  base_.page_faults + (head - base_head_) / bytes_per_fault, base_.context_switches, base_.epoch,
+                  base_.cpu};
         return true;
     }
 

@@ -11,14 +11,19 @@ struct EnumArray : std::array<T, static_cast<std::size_t>(Enum::count)> {
     constexpr T& operator[](Enum index) noexcept { return this->data()[static_cast<std::size_t>(index)]; }
     constexpr const T& operator[](Enum index) const noexcept { return this->data()[static_cast<std::size_t>(index)]; }
 
+    // The loops are unrolled because each marker call runs them, and -O2 leaves them as loops.
     constexpr void add(const EnumArray& more, T weight = 1) noexcept {
-        for (std::size_t i = 0; i < more.size(); ++i) this->data()[i] += weight * more.data()[i];
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < static_cast<std::size_t>(Enum::count); ++i)
+            this->data()[i] += weight * more.data()[i];
     }
 
     /// The sum of the elements from `first` on. It passes over NaN, which stands for a time that was not measured.
     [[nodiscard]] constexpr T sum(Enum first = {}) const noexcept {
         T total = 0;
-        for (const T* next = &(*this)[first]; next != this->end(); ++next) total += std::max(T{0}, *next);
+#pragma GCC unroll 8
+        for (auto i = static_cast<std::size_t>(first); i < static_cast<std::size_t>(Enum::count); ++i)
+            total += std::max(T{0}, this->data()[i]);
         return total;
     }
 };

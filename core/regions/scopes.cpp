@@ -61,7 +61,7 @@ std::uint64_t record_call(Thread& thread, NamedScope& handle) noexcept {
     Meter& meter = handle.meter;
     if (process.pauses.load(std::memory_order_relaxed) != 0) [[unlikely]]
         end_scope_in_pause(thread, handle);
-    meter.lap(thread.instruments, handle.tag->splits_waits() ? thread.activity : Activity::work);
+    meter.lap(thread.instruments, handle.tag->splits_waits ? thread.activity : Activity::work);
     ThreadTotals& totals = meter.totals();
     const std::uint64_t duration = totals.ticks.sum();
     totals.extremes = {duration, duration};
@@ -99,7 +99,10 @@ Tag* add_tag(Thread& thread, RegionKind kind, std::string_view text) noexcept {
     Site* site = process.registry.tagged_site(kind, text);
     Tag* tag = site == nullptr ? nullptr : create<Tag>();
     if (tag != nullptr) {
-        *tag = {.site = site, .size = static_cast<std::uint32_t>(text.size()), .kind = kind};
+        *tag = {.site = site,
+                .size = static_cast<std::uint32_t>(text.size()),
+                .kind = kind,
+                .splits_waits = site->traits().splits_waits};
         text.copy(tag->first_bytes.data(), tag->first_bytes.size());
     }
     if (thread.row_set->tags.insert({hash_text(text), static_cast<std::uint64_t>(kind)}, tag) != nullptr) return tag;
@@ -130,7 +133,7 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
 
     handle->scope.context = tag.context;
     thread.open_scope(handle->scope);
-    if (tag.splits_waits()) thread.start_splitting(handle->scope);
+    if (tag.splits_waits) thread.start_splitting(handle->scope);
     handle->row->open.store(1, std::memory_order_relaxed);
     if (process.plan.socket_counter_count != 0) [[unlikely]]
         start_sockets(thread, *handle, group);
@@ -138,7 +141,7 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     return handle;
 }
 
-EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept {
+[[gnu::flatten]] EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept {
     EndedCall* ended = nullptr;
     if (handle.row != nullptr) {
         const std::uint64_t duration = record_call(thread, handle);
@@ -157,7 +160,7 @@ EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept {
 
 void abandon_scope(Thread& thread, NamedScope& handle) noexcept {
     if (handle.row != nullptr) thread.close_scope(handle.scope);
-    if (handle.tag->splits_waits()) thread.stop_splitting(handle.scope);
+    if (handle.tag->splits_waits) thread.stop_splitting(handle.scope);
     (handle.later == nullptr ? thread.named_scopes : handle.later->earlier) = handle.earlier;
     if (handle.earlier != nullptr) handle.earlier->later = handle.later;
     handle.tag->open = nullptr;

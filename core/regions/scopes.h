@@ -21,13 +21,13 @@ struct Tag {
     const Context* context = nullptr;
     Site* site = nullptr;
     std::uint32_t size = 0;
-    RegionKind kind{};  // The site's.
+    RegionKind kind{};  // This and the next are copied from the site, to keep to this cache line.
+    bool splits_waits = false;
 
     RowSlot* slots = nullptr;  // All its rows, under every parent and group.
     std::uint64_t calls = 0;   // These two are kept only while groups rotate.
     std::uint64_t last_ticks = 0;
 
-    [[nodiscard]] bool splits_waits() const noexcept { return region_kinds[kind].splits_waits; }
     [[nodiscard]] bool is(std::string_view text) const noexcept {
         if (text.size() != size) return false;
         return std::memcmp(text.data(), size <= inline_bytes ? first_bytes.data() : site->text.data(), size) == 0;

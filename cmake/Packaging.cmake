@@ -1,5 +1,5 @@
 # `cpack` in the build folder makes a .deb and a tarball. Both can be unpacked anywhere.
-install(FILES LICENSE README.md DESTINATION share/doc/likwid-auto)
+install(FILES CONTRIBUTING.md LICENSE README.md DESTINATION share/doc/likwid-auto)
 install(DIRECTORY docs examples DESTINATION share/doc/likwid-auto PATTERN CMakeLists.txt EXCLUDE)
 
 set(CPACK_GENERATOR DEB TGZ)

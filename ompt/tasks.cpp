@@ -15,7 +15,8 @@ using core::Activity;
 // A wait for dependences is reported as a task that never runs. Older headers have no names for these.
 constexpr int dependence_wait = 0x10;
 constexpr int dependence_wait_ended = 8;
-/// Such a wait's flags in all versions. A real task with them runs at once, as part of its creator's work.
+/// Every version of libomp gives such a wait these flags. A real task with them runs at once, as part of its creator's
+/// work, so neither kind is tracked.
 constexpr int inline_flags = ompt_task_undeferred | ompt_task_mergeable;
 
 // An explicit task's data is `ready`, or while it runs, the address of the displaced task's data plus its Activity.

@@ -47,8 +47,8 @@ void on_parallel_end(ompt_data_t*, ompt_data_t*, int, const void*) { core::end_l
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local const ompt_data_t* last_region = nullptr;
 
-/// A worker hears that its last closing barrier has ended just as it is woken for the next region. That is most likely
-/// described in the same places, which the primary thread has just written to.
+/// The runtime reports the end of a worker's closing barrier only as it wakes that worker for the next region. That
+/// region's data most likely has the same addresses as the last one's, and the primary thread has just written to it.
 void prefetch_next_region() {
     __builtin_prefetch(last_region);
     core::prefetch_next_launch();
@@ -151,7 +151,7 @@ bool reports_to_us(const core::Module& runtime) noexcept {
     return false;
 }
 
-/// A runtime takes one tool, and another has the better claim: we can do without.
+/// A runtime takes only one tool. Any other tool gets OMPT first, since our hooks can measure without it.
 extern "C" LIKWID_AUTO_EXPORT ompt_start_tool_result_t* ompt_start_tool(unsigned openmp_version,
                                                                         const char* runtime_version) {
     static constinit ompt_start_tool_result_t ours{initialize, finalize, {}};

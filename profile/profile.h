@@ -24,11 +24,12 @@ struct Count {
     return std::isnan(value.value) ? Count{} : Count{value.value, value.coverage};
 }
 
-/// A sum with an unknown term is unknown, and a sum with an estimated term is an estimate.
+/// A sum with an unknown term is unknown.
 inline void add_known(std::optional<double>& sum, std::optional<double> term) {
     sum = sum && term ? std::optional(*sum + *term) : std::nullopt;
 }
 
+/// Adds event by event. A sum with an estimated term is an estimate.
 inline void add_counts(std::vector<Count>& sum, std::span<const Count> terms) {
     for (std::size_t i = 0; i < sum.size(); ++i) {
         add_known(sum[i].value, terms[i].value);

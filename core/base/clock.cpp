@@ -20,7 +20,7 @@ bool cpu_has_steady_counter() noexcept {
 }
 
 ClockAnchor ClockAnchor::now() noexcept {
-    // The tightest of three tries, since an interrupt between the readings would skew every later conversion.
+    // An interrupt between the two readings would skew every later conversion, so we keep the best of three tries.
     ClockAnchor best;
     std::uint64_t narrowest = UINT64_MAX;
     for (int attempt = 0; attempt < 3; ++attempt) {

@@ -1,4 +1,4 @@
-// Guards our bookkeeping, never the user's code.
+// Bookkeeping is our own code running on one of the application's threads. This keeps it from being entered twice.
 #pragma once
 
 #include <cerrno>

@@ -23,7 +23,7 @@ inline void prefetch_for_writing(const void* address) noexcept {
 #endif
 }
 
-/// In a forked child: another thread of the parent may have been allocating.
+/// For a forked child. Another thread of the parent may have held the allocator's lock at the fork.
 void reset_allocator_after_fork() noexcept;
 
 template <typename T>

@@ -18,7 +18,7 @@ struct ProcessStatus {
 /// This process's number under /proc, which may belong to an outer pid namespace. 0 if there is no /proc.
 [[nodiscard]] pid_t pid_in_proc() noexcept;
 
-/// Whether a process has ended. With its `start_time`, unless that is 0, a zombie and a reused pid are recognised.
+/// Whether a process has ended. Given its `start_time`, a zombie or a new process with that pid counts as ended.
 [[nodiscard]] bool has_ended(pid_t pid, pid_t in_proc, std::uint64_t start_time) noexcept;
 
 }  // namespace likwid_auto::core

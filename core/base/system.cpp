@@ -25,7 +25,7 @@ void discard_signal(int number) noexcept {
 void close_descriptors_from(int first) noexcept {
     constexpr long close_range_call = 436;  // Since Linux 5.9, with this number on every architecture.
     if (syscall(close_range_call, first, ~0U, 0) == 0) return;
-    // The limit may be a billion, so ask which ones are open.
+    // The limit on descriptors may be a billion, so we close those that /proc lists instead of trying every number.
     const int directory = raw_open("/proc/self/fd", O_RDONLY | O_DIRECTORY);
     alignas(dirent64) std::array<char, 2048> entries{};
     for (long size = 0; (size = syscall(SYS_getdents64, directory, entries.data(), entries.size())) > 0;) {

@@ -1,4 +1,4 @@
-// Small wrappers for use inside someone else's process. None allocates, and none is a cancellation point.
+// System calls for use inside the application. None allocates, and none is a cancellation point.
 #pragma once
 
 #include <fcntl.h>
@@ -25,7 +25,7 @@ inline int raw_open(const char* path, int flags, mode_t mode = 0) noexcept {
 
 inline pid_t thread_id() noexcept { return static_cast<pid_t>(syscall(SYS_gettid)); }
 
-/// The C library's clone(), by the name that the sanitizers do not intercept: they take every clone for a fork.
+/// The C library's clone(), under a name that the sanitizers do not intercept. They would treat it as a fork.
 extern "C" int raw_clone(int (*body)(void*), void* stack, int flags, void* argument, ...) noexcept __asm__("__clone");
 
 void close_descriptors_from(int first) noexcept;

@@ -16,7 +16,8 @@ CounterTotals count_between(const CounterReading& start, const CounterReading& e
     const std::uint64_t noise_ns = end.rough_times && !never_ran ? 10'000 : 0;
     if (missed_ns <= noise_ns) return {static_cast<double>(count), interval_ns, 0, 0};
 
-    // Scaling up a sliver would multiply the error of its times, so the other intervals stand in for it.
+    // If under a twentieth of the interval was counted, scaling would magnify the error of its times too much. It is
+    // left out, and counter_value() fills it in at the other intervals' rate.
     constexpr std::uint64_t largest_factor = 20;
     const std::uint64_t counted_ns = elapsed(missed_ns, interval_ns);
     if (never_ran || counted_ns * largest_factor < interval_ns) return unscaled;

@@ -14,10 +14,10 @@ namespace likwid_auto::core {
 
 struct CounterReading {
     std::uint64_t count = 0;
-    std::uint64_t missed_ns = 0;   // Enabled but not running. It stands still while the counter runs.
+    std::uint64_t missed_ns = 0;   // The time for which it was enabled but not on the PMU.
     std::uint64_t running_ns = 0;  // From a user-space read: as of the last time that the kernel scheduled it.
     bool valid = false;
-    bool rough_times = false;  // Put together from readings that were microseconds apart.
+    bool rough_times = false;  // The times come from several reads, and may be microseconds off.
 
     [[nodiscard]] static CounterReading from(const PerfReading& reading) noexcept {
         return {reading.count, elapsed(reading.running_ns, reading.enabled_ns), reading.running_ns, true};

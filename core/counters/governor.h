@@ -9,7 +9,8 @@
 
 namespace likwid_auto::core {
 
-/// One for each thread and region. The choice depends only on the call's index, so a team's threads pay together.
+/// One for each thread and region. The choice depends only on the call's index, so a team's threads read their counters
+/// in the same calls, and the other calls are not delayed.
 class Governor {
 public:
     /// For how many calls this one's counts stand: 0 if it goes uncounted. One call in each run of N is drawn.
@@ -19,17 +20,18 @@ public:
         return ((index ^ mix(index & ~position, 0)) & position) == 0 ? one_in_ : 0;
     }
 
-    /// Tells of a counted call: its length, and the part of that which reading took. Costs below `negligible`
-    /// are never worth an estimate. All three are in ticks.
+    /// Takes note of a counted call's length, and of the part of it that reading the counters took. Costs below
+    /// `negligible` are never worth an estimate. All three are in ticks.
     void observe(std::uint64_t call, std::uint64_t reading, std::uint64_t negligible) noexcept {
         call_ += call;
         reading_ += reading;
         if (++observed_ < window_) return;
-        // The first window holds the warm-up, and only moves on to the second, which ends at call 1,000.
+        // The first 750 calls are a warm-up and decide nothing. The first decision comes at call 1,000.
         if (window_ == window_calls) {
             const std::uint64_t own_time = std::max<std::uint64_t>(call_ - std::min(call_, reading_), 1);
             const bool costly = reading_ >= negligible * window_calls && reading_ * 50 > own_time;
-            // Over 2% sets it off, and it then aims at 0.5%: rare reads are dearer, and timing every call costs too.
+            // Skipping begins when reading costs over 2%. It then aims at 0.5%, because rare reads are slower than
+            // frequent ones, and timing every call has its own cost.
             const std::uint64_t needed = std::min<std::uint64_t>(reading_ * 200 / own_time + 1, sparsest);
             one_in_ = costly ? static_cast<std::uint32_t>(std::bit_ceil(needed)) : 1;
         }

@@ -15,9 +15,9 @@ struct Instruments {
     OsCounters os;
     ThreadCounters counters;
     std::array<std::uint8_t, max_groups> counter_counts{};
-    std::uint16_t competing_groups = 0;  // A bit for each group that must have the PMU given to it.
+    std::uint16_t competing_groups = 0;  // A bit for each group that uses the PMU, if more than one does.
     std::span<CounterReading> scratch;
-    // In ticks. The least seen, since a reading that was interrupted says nothing of its cost.
+    // Costs in ticks. Each is the least that was seen, since a longer reading was probably interrupted.
     std::uint64_t lap_cost = 0;
     std::uint64_t kernel_sample_cost = UINT64_MAX;
     std::array<std::uint64_t, max_groups> counter_reading_cost{};

@@ -101,8 +101,8 @@ OsSample OsCounters::sample_from_kernel() noexcept {
     if (armed_ && page_->data_head >= tripped_head_) armed_ = false;
     if (!armed_ && worth_arming()) arm();
 
-    // A switch from here on leaves `base_lock_` behind, and the next sample comes here again. There is no retry
-    // loop, because under strace every read is a switch.
+    // A context switch from here on changes the page's `lock`, so the next sample will ask the kernel again. We do not
+    // retry here instead, because under strace every read causes a switch.
     if (armed_) base_lock_ = page_->lock;
     PerfReading reading;
     if (!counter_.read(reading)) {  // The application has closed it.

@@ -17,7 +17,7 @@ struct OsSample {
     std::uint64_t cpu_ns = 0;
     std::uint64_t page_faults = 0;
     std::uint64_t context_switches = 0;
-    std::uint32_t epoch = 0;  // Samples compare only if this is equal and not 0.
+    std::uint32_t epoch = 0;  // Rises when the counter is reopened. 0: there is no counter.
     std::int32_t cpu = -1;
 };
 

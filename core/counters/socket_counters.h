@@ -34,14 +34,14 @@ public:
     [[nodiscard]] static SocketMeter* make(const SocketCounters& counters, RecordWriter& record, std::uint32_t context,
                                            std::uint8_t group) noexcept;
 
-    /// `weight` is the governor's.
+    /// The counts will stand for `weight` calls: see Governor.
     void start(std::uint32_t weight = 1) noexcept;
     /// Ends the stretch since the last reading, and keeps its counts if it is `counted`.
     void lap(bool counted) noexcept;
     /// Returns the ticks that reading took, here and in start().
     std::uint64_t stop() noexcept;
     void clear() noexcept { row_->clear(counts_.size()); }
-    /// Of the last call.
+    /// The counts of the last call.
     [[nodiscard]] std::span<const CounterTotals> counts() const noexcept { return counts_; }
     [[nodiscard]] std::uint32_t weight() const noexcept { return weight_; }
 

@@ -133,7 +133,8 @@ void ThreadCounters::select(std::size_t group, std::uint64_t cpu_ns) noexcept {
 }
 
 CounterReading ThreadCounters::read_from_kernel(const Counter& counter) noexcept {
-    // The kinds of core take turns by design, so only time that none of them ran is missed.
+    // On a hybrid CPU, each kind of core has its own event, which runs only while the thread is on such a core. So only
+    // time during which none of them ran is missed.
     PerfReading sum;
     for (std::size_t kind = 0; kind < counter.kinds; ++kind) {
         PerfReading reading;

@@ -33,7 +33,7 @@ CollectorLink::Reply CollectorLink::await_reply(long silence_limit_ms) const noe
         const long before_ms = now_ms();
         futex_wait(mailbox_->served, served, look_again_ms);
         if (mailbox_->served != requests_ && !is_running() && mailbox_->served != requests_) return Reply::dead;
-        // A far longer sleep means that the job was suspended, the collector with it.
+        // A far longer sleep than we asked for means that the whole job was suspended, so that time does not count.
         const long slept_ms = std::min(now_ms() - before_ms, 5 * look_again_ms);
         waited_ms += slept_ms;
         silent_ms = heartbeat == mailbox_->heartbeat ? silent_ms + slept_ms : 0;
@@ -61,7 +61,8 @@ int CollectorLink::try_start(int record_fd, bool library_path) noexcept {
 
 int CollectorLink::start(int record_fd, Mailbox& mailbox) noexcept {
     mailbox_ = &mailbox;
-    // On a cluster the collector may need the search path. Elsewhere it may lead to an older libstdc++.
+    // The collector may need the application's LD_LIBRARY_PATH to find its libraries, as on a cluster. But that path
+    // may also lead to an older libstdc++, so if the collector does not start we try without it.
     int error = try_start(record_fd, true);
     if (error == ECHILD && std::getenv("LD_LIBRARY_PATH") != nullptr) error = try_start(record_fd, false);
     raw_close(record_fd);
@@ -101,7 +102,7 @@ bool CollectorLink::send(Question question) noexcept {
     mailbox_->requested = ++requests_;
     wake();
     const Reply reply = await_reply(write_silence_limit_ms);
-    // Without its start time we could not tell it from a stranger who has its pid by now.
+    // We kill it only if we know its start time. Otherwise its pid might belong to another process by now.
     if (reply == Reply::stuck && start_time_ != 0) kill(pid_, SIGKILL);
     return answers_ = reply == Reply::given;
 }

@@ -1,4 +1,4 @@
-// The application's side of the talk with its collector. Every wait is bounded.
+// The application's side of the mailbox: requests to its collector. Every wait is bounded.
 #pragma once
 
 #include "core/base/system.h"

@@ -60,13 +60,13 @@ int become_collector(void* argument) {
     return 127;
 }
 
-/// Runs in a hidden child, with a descriptor table of its own. An exec would make that child an ordinary one,
-/// so it is the grandchild that becomes the collector.
+/// Runs in a hidden child, with a descriptor table of its own. An exec would make that child visible to `wait`, so it
+/// is the grandchild that becomes the collector.
 int spawn_grandchild(void* argument) {
     auto& request = *static_cast<SpawnRequest*>(argument);
     if (request.record_fd != collector_record_fd) dup2(request.record_fd, collector_record_fd);
     fcntl(collector_record_fd, F_SETFD, 0);
-    for (int fd = 0; fd <= STDERR_FILENO; ++fd) raw_close(fd);  // Or the loader might complain there.
+    for (int fd = 0; fd <= STDERR_FILENO; ++fd) raw_close(fd);  // So that the loader prints no errors to them.
     alignas(16) std::array<char, 8192> stack;
     const pid_t pid = raw_clone(become_collector, stack.end(), CLONE_VM | CLONE_VFORK | SIGCHLD, &request);
     if (pid < 0) request.mailbox->error = errno;
@@ -74,12 +74,12 @@ int spawn_grandchild(void* argument) {
     return 0;
 }
 
-/// Orphans go to process 1 or a subreaper. Where that is a part of the application, the hidden child stays on as the
-/// collector's parent: its parent.
+/// Orphans go to process 1 or a subreaper. If that is the application or one of its ancestors, it would see the
+/// collector. So the hidden child then stays alive as the collector's parent.
 int stay_as_hidden_parent(void* argument) {
     auto& request = *static_cast<SpawnRequest*>(argument);
-    // We share the address space, whose end is what tells the collector of a kill. The signal comes when the thread
-    // that made us ends, which for the main thread is all but the same.
+    // The collector learns of a kill when the application's address space ends. We share that space, so we must die
+    // with the application. This signal comes when the thread that made us ends, so only the main thread asks for it.
     if (request.on_main_thread) prctl(PR_SET_PDEATHSIG, SIGKILL);
     spawn_grandchild(argument);
     close_descriptors_from(0);
@@ -115,7 +115,7 @@ bool needs_hidden_parent() noexcept {
     return preloaded == nullptr || std::strstr(preloaded, "vgpreload_") == nullptr;
 }
 
-/// The collector's two threads count against this limit, and the application must not go short for their sake.
+/// The collector's two threads count against the limit on processes. If that is low, the application needs them more.
 bool processes_are_scarce() noexcept {
     constexpr rlim_t ample = 64;
     rlimit limit{};

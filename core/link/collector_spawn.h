@@ -9,10 +9,11 @@ namespace likwid_auto::core {
 /// `library_path` says whether it gets the application's LD_LIBRARY_PATH.
 [[nodiscard]] int spawn_collector(int record_fd, Mailbox& mailbox, bool library_path) noexcept;
 
-/// Before a fork. If this process adopts orphans, its descendants must not make their collectors orphans.
+/// Call it before a fork. If this process adopts orphans, it would adopt its descendants' collectors and see them in
+/// `wait`, so those must keep a parent.
 void note_whether_reaper() noexcept;
 
-/// Waits a moment for the hidden parent of a collector that has done its work, lest it become an orphan in turn.
+/// After the collector's last write, waits up to a second for its hidden parent to end, so that it is not orphaned.
 void reap_hidden_parent(pid_t parent) noexcept;
 
 }  // namespace likwid_auto::core

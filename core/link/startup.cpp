@@ -20,7 +20,7 @@ void start_clocks() noexcept {
 void take_facts() {
     facts.allowed = CpuMask::of_this_thread();
     if (syscall(SYS_getcwd, facts.directory.data(), facts.directory.size()) < 0 || facts.directory[0] != '/') {
-        // Nothing can be written there, and the message says why.
+        // Writing there will fail, and this name makes the error message say why.
         constexpr std::string_view lost = "/(deleted or unreachable working directory)";
         facts.directory[lost.copy(facts.directory.data(), lost.size())] = '\0';
     }

@@ -24,7 +24,7 @@ struct ThreadUsage {
 
 struct Startup {
     std::uint64_t ns = 0;
-    pid_t thread = 0;  // The one that `usage` is of.
+    pid_t thread = 0;  // The thread whose usage is in `usage`.
     ThreadUsage usage;
     std::uint64_t run = 0;  // Inherited across fork: see ProcessInfo::run.
     CpuMask allowed;

@@ -10,7 +10,7 @@ constexpr likwid_auto_type as_int64 = LIKWID_AUTO_TYPE_INT64;
 constexpr likwid_auto_type as_float = LIKWID_AUTO_TYPE_FLOAT;
 constexpr likwid_auto_type as_double = LIKWID_AUTO_TYPE_DOUBLE;
 
-// The totals all need the team, so that they cover the same calls whichever of them is enabled.
+// Every global counter asks for Detail::team, so that the totals cover the same calls whichever of them is enabled.
 constexpr Counter global_counters[] = {
     {"calls", as_int64, Quantity::calls, Detail::team, "Calls of parallel regions so far"},
     {"marker_calls", as_int64, Quantity::marker_calls, Detail::team, "Calls of markers so far, on all threads"},

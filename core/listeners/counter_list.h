@@ -42,12 +42,12 @@ struct Counter {
     Category category{};  // Of a category_time.
 };
 
-/// One for each name, however many groups have it.
+/// A configured event. There is one for each name, however many groups have it.
 struct EventCounter : Counter {
     std::size_t index = 0;  // Among the events.
     Source source = Source::unavailable;
     std::uint16_t groups = 0;  // A bit for each that counts it.
-    /// In each of those: its place among the thread counters, or, if it is socket-wide, among the events.
+    /// Its index in each of those groups: among the thread counters, or among all events if it is socket-wide.
     std::array<std::uint8_t, max_groups> places{};
 };
 
@@ -60,7 +60,7 @@ public:
     [[nodiscard]] int count(int scope) const noexcept;
     /// Null for an unknown id. It is a EventCounter if its quantity says so.
     [[nodiscard]] const Counter* find(int id) const noexcept;
-    /// These two return an id, or an error.
+    /// nth() and named() return a counter's id, or a likwid_auto_error.
     [[nodiscard]] int nth(int scope, int place) const noexcept;
     [[nodiscard]] int named(int scope, const char* name) const noexcept;
     [[nodiscard]] std::span<const EventCounter> events() const noexcept { return events_; }

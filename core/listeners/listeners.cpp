@@ -152,14 +152,14 @@ int Listeners::unset(const Target& target, Listener* listener) noexcept {
     return 0;
 }
 
-/// A callback never waits: the one that it would wait for may be waiting for it, or for a lock that it holds.
+/// From inside a callback this does not wait, since the other callback may be waiting for this one or for its locks.
 void Listeners::wait_for_callbacks(const Listener* listener) const noexcept {
     const Thread* self = known_thread();
     if (self != nullptr && self->ended_call != nullptr && self->ended_call->in_delivery) return;
     for (const Dispatcher* dispatcher = dispatchers; dispatcher != nullptr; dispatcher = dispatcher->next) {
         const CallbackFlag& flag = dispatcher->flag;
         const std::uint32_t returns = flag.returns;
-        // Nobody wakes us, since that would cost every callback something. Most are over within the first looks.
+        // We poll, because waking us would slow down every callback. Most return before we begin to sleep.
         constexpr int quick_looks = 1000;
         for (long look = 0; flag.running == listener && flag.returns == returns; ++look) {
             if (look >= quick_looks) futex_wait(flag.returns, returns, 1);

@@ -1,4 +1,5 @@
-// Counter sets, listeners, and where each is set. Sets and listeners are pooled, so a stale handle is still memory.
+// Counter sets, listeners, and where each is set. Sets and listeners are pooled and never unmapped, so using a freed
+// handle cannot crash.
 #pragma once
 
 #include "core/listeners/counter_list.h"
@@ -13,7 +14,7 @@ struct CounterSet : likwid_auto_set {
     CounterBits enabled;
     int scope = 0;
     bool freed = false;
-    std::uint64_t users = 0;  // The application's handle, and each listener.
+    std::uint64_t users = 0;  // 1 for the application's handle, and 1 for each listener.
     CounterSet* next = nullptr;
 };
 
@@ -49,7 +50,7 @@ struct Subscriber {
     CounterBits enabled;
 };
 
-/// Those who listen to one region, as of one generation.
+/// The listeners of one region, as they were at one Listeners::generation().
 struct Subscribers {
     std::uint64_t generation = 0;
     std::span<const Subscriber> list;
@@ -60,7 +61,7 @@ struct Subscribers {
     [[nodiscard]] bool has_scope(int scope) const noexcept { return (scopes >> scope & 1) != 0; }
 };
 
-/// Which callback a thread is in, for those who wait until it has returned.
+/// Says which callback a thread is running, so that `unset` and `free` can wait for it to return.
 struct CallbackFlag {
     std::atomic<const Listener*> running{nullptr};
     std::atomic<std::uint32_t> returns{0};
@@ -119,7 +120,7 @@ private:
     CounterList counters_;
     std::atomic<std::uint64_t> generation_{1};
 
-    alignas(64) Mutex mutex_;  // Covers the rest, and the sets and listeners.
+    alignas(64) Mutex mutex_;  // Guards the members below, and all sets and listeners.
     Attachment* attachments_ = nullptr;
     Attachment* free_attachments_ = nullptr;
     CounterSet* free_sets_ = nullptr;

@@ -1,4 +1,5 @@
-// Names that only the collector knows. They are asked for when a listener first needs them, so others pay nothing.
+// Names that only the collector knows. They are asked for when a listener first needs them, so a program without
+// listeners pays nothing.
 #pragma once
 
 #include <string_view>

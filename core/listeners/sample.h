@@ -40,7 +40,7 @@ struct EventSum {
     SharedSum<double> covered_ticks;  // The same, weighted by each value's coverage.
 };
 
-/// One thread's part of the global counters. Threads that shared them would slow each other down.
+/// One thread's part of the global counters. One sum for all threads would make them contend for its cache line.
 struct GlobalSums {
     SharedSum<std::uint64_t> calls, marker_calls;
     SharedSum<double> ticks, work, wait, imbalance;

@@ -21,7 +21,7 @@ struct Module {
     /// ThreadSanitizer or MemorySanitizer: calling the C library crashes a thread that they have not yet set up.
     bool is_strict_sanitizer = false;
     mutable std::atomic<bool> loaded{true};
-    mutable std::atomic<void*> hook_data{nullptr};  // For the hooks to remember what they found out about it.
+    mutable std::atomic<void*> hook_data{nullptr};  // The OpenMP hooks keep the module's runtime here.
     const Module* next = nullptr;
 
     [[nodiscard]] bool holds(const void* address) const noexcept {

@@ -28,8 +28,7 @@ struct EnumArray : std::array<T, static_cast<std::size_t>(Enum::count)> {
     }
 };
 
-/// Whether a table has a row for each enumerator, in order. A row that lacks a column leaves its last one, `name`,
-/// empty.
+/// Whether a table has a row for each enumerator, in order. A row that lacks a column has an empty `name`, its last.
 template <typename Enum, typename Row>
 consteval bool is_complete(const EnumArray<Enum, Row>& table) {
     return std::ranges::all_of(table, [&](const Row& row) { return &table[row.id] == &row && !row.name.empty(); });

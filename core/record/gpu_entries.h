@@ -40,7 +40,7 @@ struct GpuTotals {
     std::uint64_t calls = 0;
     std::uint64_t wall_ns = 0;
     std::array<double, gpu_event_names.size()> values{};  // NaN where unknown.
-    double busy_coverage = 1;                             // Below 1 for an estimate, as is the next.
+    double busy_coverage = 1;                             // Each coverage is below 1 if that value is an estimate.
     double energy_coverage = 1;
     std::uint8_t wanted = 0;     // The device did work for the region, or the user named it.
     std::uint8_t unsettled = 0;  // Work was launched, and may not have been reported yet.

@@ -15,7 +15,8 @@ struct GpuHost {
     void (*warn)(std::string_view message) noexcept = nullptr;
 };
 
-/// The arguments of LIKWID's Get call. Any may be null. The two counts are the room going in, and the use coming out.
+/// The arguments of LIKWID's Get call. Any may be null. The two counts give the arrays' sizes on entry, and how much
+/// was filled on return.
 struct GpuReading {
     int* device_count = nullptr;
     int* event_count = nullptr;
@@ -32,7 +33,7 @@ public:
     virtual bool stop(std::string_view tag) noexcept = 0;
     virtual bool reset(std::string_view tag) noexcept = 0;
     virtual void next_group() noexcept = 0;
-    /// These two wait for the devices. settle() then brings the record up to date.
+    /// read() and settle() wait for the devices to finish. settle() then brings the record up to date.
     virtual bool read(std::string_view tag, const GpuReading& reading) noexcept = 0;
     virtual void settle() noexcept = 0;
 

@@ -3,7 +3,7 @@
 namespace likwid_auto::core {
 namespace {
 
-/// A fact stays within one part of the path, whatever it holds.
+/// Slashes and control characters become '_', so that a value cannot lead into another directory.
 void append_fact(PathBuffer& path, std::string_view fact) noexcept {
     if (fact.empty()) path << 'X';
     for (const char letter : fact) path << (letter == '/' || is_control(letter) ? '_' : letter);

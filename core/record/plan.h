@@ -27,7 +27,7 @@ struct Encoding {
 enum class Source : std::uint8_t {
     unavailable,       // Keeps its column and reads n/a.
     zero,              // A placeholder, such as AMD's MERGE.
-    task_clock,        // These three are kept for every thread, whatever the group.
+    task_clock,        // This and the next two are counted for every thread, whatever the group.
     page_faults,       // User-mode faults.
     context_switches,  //
     thread_counter,    // A perf event that follows the thread.

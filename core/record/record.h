@@ -24,24 +24,27 @@ inline constexpr const char* application_preload_variable = "LIKWID_AUTO_APPLICA
 
 using Path = std::array<char, PATH_MAX>;
 
-/// What the application says of itself before the collector starts.
+/// Facts about the application, which it writes before the collector starts.
 struct ProcessInfo {
     std::int32_t pid = 0;
     std::int32_t pid_in_proc = 0;  // See core/base/process_status.h.
     bool ticks_from_cpu = false;
     bool launcher_command = false;  // See run_pid_variable.
     std::uint64_t start_ns = 0;     // On the monotonic clock.
-    /// Names the run that a forked child belongs to, since its ancestors may be gone. 0: ask the ancestors.
+    /// The id of the run, which a forked child inherits since its ancestors may have ended. If it is 0, the collector
+    /// works it out from the ancestors.
     std::uint64_t run = 0;
     ClockAnchor anchor;
     CpuMask allowed;
     Path directory{};  // The working directory at the start.
 };
 
-/// `quitting` is by _exit, and `exited` after the exit handlers.
+/// How far the application has got. `executing` is just before exec, `quitting` just before _exit, and `exited` after
+/// the exit handlers.
 enum class Stage : std::uint32_t { running, executing, quitting, exited };
 
-/// What listeners need to know. The subject is a site's number, or a group times max_events plus an event.
+/// Names that listeners need and only the collector knows. Mailbox::subject says whose: a site's number, or `group *
+/// max_events + event`.
 enum class Question : std::uint32_t { none, site_names, event_names };
 
 /// Fields with a zero byte between them: a site's name, function and place, or an event's name and help.
@@ -87,12 +90,13 @@ public:
     }
 
 private:
-    /// One word, so that a reader never sees half a change: twice (ends less beginnings), plus 1 during a pause.
+    /// 2 * (the sum of the end times - the sum of the start times), plus 1 during a pause. It is one word, so that a
+    /// reader never sees half a change.
     std::atomic<std::uint64_t> state_{0};
 };
 
 struct alignas(entry_alignment) Header {
-    /// Tells a collector of another build that it cannot read this.
+    /// Changes with the sizes of the structures, so that a collector of another build refuses the record.
     static constexpr std::uint64_t this_layout =
         0x4C41'0001'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
 
@@ -107,7 +111,7 @@ struct alignas(entry_alignment) Header {
 inline constexpr std::size_t plan_offset = sizeof(Header);
 inline constexpr std::size_t first_entry_offset = (plan_offset + sizeof(Plan) + 0xFFFF) & ~std::size_t{0xFFFF};
 
-/// A place in the code, as the module's file numbers it.
+/// A place in the code, given as its address in the module's file, which does not depend on where that was loaded.
 struct CodeAddress {
     std::uint32_t module = 0;  // 0: unknown.
     std::uint64_t offset = 0;
@@ -148,7 +152,7 @@ struct NoteEntry {
     std::uint32_t text_bytes = 0;
 };
 
-/// The text after an entry, cut to what the entry's `bytes` have room for.
+/// The text after an entry of `bytes` bytes. It never reaches past the entry, even if `text_bytes` was overwritten.
 template <typename Entry>
 [[nodiscard]] std::string_view text_after(const Entry& entry, std::size_t bytes) noexcept {
     return {reinterpret_cast<const char*>(&entry + 1), std::min<std::size_t>(entry.text_bytes, bytes - sizeof entry)};

@@ -16,7 +16,7 @@ constexpr std::size_t largest_record_bytes = std::size_t{16} << 30;  // The file
 constexpr std::size_t first_mapping_bytes = std::size_t{4} << 20;
 constexpr std::size_t private_record_bytes = std::size_t{64} << 20;
 constexpr std::size_t populate_step_bytes = std::size_t{64} << 10;
-constexpr std::size_t room_for_notes_bytes = 4096;  // So that a full record can still say that it is.
+constexpr std::size_t room_for_notes_bytes = 4096;  // So that a full record can still take the note that says so.
 
 }  // namespace
 

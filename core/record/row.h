@@ -35,7 +35,7 @@ struct RowKey {
     std::uint32_t team_size = 0;  // 0 outside parallel regions.
     std::uint16_t counter_count = 0;
     std::uint8_t group = 0;
-    std::uint8_t by_creation = 0;  // Which of the two `thread` is.
+    std::uint8_t by_creation = 0;  // 1 if `thread` is the order of creation.
 
     bool operator==(const RowKey&) const = default;
 };
@@ -114,7 +114,7 @@ private:
     template <typename Fill>
     void publish(Fill&& fill) noexcept {
         const std::uint32_t now = version.load(std::memory_order_relaxed);
-        order_accesses();  // The last publication comes before its predecessor is overwritten.
+        order_accesses();  // Readers must see the last version before we overwrite the copy before it.
         fill(now, now + 1);
         version.store(now + 1, std::memory_order_release);
     }

@@ -47,7 +47,7 @@ struct ThreadTotals {
     std::uint64_t page_faults = 0;
     std::uint64_t context_switches = 0;
     std::uint64_t migrations = 0;
-    std::uint64_t skipped_calls = 0;  // Left out by the governor; the counted ones are weighted to stand for them.
+    std::uint64_t skipped_calls = 0;  // Calls whose counters the governor did not read.
     std::uint64_t lost_calls = 0;     // Made without working counters.
     Extremes extremes;
 
@@ -87,8 +87,7 @@ struct LaunchTotals {
 };
 
 /// A team member's ticks in each activity during `launches`, each multiplied by `scale`.
-/// No thread knows when the closing barrier opens for the others. Its wait there is the launches' duration less its
-/// span.
+/// Workers are not told when the closing barrier opens, so the wait there is the launches' duration less the span.
 [[nodiscard]] inline PerActivity<double> member_times(const ThreadTotals& member, const LaunchTotals& launches,
                                                       double scale) noexcept {
     PerActivity<double> times{};

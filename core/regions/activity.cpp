@@ -1,3 +1,5 @@
+#include "core/regions/activity.h"
+
 #include "core/regions/team_member.h"
 
 namespace likwid_auto::core {

@@ -5,9 +5,9 @@
 
 namespace likwid_auto::core {
 
-/// Says what the calling thread does from now on, in a team or not, and returns what it did before. A hook around a
-/// wait calls it twice, the second time with the result of the first. Work after arrive() is a task in the closing
-/// barrier.
+/// Says what the calling thread does from now on, in a team or not, and returns what it did before.
+/// A hook around a wait calls it twice, the second time with the result of the first.
+/// Work after arrive() is a task that runs in the closing barrier.
 Activity switch_activity(Activity next) noexcept;
 /// For a runtime that reports each attempt at a lock, but not that one has failed. The time since the last call of the
 /// first function counts as `wait` only if the second follows.

@@ -3,7 +3,8 @@
 namespace likwid_auto::core {
 namespace {
 
-/// A thread's rows are its own to write. At exit, the life of one that is still running gets rows apart.
+/// Only a thread itself may write to its rows. So when the exiting thread records the life of one that is still
+/// running, it appends new rows.
 ThreadRow* row_for_life(Thread& thread, const Context* context, std::uint8_t group, bool on_that_thread) noexcept {
     if (context == nullptr || thread.row_set == nullptr) return nullptr;
     if (on_that_thread) {

@@ -11,7 +11,7 @@ inline constexpr int not_pinned = -1;
 inline constexpr int on_whole_list = -2;
 inline constexpr int pinned_by_application = -3;
 
-/// Where we put this thread: a CPU, or one of the three above.
+/// Where we put this thread: a CPU's number, or one of the three constants above.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local int pinned_to = not_pinned;
 
 void pin_to_cpu(Process& process, int cpu) noexcept;
@@ -40,7 +40,8 @@ void pin_to_whole_list(Process& process) noexcept;
 [[nodiscard]] bool unpin_for_a_moment() noexcept;
 void repin(bool was_unpinned) noexcept;
 
-/// For good, or until the next region: in a forked child, and before a runtime looks at the mask.
+/// Gives the thread the process's first mask until its next region. It is for a forked child, and for a runtime that is
+/// about to read the mask.
 void unpin() noexcept;
 
 }  // namespace likwid_auto::core

@@ -71,7 +71,8 @@ std::uint8_t choose_group(const Thread& thread, const LaunchSlot& slot) noexcept
     return rotate_groups(thread, slot.calls, slot.last_duration);
 }
 
-/// Learning when the last thread arrived costs each one a cache miss, which short calls pay only now and then.
+/// Timing the join costs each thread a cache miss, since they all write their arrival to one word. So only 1 in 32
+/// short calls does it.
 std::uint8_t join_weight(const Process& process, const LaunchSlot& slot) noexcept {
     constexpr std::uint8_t one_in = 32;
     if (slot.calls < one_in || slot.last_duration > 20 * process.ticks_per_microsecond) return 1;
@@ -139,7 +140,7 @@ void record_launch(Thread& thread, Launch& launch) noexcept {
         const std::uint64_t reading = launch.sockets->stop();
         if (!process.plan.exact) launch.sockets->governor.observe(call.duration + reading, reading, 0);
     }
-    // LLVM's runtime tells of no thread for a serialised region of GCC's inside `teams`. Its call and time still count.
+    // LLVM's runtime reports no thread for a serialised region in GCC's code inside `teams`. The call still counts.
     const Member* primary = launch.primary;
     RowSlot* slot = primary != nullptr ? primary->slot : thread.row_slot(launch.context, launch.group, 0, 1);
     if (slot == nullptr) return;
@@ -196,7 +197,7 @@ void end_launch() noexcept {
         thread.launch = launch->outer;
         if (launch->detail >= Detail::team) [[unlikely]]
             prefetch_parts(*launch);
-        prefetch_for_writing(launch);  // The team has read it, and the next launch need not wait for that.
+        prefetch_for_writing(launch);  // The team's CPUs hold this line, and the next launch will write to it.
         if (launch->primary != nullptr) arrive(thread, *launch->primary);
         if (launch->context != nullptr) record_launch(thread, *launch);
         if (launch->primary == nullptr) return;

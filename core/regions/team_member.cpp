@@ -76,7 +76,7 @@ void abandon_teams(Thread& thread) noexcept {
 
 void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) noexcept {
     with_thread([&](Thread& thread) {
-        // A worker is never told in time that its last team has ended, so it finds out here.
+        // No event tells a worker when its team has ended, so it leaves that team only as it enters the next.
         if (number != 0) abandon_teams(thread);
         if (launch.process != thread.process || !have_row_set(thread, launch, number)) return;
         take_place(thread, launch, number);

@@ -11,13 +11,13 @@ namespace likwid_auto::core {
 /// One call of a parallel region. It belongs to the thread that started it, and lasts until end_launch().
 struct alignas(64) Launch {
     // What the team reads shares one cache line.
-    alignas(8) std::array<std::byte, 32> hook_data{};  // At the very start, where libgomp may look.
+    alignas(8) std::array<std::byte, 32> hook_data{};  // First, since libgomp may read its first word.
     const Context* context = nullptr;                  // Null if this call is not measured.
     std::uint64_t start = 0;
     const Process* process = nullptr;
     std::uint32_t index = 0;  // Among the calls with this group.
     std::uint8_t group = 0;
-    std::uint8_t join_weight = 0;  // If not 0, the team reports its arrivals, and this call stands for so many.
+    std::uint8_t join_weight = 0;  // If not 0, the join is timed, and stands for this many calls.
     enum class Place : std::uint8_t { under_main, under_other, nested, hidden } place{};
     Detail detail = Detail::none;  // A copy of the subscription's, for the team.
 
@@ -69,7 +69,8 @@ void end_launch() noexcept;
 /// The launch whose code the calling thread is running, if it has not yet arrived.
 [[nodiscard]] const Launch* current_launch() noexcept;
 
-/// For a worker that is being woken: its next launch is most likely where its last one was, in another CPU's cache.
+/// For a worker that is being woken. Its next Launch most likely has the address of its last one, and another CPU has
+/// just written to it.
 void prefetch_next_launch() noexcept;
 
 /// Whether the thread is running a team's code.

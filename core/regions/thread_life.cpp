@@ -188,8 +188,9 @@ ThreadCreation* prepare_creation(Thread& creator, ThreadStart start, bool has_ow
     if (!of_runtime) {
         creation->row_set = process.row_sets.for_user_thread();
         creation->list_entry = has_own_mask ? 0 : next_list_entry(process);
-        // While a counter opens it has the lowest free descriptor, which the creator may be about to count on. A
-        // program that makes threads all the time is better served by not waiting.
+        // While the new thread opens a counter, it briefly holds the lowest free descriptor, which the creator may
+        // expect to get next. So the creator waits for it, unless the program makes so many threads that this would
+        // slow it down.
         constexpr std::uint32_t first_threads = 256;
         const bool is_early = process.user_threads_created <= first_threads;
         creation->awaited = creation->list_entry != 0 || (is_early && process.plan.perf_available);

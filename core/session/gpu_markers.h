@@ -22,8 +22,8 @@ void init_gpu_markers() noexcept;
 void next_gpu_marker_group() noexcept;
 void close_gpu_markers() noexcept;
 
-/// Whether a thread with this start routine is NVIDIA's, in a process where we use CUPTI. Some exist only because of
-/// us, so none of them is a region or takes an entry of the pin list.
+/// Whether this start routine is in one of NVIDIA's libraries, in a process where we use CUPTI. Some such threads exist
+/// only because we do, so none of them is a region or takes an entry of the pin list.
 [[nodiscard]] bool is_gpu_helper(const void* routine) noexcept;
 
 }  // namespace likwid_auto::core

@@ -88,7 +88,7 @@ bool prepare_process_location() noexcept {
     return true;
 }
 
-/// So that no region counts the page fault of our code's first run.
+/// Loads the pages of our own code now, so that no region counts their page faults.
 void populate_own_image() noexcept {
     const Module* self = own_module();
     if (self == nullptr) return;

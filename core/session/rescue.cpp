@@ -22,7 +22,7 @@ struct Rescue {
     TextBuffer<16384> pending;
     int fd = -1;
     int error = 0;
-    bool holds_empty_file = false;  // At `path`, to keep the name.
+    bool holds_empty_file = false;  // We made an empty file at `path` to reserve the name.
 
     void flush() noexcept {
         if (error == 0 && !write_quietly(fd, pending.view())) error = errno;

@@ -55,7 +55,7 @@ Site* Registry::find_code_site(RegionKind kind, Key key) noexcept {
 }
 
 Site* Registry::code_site(const CodeDescription& description) noexcept {
-    // Finding a module takes a lock of the loader's, so it comes before ours.
+    // Finding a module takes one of the loader's locks, which must never be taken while we hold ours.
     const Module* module = description.code == nullptr ? nullptr : find_module(description.code);
     std::array<const Module*, max_callers + 1> calling_modules{};
     const std::size_t caller_count = std::min(description.callers.size(), calling_modules.size());
@@ -85,8 +85,8 @@ Site* Registry::tagged_site(RegionKind kind, std::string_view tag) noexcept {
 
 const Context* Registry::context(Site* site, const Context* parent, bool in_team) noexcept {
     if (site == nullptr) return nullptr;
-    // However deep a region recurses, it has one context for that. A site also finds itself among its ancestors
-    // through a marker that was left open, and is then simply the same node.
+    // All recursive calls of a parallel region share one context, however deep they go. A site can also be its own
+    // ancestor through a marker that was left open. That is no recursion, so it reuses the ancestor's context.
     const Context* ancestor = site->context_count == 0 ? nullptr : find_ancestor(parent, site);
     const bool recursive = ancestor != nullptr && in_team && site->traits().is_team();
     if (ancestor != nullptr && !recursive && (ancestor->in_team == in_team || site->traits().named_by == NamedBy::tag))

@@ -17,11 +17,12 @@ struct Site {
     const Module* module = nullptr;
     std::string_view text;  // In the record.
     std::atomic<std::uint32_t> context_count{0};
-    std::atomic<bool> announced{false};               // To the collector.
+    std::atomic<bool> announced{false};               // The collector has been woken to name it.
     std::atomic<bool> calls_may_overlap{false};       // It has been launched by others than the main thread, or nested.
     std::atomic<const void*> socket_reader{nullptr};  // The one thread that reads socket-wide events for a marker.
 
-    /// Together these two give the time during which any call was under way. True for the only call under way.
+    /// With call_ended(), this measures the time during which at least one call was under way. It returns whether no
+    /// other call is.
     bool call_began(std::uint64_t now) noexcept {
         const bool alone = calls_under_way_.fetch_add(1, std::memory_order_acq_rel) == 0;
         if (alone) accounted_until_.store(now, std::memory_order_relaxed);
@@ -31,7 +32,8 @@ struct Site {
     /// Returns the busy time that no earlier call has accounted for.
     std::uint64_t call_ended(std::uint64_t start, std::uint64_t now) noexcept {
         const std::uint64_t since = accounted_until_.exchange(now, std::memory_order_relaxed);
-        // The last to leave clears the mark, lest a call that ends before the next mark is set should count the gap.
+        // The last call to end clears the mark. Otherwise a later call could end before a new mark is set, and would
+        // count the idle time since this one.
         std::uint64_t own_mark = now;
         if (calls_under_way_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
             accounted_until_.compare_exchange_strong(own_mark, 0, std::memory_order_relaxed);

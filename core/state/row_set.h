@@ -1,4 +1,4 @@
-// The rows of one thread number. A row_set has one owner at a time and outlives its threads, so that a runtime
+// The rows of one thread number. A RowSet has one owner at a time and outlives its threads, so that a runtime
 // that keeps making new threads does not keep making new rows.
 #pragma once
 
@@ -15,7 +15,7 @@ struct Tag;
 struct RowSlot {
     ThreadRow* row = nullptr;
     const Context* context = nullptr;
-    LaunchRow* launch_row = nullptr;  // For a team's primary thread.
+    LaunchRow* launch_row = nullptr;  // Only a team's primary thread has one.
     RowSlot* next_of_tag = nullptr;
     Governor governor;
     std::uint8_t group = 0;
@@ -34,7 +34,7 @@ struct RowSet {
     Table<SocketMeter> socket_meters;
 };
 
-/// Not thread-safe: the thread pool's lock covers it.
+/// Not thread-safe: hold Process::threads_mutex.
 class RowSetPool {
 public:
     /// The first so many threads have rows of their own. Later ones add to those of a thread that has ended.

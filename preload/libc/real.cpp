@@ -5,7 +5,7 @@ namespace likwid_auto::real {
 void* find_next(const char* name) noexcept {
     const int application_errno = errno;
     void* address = dlsym(RTLD_NEXT, name);
-    if (address == nullptr) dlerror();  // Or the application would find our error there.
+    if (address == nullptr) dlerror();  // Clears the error, which the application must not see.
     errno = application_errno;
     return address;
 }

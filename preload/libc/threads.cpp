@@ -19,7 +19,7 @@ Result run_thread(void* creation) {
 }
 
 /// All of std::thread's threads share one start routine. Its argument has a virtual function that tells them apart.
-const void* telling_function(const void* routine, void* argument) noexcept {
+const void* naming_function(const void* routine, void* argument) noexcept {
     const core::Module* module = nullptr;
     core::bookkeep([&] { module = core::find_module(routine); });
     if (module == nullptr || argument == nullptr || !core::base_name(module->path).starts_with("libstdc++.so"))
@@ -45,14 +45,14 @@ int create_thread(Result (*routine)(void*), void* argument, bool has_own_mask, C
         return result;
     }
     core::ThreadCreation* creation =
-        core::expect_thread({address, argument, telling_function(address, argument)}, has_own_mask);
+        core::expect_thread({address, argument, naming_function(address, argument)}, has_own_mask);
     if (creation == nullptr) return create(routine, argument);
     const int result = create(run_thread<Result>, creation);
     core::thread_created(creation, result == 0);
     return result;
 }
 
-/// libgomp counts the CPUs in its thread's mask, so it is shown the process's. Everyone else sees the truth.
+/// libgomp counts the CPUs in its thread's mask, so it is shown the process's. Every other caller gets the real mask.
 void hide_pinning_from_runtime(const void* caller, std::size_t bytes, cpu_set_t* mask) noexcept {
     core::bookkeep([&] {
         // This is also the last moment before libgomp, in its constructor, binds the main thread.

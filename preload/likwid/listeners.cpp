@@ -44,7 +44,7 @@ const char* name_among(std::span<const char* const> names, long id) {
     return id >= 0 && id < std::ssize(names) ? names[static_cast<std::size_t>(id)] : nullptr;
 }
 
-/// Returns what `step` does, or else null or an error.
+/// Returns the result of `step(Listeners&)`. If that cannot run, it returns null or an error, by the result's type.
 template <typename Step>
 auto with_listeners(Step&& step) {
     std::invoke_result_t<Step, Listeners&> result{};
@@ -64,7 +64,7 @@ int switch_counter(likwid_auto_set* set, int counter, bool enabled) {
         [&](Listeners& all) { return all.switch_counter(static_cast<core::CounterSet*>(set), counter, enabled); });
 }
 
-// No listener suits a target of no scope.
+// A bad argument becomes this target, which every listener is refused for.
 constexpr Target no_target{.scope = -1};
 constexpr Target whole_process{.scope = LIKWID_AUTO_SCOPE_GLOBAL};
 constexpr Target all_threads{.scope = LIKWID_AUTO_SCOPE_THREAD};

@@ -16,7 +16,7 @@ public:
     constexpr Runtime() = default;
     explicit Runtime(const core::Module& module) noexcept;
 
-    /// Null if nothing defines it: our own symbol makes a weak reference look resolved.
+    /// Null if nothing defines it. A program may call it anyway, as our hook makes a weak reference look resolved.
     template <typename Signature>
     [[nodiscard]] Signature* function(Entry entry) const noexcept {
         void* address = entries_[static_cast<std::size_t>(entry)];
@@ -50,7 +50,8 @@ private:
     std::array<void*, static_cast<std::size_t>(Entry::count)> entries_{};
 };
 
-/// The runtime of the team that this thread is in or last was in. After a tail call, nothing else tells.
+/// The runtime of the team that this thread is in, or last was in. It is the only clue after a tail call, whose return
+/// address is not in the calling module.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local const Runtime* team_runtime = nullptr;
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local const core::Module* last_calling_module = nullptr;
 

@@ -1,2 +1,2 @@
 likwid_auto_test(profile_test LABEL unit
-    SOURCES marker_file_test.cpp profile_file_test.cpp unicode_test.cpp LIBRARIES likwid_auto_profile)
+    SOURCES marker_file_test.cpp profile_file_test.cpp LIBRARIES likwid_auto_profile)

@@ -135,6 +135,17 @@ TEST_F(ReportCommand, ManPageAndCompletionHaveEveryOption) {
     for (std::string option; options >> option;) EXPECT_THAT(manual, HasSubstr(option));
 }
 
+TEST_F(ReportCommand, CompletionOffersTheSortKeysAndKinds) {
+    const auto after = [](const std::string& option) {
+        return run({"bash", "-c",
+                    R"(. "$0"; COMP_WORDS=("$1" "$2" ""); COMP_CWORD=2; _likwid_auto_report "$1"; echo "${COMPREPLY[@]}")",
+                    source("tools/report/completion.bash"), built("bin/likwid-auto-report"), option})
+            .out;
+    };
+    EXPECT_EQ(after("--sort"), "time calls imbalance locks overhead spread name\n");
+    EXPECT_EQ(after("--kind"), "parallel marker thread gpu program\n");
+}
+
 TEST_F(ReportCommand, DiffMatchesRegionsWhoseLinesMoved) {
     MadeRun before;
     before.parallel("step", {1, 1}, 10).calls = 7;

@@ -15,7 +15,8 @@ namespace {
 using namespace likwid_auto;
 
 /// Lets go of all that came from the application: whoever reads its pipes must not wait for us, and its terminal's
-/// signals must not end us. Returns a description of the record of our own, since the application's holds the lock.
+/// signals must not end us. Returns a newly opened descriptor of the record. The inherited one shares the application's
+/// file lock, so we could not wait for that lock through it.
 int detach() {
     const int null = open("/dev/null", O_RDWR);
     for (int fd = 0; fd <= STDERR_FILENO; ++fd) dup2(null, fd);

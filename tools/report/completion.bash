@@ -3,8 +3,8 @@ _likwid_auto_report() {
     local word=${COMP_WORDS[COMP_CWORD]} choices
     COMPREPLY=()
     case ${COMP_WORDS[COMP_CWORD - 1]} in
-        -s | --sort) choices="time calls imbalance locks overhead spread name" ;;
-        --kind) choices="parallel marker thread gpu program" ;;
+        -s | --sort) choices=$("$1" --help | sed -n '/,--sort/{s/.*KEY//; s/ or a metric//; s/,//gp}') ;;
+        --kind) choices=$("$1" --help | sed -n '/--kind/{s/.*Only//; s/,\| or\| regions//gp}') ;;
         *)
             [[ $word == -* ]] || return 0 # Bash then completes file names.
             choices=$("$1" --help | sed -n 's/^  \(-.,\)\{0,1\}\(--[a-z-]*\).*/\2/p')

@@ -28,7 +28,7 @@ private:
     const config::Planned& planned_;
     SiteNames names_;
     std::optional<profile::Machine> machine_;
-    std::optional<double> started_at_;  // The report knows a copy of a profile by it, so it must not vary.
+    std::optional<double> started_at_;  // Worked out once: the report spots copies of a profile by it.
     std::optional<bool> static_runtime_;
     std::string unseen_regions_note_;
 };

@@ -196,7 +196,7 @@ private:
         }
     }
 
-    /// The counters were opened at the first region, and the program's row is for all of its time.
+    /// Socket counters open only at the first region, so the program's counts are scaled up to its whole run.
     [[nodiscard]] core::EventValue over_whole_run(core::EventValue value) const {
         const double counted = 1 - run_.before_measuring_s / run_.wall_s;
         if (counted > 0.999) return value;

@@ -87,7 +87,8 @@ bool Application::must_keep(std::string_view other_token, std::uint64_t written_
     const auto parts = split(other_token, '.');
     if (parts.size() != 4) return false;
     if (parts[0] == fmt::format("{:x}", run_)) return true;
-    // A daemon's parent, say, which had gone before we could ask. A time in the future is from another machine's clock.
+    // A file written since the run began may be from an ancestor that ended before we could identify it, such as a
+    // daemon's parent. A time in the future comes from another machine's clock, and proves nothing.
     if (written_ns > run_start_ns_ && written_ns <= core::clock_ns(CLOCK_REALTIME)) return true;
     int pid = 0;
     std::from_chars(parts[1].data(), parts[1].data() + parts[1].size(), pid);

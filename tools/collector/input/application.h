@@ -19,7 +19,7 @@ public:
     [[nodiscard]] const std::vector<int>& allowed_cpus() const { return allowed_cpus_; }
     [[nodiscard]] bool has_ended() const;
 
-    /// Names the run: all that descends from the outermost process that was started with us preloaded.
+    /// The id of the run, which is all that descends from the outermost process that was started with us preloaded.
     [[nodiscard]] std::uint64_t run() const { return run_; }
     /// Names this process, and its run, in its files.
     [[nodiscard]] const std::string& token() const { return token_; }

@@ -120,7 +120,7 @@ fs::path Output::expand(std::string_view pattern) const {
 }
 
 fs::path Output::free_name(const fs::path& wanted) const {
-    // Counting on would make a run of n processes read n² files.
+    // Past this number the suffix has the pid. Trying every number would make a run of n processes read n² files.
     constexpr int most_counted = 16;
     for (int number = 1;; ++number) {
         fs::path name = wanted;

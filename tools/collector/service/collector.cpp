@@ -91,7 +91,8 @@ void Collector::move_to_spare_cpus() const {
     if (!spare.apply_to_this_thread()) application_.info().allowed.apply_to_this_thread();
 }
 
-/// The first context is the program's. Damage may hide the others, and the user must hear of it.
+/// The first context is the program's own, and is no region. A damaged record may have had regions, so its files are
+/// written too, with a note.
 bool Collector::has_regions() const {
     const RecordCopy& record = record_.copy();
     return record.contexts.size() > 1 || !record.gpu_texts.empty() || record.damaged;
@@ -188,7 +189,7 @@ void Collector::poll_record() {
     if (take_termination_notice() || due) write_files(RunState::running);
 }
 
-/// An exec that fails takes the stage back.
+/// After a failed exec the application resets the stage, and is then no longer leaving.
 bool Collector::is_leaving() const { return exit_notice_ && mailbox_.stage == exit_notice_->stage; }
 
 bool Collector::application_is_gone() const {

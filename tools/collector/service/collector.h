@@ -17,7 +17,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    /// The application's word that it is about to call exec or _exit.
+    /// The application has said that it is about to call exec or _exit.
     struct ExitNotice {
         core::Stage stage;
         Clock::time_point time;
@@ -36,7 +36,7 @@ private:
     [[nodiscard]] std::uint64_t finished_calls() const;
     [[nodiscard]] Clock::duration time_to_sleep() const;
 
-    /// These two return an errno value, and add what went wrong to the next reply.
+    /// Both writers return an errno value, and queue a message that says what went wrong.
     int write_files(RunState state);
     int write_snapshot(const std::filesystem::path& path);
     void announce_files();

@@ -37,7 +37,7 @@ std::optional<ClangLocation> parse_clang_location(std::string_view text) {
     return location.line > 0 ? std::optional(location) : std::nullopt;
 }
 
-/// It is only ever at the bottom of a stack, calling main or a thread's start routine.
+/// The C library is only ever at the bottom of a stack, calling main or a thread's start routine.
 bool is_c_library(std::string_view name) { return name.starts_with("libc.so"); }
 
 bool is_fortran(const std::string& file) { return upper(fs::path(file).extension().string()).starts_with(".F"); }

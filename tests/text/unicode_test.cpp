@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace likwid_auto::profile {
+namespace likwid_auto {
 namespace {
 
 TEST(Unicode, EscapesStrayBytesAndWhatLooksLikeThem) {
@@ -23,4 +23,4 @@ TEST(Unicode, ShortensByCells) {
 }
 
 }  // namespace
-}  // namespace likwid_auto::profile
+}  // namespace likwid_auto

@@ -1,7 +1,6 @@
 #include "gpu/selection.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 
 #include "core/record/plan.h"
@@ -22,8 +21,7 @@ struct Variable {
 /// Reads the variable `newer`, or `older` if that is unset. An empty variable counts as unset.
 Variable either_variable(const char* newer, const char* older) {
     for (const char* name : {newer, older}) {
-        const char* value = std::getenv(name);
-        if (value != nullptr && !trim(value).empty()) return {name, trim(value)};
+        if (const auto value = trim(environment(name)); !value.empty()) return {name, value};
     }
     return {newer, {}};
 }

@@ -22,6 +22,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     return row.back();
 }
 
+/// Maps the 26 letters from `from` on to those from `to` on, whatever the locale.
+std::string with_case(std::string_view text, char from, char to) {
+    std::string result(text);
+    for (char& letter : result) {
+        if (letter >= from && letter < from + 26) letter = static_cast<char>(letter - from + to);
+    }
+    return result;
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -50,21 +59,9 @@ std::vector<std::string_view> words(std::string_view text) {
     return pieces;
 }
 
-std::string upper(std::string_view text) {
-    std::string result(text);
-    for (char& letter : result) {
-        if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
-    }
-    return result;
-}
+std::string upper(std::string_view text) { return with_case(text, 'a', 'A'); }
 
-std::string lower(std::string_view text) {
-    std::string result(text);
-    for (char& letter : result) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return result;
-}
+std::string lower(std::string_view text) { return with_case(text, 'A', 'a'); }
 
 std::string nearest(std::string_view name, const std::vector<std::string>& candidates) {
     constexpr std::size_t longest_compared = 128;
@@ -87,6 +84,11 @@ std::string shell_quoted(std::string_view text) {
     std::string quoted = "'";
     for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
     return quoted + "'";
+}
+
+std::string_view environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
 }
 
 std::string counted_noun(std::size_t count, const std::string& noun) {

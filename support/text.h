@@ -46,6 +46,17 @@ template <typename Number, typename... Base>
 /// As one word of a shell command: in single quotes, unless it needs none.
 [[nodiscard]] std::string shell_quoted(std::string_view text);
 
+/// "a, b and 3 more", with at most `most` of the names.
+[[nodiscard]] inline std::string first_few(const auto& names, std::size_t most = 8) {
+    const std::size_t listed = std::min(names.size(), most);
+    const std::string text =
+        fmt::format("{}", fmt::join(names.begin(), std::next(names.begin(), static_cast<long>(listed)), ", "));
+    return listed == names.size() ? text : fmt::format("{} and {} more", text, names.size() - listed);
+}
+
+/// An environment variable's value. Empty if it is not set.
+[[nodiscard]] std::string_view environment(const char* name);
+
 /// "1 thread", "2 threads".
 [[nodiscard]] std::string counted_noun(std::size_t count, const std::string& noun);
 

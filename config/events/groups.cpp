@@ -28,8 +28,7 @@ fs::path shipped_file(std::string_view name) { return shipped_folder() / fmt::fo
 /// Where LIKWID's own groups may be: in the prefix of each likwid-perfctr on the PATH, then in the usual prefixes.
 std::vector<fs::path> likwid_folders(const Architecture& architecture) {
     std::vector<fs::path> folders;
-    const char* search_path = std::getenv("PATH");
-    for (const fs::path entry : split(search_path == nullptr ? "" : search_path, ':')) {
+    for (const fs::path entry : split(environment("PATH"), ':')) {
         std::error_code error;
         const fs::path program = fs::canonical(entry / "likwid-perfctr", error);
         if (!error && entry.is_absolute()) folders.push_back(program.parent_path().parent_path());

@@ -89,11 +89,15 @@ void read_layout(profile::Machine& machine, const std::filesystem::path& system,
         machine.cpus.push_back({cpu, cores.emplace(cpu, cpu).first->second, sockets[cpu]});
 }
 
-profile::Machine describe_machine(const std::vector<int>& allowed_cpus) {
-    profile::Machine machine;
+std::string host_name() {
     utsname names{};
     uname(&names);
-    machine.host = names.nodename;
+    return names.nodename;
+}
+
+profile::Machine describe_machine(const std::vector<int>& allowed_cpus) {
+    profile::Machine machine;
+    machine.host = host_name();
     machine.cpu_name = model_string();
     const Architecture architecture = detect_architecture();
     machine.architecture = architecture.name;

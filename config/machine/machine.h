@@ -23,4 +23,6 @@ void read_layout(profile::Machine& machine, const std::filesystem::path& system,
 /// Describes this machine for a profile, except for `clock_hz`. It runs for every profiled process, so keep it cheap.
 [[nodiscard]] profile::Machine describe_machine(const std::vector<int>& allowed_cpus);
 
+[[nodiscard]] std::string host_name();
+
 }  // namespace likwid_auto::config

@@ -5,15 +5,14 @@
 namespace likwid_auto::core {
 
 int SocketCounters::open(const Plan& plan) noexcept {
-    const std::span planned(plan.socket_counters.data(), plan.socket_counter_count);
     int failure = 0;
     for (std::size_t group = 0; group < plan.group_count; ++group) {
-        const auto count = static_cast<std::size_t>(std::ranges::count(planned, group, &SocketCounter::group));
+        const auto count = static_cast<std::size_t>(std::ranges::count(plan.sockets(), group, &SocketCounter::group));
         if (count == 0) continue;
         auto* descriptor = create<EventDescriptor>(count);
         if (descriptor == nullptr) return ENOMEM;
         groups_[group] = {descriptor, count};
-        for (const SocketCounter& counter : planned) {
+        for (const SocketCounter& counter : plan.sockets()) {
             if (counter.group != group) continue;
             const int error = (descriptor++)->open(counting_attributes(counter.encoding), {-1, counter.cpu});
             if (error != 0) failure = error;

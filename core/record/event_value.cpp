@@ -47,7 +47,7 @@ EventValue socket_value(const Plan& plan, std::size_t group, std::size_t event, 
     if (counts.empty()) return {};
     EventValue sum{0};
     auto next = counts.begin();
-    for (const SocketCounter& counter : std::span(plan.socket_counters.data(), plan.socket_counter_count)) {
+    for (const SocketCounter& counter : plan.sockets()) {
         if (counter.group != group) continue;
         const CounterTotals& counted = *next++;
         if (counter.event == event && (socket == all_sockets || counter.socket == socket))

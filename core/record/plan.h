@@ -2,6 +2,8 @@
 // It is plain data of fixed size, because it crosses from the collector to the application in shared memory.
 #pragma once
 
+#include <span>
+
 #include "core/base/cpu_mask.h"
 
 namespace likwid_auto::core {
@@ -77,6 +79,10 @@ struct Plan {
     bool exact = false;          // Turns the overhead governor off.
     bool silent = false;         // Print nothing but errors.
     bool start_paused = false;   // As if collection had been stopped once.
+
+    [[nodiscard]] std::span<const SocketCounter> sockets() const noexcept {
+        return {socket_counters.data(), socket_counter_count};
+    }
 };
 
 }  // namespace likwid_auto::core

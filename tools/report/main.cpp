@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <iostream>
@@ -118,9 +117,8 @@ void add_ranks(std::vector<int>& ranks, const std::string& range) {
     constexpr int most_ranks = 1 << 22;
     const auto ends = split(range, '-');
     const auto number = [&](std::string_view text) {
-        int rank = -1;
-        const char* end = std::from_chars(text.data(), text.data() + text.size(), rank).ptr;
-        if (end == text.data() + text.size() && rank >= 0 && rank <= most_ranks && ends.size() <= 2) return rank;
+        const int rank = parse_number<int>(text).value_or(-1);
+        if (rank >= 0 && rank <= most_ranks && ends.size() <= 2) return rank;
         throw InputError(fmt::format("--rank: '{}' is no rank or range of ranks, such as 3 or 4-7", range));
     };
     const auto [first, last] = std::minmax({number(ends.front()), number(ends.back())});

@@ -5,31 +5,23 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 
+#include "support/text.h"
 #include "tools/report/analysis/merge.h"
 #include "tools/report/render/outputs.h"
 
 namespace likwid_auto::report {
-namespace {
-
-std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
-
-}  // namespace
 
 Options options_for(int descriptor) {
     constexpr std::size_t narrowest = 40;
     constexpr std::size_t widest = 8192;
     Options options;
-    const bool capable = variable("TERM") != "dumb";
-    options.colour = isatty(descriptor) == 1 && capable && variable("NO_COLOR").empty();
+    const bool capable = environment("TERM") != "dumb";
+    options.colour = isatty(descriptor) == 1 && capable && environment("NO_COLOR").empty();
     options.progress = isatty(STDERR_FILENO) == 1 && capable;
     winsize window{};
     if (ioctl(descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col > 0) options.width = window.ws_col;
-    const std::string_view columns = variable("COLUMNS");
+    const std::string_view columns = environment("COLUMNS");
     std::from_chars(columns.data(), columns.data() + columns.size(), options.width);
     options.width = std::clamp(options.width, narrowest, widest);
     return options;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "config/machine/machine.h"
+#include "support/text.h"
 #include "tools/collector/builder/gpu_regions.h"
 #include "tools/collector/builder/region_builder.h"
 
@@ -31,12 +32,7 @@ std::string open_regions_note(const profile::Profile& profile) {
     for (const auto& region : profile.regions) {
         if (region.open) names.insert(region.site.name);
     }
-    if (names.empty()) return {};
-    const std::vector<std::string_view> named(
-        names.begin(),
-        std::next(names.begin(), std::ssize(names) > std::ptrdiff_t{most_named} ? most_named : std::ssize(names)));
-    return fmt::format("still open, so their last calls are not counted: {}{}", fmt::join(named, ", "),
-                       names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "");
+    return names.empty() ? "" : "still open, so their last calls are not counted: " + first_few(names, most_named);
 }
 
 std::string pause_note(std::uint64_t paused_ns, double wall_s) {

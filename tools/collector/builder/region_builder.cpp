@@ -182,7 +182,7 @@ private:
 
     void add_sockets() {
         std::map<int, std::set<std::size_t>> events_by_socket;
-        for (const auto& counter : std::span(plan_.socket_counters.data(), plan_.socket_counter_count)) {
+        for (const auto& counter : plan_.sockets()) {
             if (counter.group == region_.group) events_by_socket[counter.socket].insert(counter.event);
         }
         for (const auto& [socket, events] : events_by_socket) {

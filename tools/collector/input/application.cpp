@@ -1,11 +1,11 @@
 #include "tools/collector/input/application.h"
 
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 
+#include "config/machine/machine.h"
 #include "core/base/process_status.h"
 #include "core/base/table.h"
 #include "core/base/text_buffer.h"
@@ -30,7 +30,7 @@ bool started_with_preload(int pid) {
 }
 
 std::uint64_t process_identity(int pid) {
-    return core::mix(core::mix(core::hash_text(host_name()), static_cast<std::uint64_t>(pid)),
+    return core::mix(core::mix(core::hash_text(config::host_name()), static_cast<std::uint64_t>(pid)),
                      core::ProcessStatus::of(pid).start_time);
 }
 
@@ -59,12 +59,6 @@ std::uint64_t find_run_start_ns(const core::ProcessInfo& info, int root) {
 
 }  // namespace
 
-std::string host_name() {
-    utsname names{};
-    uname(&names);
-    return names.nodename;
-}
-
 Application::Application(const core::ProcessInfo& info)
     : info_(info),
       command_(strings_of(info.pid_in_proc, "cmdline")),
@@ -90,8 +84,7 @@ bool Application::must_keep(std::string_view other_token, std::uint64_t written_
     // A file written since the run began may be from an ancestor that ended before we could identify it, such as a
     // daemon's parent. A time in the future comes from another machine's clock, and proves nothing.
     if (written_ns > run_start_ns_ && written_ns <= core::clock_ns(CLOCK_REALTIME)) return true;
-    int pid = 0;
-    std::from_chars(parts[1].data(), parts[1].data() + parts[1].size(), pid);
+    const int pid = parse_number<int>(parts[1]).value_or(0);
     return core::ProcessStatus::of(pid).alive && parts[2] == fmt::format("{:x}", process_identity(pid));
 }
 

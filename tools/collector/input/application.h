@@ -37,6 +37,4 @@ private:
     std::string token_;
 };
 
-[[nodiscard]] std::string host_name();
-
 }  // namespace likwid_auto::collector

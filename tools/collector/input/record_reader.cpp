@@ -95,8 +95,7 @@ bool RecordReader::map_at_least(std::size_t bytes) {
 std::size_t RecordReader::counters_of(core::EntryType type, std::size_t group) const {
     if (type == core::EntryType::thread_row) return core::count_thread_counters(plan_->groups[group]);
     if (type == core::EntryType::launch_row) return 0;
-    const std::span counters(plan_->socket_counters.data(), plan_->socket_counter_count);
-    return static_cast<std::size_t>(std::ranges::count(counters, group, &core::SocketCounter::group));
+    return static_cast<std::size_t>(std::ranges::count(plan_->sockets(), group, &core::SocketCounter::group));
 }
 
 template <typename Totals>

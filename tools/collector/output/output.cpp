@@ -10,6 +10,7 @@
 #include <fstream>
 #include <thread>
 
+#include "config/machine/machine.h"
 #include "core/record/launcher_protocol.h"
 #include "core/record/output_name.h"
 #include "profile/profile_file.h"
@@ -110,7 +111,7 @@ Output::~Output() { close(run_directory_lock_); }
 
 fs::path Output::expand(std::string_view pattern) const {
     const config::Settings& settings = planned_.settings;
-    const std::string host = host_name();
+    const std::string host = config::host_name();
     // likwid-perfctr reads the very name that it gave, which is its own in each rank.
     const int rank = settings.under_likwid ? -1 : settings.rank.value_or(-1);
     const auto name = std::make_unique<core::PathBuffer>();

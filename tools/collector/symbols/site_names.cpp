@@ -1,6 +1,5 @@
 #include "tools/collector/symbols/site_names.h"
 
-#include <charconv>
 #include <fstream>
 
 #include "core/base/text_buffer.h"
@@ -32,8 +31,7 @@ std::optional<ClangLocation> parse_clang_location(std::string_view text) {
     const auto fields = split(text, ';');
     constexpr std::size_t field_count = 7;
     if (fields.size() != field_count) return std::nullopt;
-    ClangLocation location{fields[1], fields[2]};
-    std::from_chars(fields[3].data(), fields[3].data() + fields[3].size(), location.line);
+    const ClangLocation location{fields[1], fields[2], parse_number<int>(fields[3]).value_or(0)};
     return location.line > 0 ? std::optional(location) : std::nullopt;
 }
 

@@ -11,13 +11,6 @@
 namespace likwid_auto::report {
 namespace {
 
-std::string first_few(const std::vector<std::string>& names) {
-    constexpr std::size_t most = 8;
-    const std::size_t listed = std::min(names.size(), most);
-    std::string text = fmt::format("{}", fmt::join(names.data(), names.data() + listed, ", "));
-    return listed == names.size() ? text : fmt::format("{} and {} more", text, names.size() - listed);
-}
-
 std::vector<std::string> state_notes(const Report& report) {
     std::vector<std::string> running;
     std::vector<std::string> ended;

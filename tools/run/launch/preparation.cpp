@@ -47,8 +47,8 @@ void rename_origin(config::Planned& planned, std::string_view variable, std::str
 }
 
 std::string prepended(const char* variable, const std::string& entry) {
-    const char* rest = std::getenv(variable);
-    return rest == nullptr || *rest == '\0' ? entry : entry + ':' + rest;
+    const std::string rest(environment(variable));
+    return rest.empty() ? entry : entry + ':' + rest;
 }
 
 }  // namespace
@@ -73,8 +73,8 @@ void export_flags(const Request& request) {
     if (request.verbosity) assign("LIKWID_DEBUG", *request.verbosity);
     if (request.settings_file) assign("LIKWID_AUTO_CONFIG", *request.settings_file);
     // Make the path absolute, since a script may change directory before it starts the program.
-    const char* file = std::getenv("LIKWID_AUTO_CONFIG");
-    if (file != nullptr && !trim(file).empty()) assign("LIKWID_AUTO_CONFIG", fs::absolute(trim(file)));
+    const auto file = trim(environment("LIKWID_AUTO_CONFIG"));
+    if (!file.empty()) assign("LIKWID_AUTO_CONFIG", fs::absolute(file));
 }
 
 config::Planned plan_run(const Request& request) {

@@ -38,7 +38,7 @@ fs::path report_path(const Request& request, const config::Settings& settings) {
         throw InputError(fmt::format("-o: {}", error.what()));
     }
     const std::string program = fs::path(request.command.front()).filename();
-    const std::string host = config::describe_machine({}).host;
+    const std::string host = config::host_name();
     core::PathBuffer name;
     core::expand_output_name(*request.report_file, {program, host, getpid(), settings.rank.value_or(-1), settings.job},
                              name);

@@ -4,6 +4,9 @@ target_link_libraries(made_record PUBLIC likwid_auto_collecting -Wl,--wrap=clock
 target_compile_options(made_record PRIVATE -O0)
 
 likwid_auto_test(collector_test LABEL unit LIBRARIES made_record SOURCES record_reader_test.cpp regions_test.cpp)
+
+set(listener_hooks ${PROJECT_SOURCE_DIR}/preload/likwid/listeners.cpp)
+set_source_files_properties(${listener_hooks} PROPERTIES COMPILE_OPTIONS "${in_application_options}")
 likwid_auto_test(timeline_test LABEL unit LIBRARIES likwid_auto_measuring made_record likwid_auto_report
-    SOURCES timeline_test.cpp ${PROJECT_SOURCE_DIR}/preload/likwid/listeners.cpp)
+    SOURCES timeline_test.cpp ${listener_hooks})
 set_target_properties(timeline_test PROPERTIES UNITY_BUILD OFF)

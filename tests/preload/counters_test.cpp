@@ -38,7 +38,9 @@ TEST(Governor, EstimatesCountsAndKeepsCallsExact) {
         EXPECT_EQ(alone.calls, 20'000);
         // One reading stands for up to 1,024 calls, so the estimate can be off by that many.
         EXPECT_NEAR(alone.events.at("minor-faults").value(), 20'000, exact ? 20 : 1024);
-        EXPECT_EQ(testing::Value(results.json, HasSubstr("\"estimated\"")), !exact) << results.json;
+        // The program comes last. Its counts can be estimates either way, since it ran before its counters were opened.
+        const std::string teams = results.json.substr(0, results.json.find(R"("kind":"program")"));
+        EXPECT_EQ(testing::Value(teams, HasSubstr("\"estimated\"")), !exact) << results.json;
         const std::string table = run({built("bin/likwid-auto-report"), profiled.directory.path()}).out;
         EXPECT_EQ(testing::Value(table, testing::ContainsRegex("touch_alone[^\n]*~")), !exact) << table;
     }

@@ -1,7 +1,6 @@
 #include "profile/marker_file.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "support/files.h"
@@ -15,8 +14,9 @@ constexpr std::size_t group_limit = 4096;
 
 template <class Number>
 bool parse_word(std::string_view word, Number& number) {
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-    return error == std::errc{} && end == word.data() + word.size();
+    const auto parsed = parse_number<Number>(word);
+    if (parsed) number = *parsed;
+    return parsed.has_value();
 }
 
 /// Whether a number printed with %e, or "nan", is complete and was not cut off by the end of the file.

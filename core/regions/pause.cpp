@@ -14,8 +14,11 @@ namespace {
 /// Ends the scope's current stretch, and throws it away unless it is `counted`.
 void end_stretch(Thread& thread, NamedScope& handle, bool counted) noexcept {
     if (handle.row == nullptr) return;
-    const std::uint64_t length = handle.meter.end_stretch(thread.instruments, counted);
-    if (counted) handle.meter.totals().ticks[Activity::work] += length;
+    if (counted) {
+        handle.meter.lap(thread.instruments, Activity::work);
+    } else {
+        handle.meter.end_stretch(thread.instruments, false);
+    }
     if (handle.sockets != nullptr) handle.sockets->lap(counted);
 }
 

@@ -58,7 +58,7 @@ public:
     [[nodiscard]] bool fill(Process& process, NameCache& names) noexcept;
 
     [[nodiscard]] int count(int scope) const noexcept;
-    /// Null for an unknown id. It is a EventCounter if its quantity says so.
+    /// Null for an unknown id. It is an EventCounter if its quantity says so.
     [[nodiscard]] const Counter* find(int id) const noexcept;
     /// nth() and named() return a counter's id, or a likwid_auto_error.
     [[nodiscard]] int nth(int scope, int place) const noexcept;

@@ -6,3 +6,4 @@ target_compile_options(likwid_auto_core PRIVATE ${in_application_options})
 likwid_auto_library(likwid_auto_measuring loader/*.cpp link/*.cpp state/*.cpp regions/*.cpp listeners/*.cpp session/*.cpp)
 target_compile_options(likwid_auto_measuring PRIVATE ${in_application_options})
 target_link_libraries(likwid_auto_measuring PUBLIC likwid_auto_core Threads::Threads)
+target_link_options(likwid_auto_measuring INTERFACE -Wl,--wrap=dl_iterate_phdr)  # See loader/loaded_images.h.

@@ -53,8 +53,10 @@ public:
         meter_.emplace(host_, driver_, selection.devices, *accounts_);
         has_thread_key_ = pthread_key_create(&thread_key_, delete_thread) == 0;
         sampler_ = std::thread([this] { guarded([this] { sample_until_exit(); }); });
-        std::atexit(finish);
+        std::atexit(finish_at_exit);
     }
+
+    void finish() noexcept override { finish_at_exit(); }
 
     bool add(std::string_view tag) noexcept override {
         return succeeds([&] { return accounts_->register_tag(tag); });
@@ -111,9 +113,10 @@ private:
     /// that made the first marker call.
     void launched(std::uint32_t correlation) {
         accounts_->launched(current_thread != nullptr ? *current_thread : first_thread_, correlation);
-        // finish() must run before the CUDA runtime's exit handler, and handlers run in reverse order of registration.
-        // The runtime has registered its own by the first launch, so register ours again.
-        if (!has_launched_.load(std::memory_order_relaxed) && !has_launched_.exchange(true)) std::atexit(finish);
+        // Our handler must run before the CUDA runtime's exit handler, and handlers run in reverse order of
+        // registration. The runtime has registered its own by the first launch, so register ours again.
+        if (!has_launched_.load(std::memory_order_relaxed) && !has_launched_.exchange(true))
+            std::atexit(finish_at_exit);
     }
 
     void sample_until_exit() {
@@ -160,7 +163,7 @@ private:
         if (sampler_.joinable()) sampler_.join();
     }
 
-    static void finish() {
+    static void finish_at_exit() {
         // Skip this in a forked child, which has none of our threads. Skip it too if a signal handler called exit()
         // while this thread was in the plug-in, where it may hold a lock.
         if (getpid() != only_plugin->pid_ || in_plugin) return;

@@ -3,9 +3,11 @@
 #include <omp-tools.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
 #include "core/base/export.h"
+#include "core/link/messages.h"
 #include "core/regions/pinning.h"
 #include "ompt/tasks.h"
 
@@ -136,9 +138,23 @@ StartTool* displaced_tool() {
 /// Tools that the runtime loads itself: those that the user names, and the one that ThreadSanitizer needs.
 bool runtime_will_load_a_tool() {
     const char* libraries = std::getenv("OMP_TOOL_LIBRARIES");
-    return (libraries != nullptr && *libraries != '\0') || core::any_loaded_image([](const core::ElfImage& image) {
+    const std::string_view list = libraries == nullptr ? "" : libraries;
+    const bool only_us =
+        list.find(':') == std::string_view::npos && core::base_name(list).starts_with("liblikwid_auto");
+    return (!list.empty() && !only_us) || core::any_loaded_image([](const core::ElfImage& image) {
                return image.find_definition("__tsan_init") != nullptr;
            });
+}
+
+/// Whether the runtime was there before us, and so has loaded us as its tool. Our hooks are then not in effect.
+bool loaded_by_runtime() {
+    bool runtime_first = false;
+    core::any_loaded_image([&](const core::ElfImage& image) {
+        if (image.holds(&reporting_runtimes)) return true;
+        return runtime_first = image.find_definition("__kmpc_fork_call") != nullptr;
+    });
+    const char* libraries = std::getenv("OMP_TOOL_LIBRARIES");
+    return runtime_first && libraries != nullptr && std::strstr(libraries, "liblikwid_auto") != nullptr;
 }
 
 }  // namespace
@@ -155,6 +171,14 @@ bool reports_to_us(const core::Module& runtime) noexcept {
 extern "C" LIKWID_AUTO_EXPORT ompt_start_tool_result_t* ompt_start_tool(unsigned openmp_version,
                                                                         const char* runtime_version) {
     static constinit ompt_start_tool_result_t ours{initialize, finalize, {}};
+    if (loaded_by_runtime()) {
+        core::bookkeep([] {
+            core::print_message(
+                core::compose({"nothing is measured through OMP_TOOL_LIBRARIES; name the library in LD_PRELOAD "
+                               "instead, or run: likwid-auto COMMAND"}));
+        });
+        return nullptr;
+    }
     core::unpin();  // The runtime is about to take this thread's mask for the process's.
     if (StartTool* other = displaced_tool()) {
         if (ompt_start_tool_result_t* theirs = other(openmp_version, runtime_version)) return theirs;

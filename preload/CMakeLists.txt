@@ -3,7 +3,7 @@ file(GLOB clang_header_directories /usr/lib/llvm-*/lib/clang/*/include /usr/lib*
 find_file(OMP_TOOLS_HEADER omp-tools.h HINTS ${clang_header_directories} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 configure_file(${OMP_TOOLS_HEADER} ${CMAKE_CURRENT_BINARY_DIR}/omp/omp-tools.h COPYONLY)
 
-file(GLOB hooks CONFIGURE_DEPENDS libc/*.cpp openmp/*.cpp openmp/*.S likwid/*.cpp ../ompt/*.cpp)
+file(GLOB hooks CONFIGURE_DEPENDS libc/*.cpp libc/*.S openmp/*.cpp openmp/*.S likwid/*.cpp ../ompt/*.cpp)
 add_library(likwid_auto SHARED ${hooks})
 target_include_directories(likwid_auto SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/omp)
 target_include_directories(likwid_auto INTERFACE ${PROJECT_SOURCE_DIR}/include/likwid-auto)

@@ -158,6 +158,9 @@ struct Process {
     bool complete = false;  // It ran its exit handlers.
     bool running = false;   // This is a checkpoint of a live process.
     bool partial = false;   // Calls were left out, as by a pause or a filter.
+    // Only a checkpoint has these two. See profile/liveness.h.
+    double checkpoint_s = 10;  // The next one comes within this time; 0 if none is planned.
+    std::string writer{};      // Where its collector's lock is.
 };
 
 /// The program's own row is there once for each group, each time with the whole wall time. So is a thread's life.

@@ -154,7 +154,9 @@ void load(const Json& json, Process& process) {
     fields.need("program", process.program).maybe("command", process.command).maybe("pinned_to", process.pinned_to);
     fields.maybe("started_at", process.started_at).maybe("written_at", process.written_at);
     fields.need("wall_s", process.wall_s).need("complete", process.complete).maybe("running", process.running);
-    fields.maybe("partial", process.partial);
+    fields.maybe("partial", process.partial)
+        .maybe("checkpoint_s", process.checkpoint_s)
+        .maybe("writer", process.writer);
 }
 
 void load(const Json& json, Machine& machine) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "profile/profile_file.h"
 #include "support/json_writer.h"
@@ -6,8 +7,9 @@
 namespace likwid_auto::profile {
 namespace {
 
-/// A difference of two clocks can come out just below zero, which the reader would take for damage.
-double not_negative(double seconds) { return std::max(0.0, seconds); }
+/// A difference of two clocks can come out just below zero, which the reader would take for damage. So would it
+/// a number that is not finite.
+double not_negative(double seconds) { return std::isfinite(seconds) ? std::max(0.0, seconds) : 0; }
 
 /// A negative count is no measurement, and must not cost the user the rest of the profile.
 std::optional<double> if_possible(std::optional<double> value) { return value >= 0.0 ? value : std::nullopt; }
@@ -37,6 +39,7 @@ void write_process(JsonWriter& json, const Process& process) {
     json.field("started_at", not_negative(process.started_at)).field("written_at", not_negative(process.written_at));
     json.field("wall_s", not_negative(process.wall_s));
     json.field("complete", process.complete).field("running", process.running).field("partial", process.partial);
+    if (process.running) json.field("checkpoint_s", not_negative(process.checkpoint_s)).field("writer", process.writer);
     json.end_object();
 }
 

@@ -5,6 +5,7 @@
 #include <climits>
 #include <set>
 
+#include "core/record/flag.h"
 #include "support/text.h"
 
 namespace likwid_auto::config {
@@ -36,12 +37,9 @@ std::vector<std::string> items_of(const YamlNode& node, std::string_view separat
 
 template <bool Settings::*field>
 void set_flag(Settings& settings, const SettingValue& value) {
-    const std::string word = upper(scalar_of(value.node));
-    const bool on = word == "1" || word == "TRUE" || word == "YES" || word == "ON";
-    if (!on && word != "0" && word != "FALSE" && word != "NO" && word != "OFF") {
-        throw InputError(fmt::format("{} is neither true nor false", in_quotes(value.node.text)));
-    }
-    settings.*field = on;
+    const std::optional<bool> on = core::parse_flag(scalar_of(value.node));
+    if (!on) throw InputError(fmt::format("{} is neither true nor false", in_quotes(value.node.text)));
+    settings.*field = *on;
 }
 
 template <unsigned Settings::*field, unsigned most>

@@ -117,7 +117,8 @@ void apply_variables(ReadSettings& result, const Variables& variables) {
 
 std::optional<int> find_rank(const Variables& variables) {
     // MPI's variables come first: under mpirun inside a Slurm allocation, SLURM_PROCID numbers mpirun's daemons.
-    std::string text = first_set(variables, {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"});
+    std::string text = first_set(variables, {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "MV2_COMM_WORLD_RANK",
+                                             "PMI_ID", "FLUX_TASK_RANK"});
     // sbatch also sets SLURM_PROCID for the batch script, which is no rank of anything.
     const bool in_script = first_set(variables, {"ENVIRONMENT"}) == "BATCH" && !variables.contains("SLURM_STEP_ID");
     if (text.empty() && !in_script) text = first_set(variables, {"SLURM_PROCID"});
@@ -130,8 +131,10 @@ void describe_launch(Settings& settings, const Variables& variables) {
     settings.under_likwid = variables.contains("LIKWID_HWTHREADS") || preload.find("liblikwidpin") != std::string::npos;
 
     settings.rank = find_rank(variables);
-    settings.job = first_set(variables, {"PBS_JOBID", "SLURM_JOB_ID", "SLURM_JOBID", "LOADL_STEP_ID", "LSB_JOBID",
-                                         "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID"});
+    // Flux runs many jobs inside one of another batch system's.
+    settings.job =
+        first_set(variables, {"FLUX_JOB_ID", "PBS_JOBID", "SLURM_JOB_ID", "SLURM_JOBID", "LOADL_STEP_ID", "LSB_JOBID",
+                              "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID", "MPIRUN_ID"});
     std::ranges::replace(settings.job, '/', '_');  // It goes into file names.
 }
 

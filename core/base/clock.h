@@ -1,26 +1,37 @@
 // Time stamps. The hot path keeps raw ticks; they become seconds later, from two readings of both clocks.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <ctime>
 
 namespace likwid_auto::core {
 
-/// Whether ticks() reads the CPU's counter. Set once, before the first time stamp.
-inline constinit bool ticks_from_cpu = false;
+/// Whether ticks() reads the CPU's counter. Set before the first time stamp.
+inline constinit std::atomic<bool> ticks_from_cpu{false};
 
-/// Whether the CPU has a counter that runs at one rate in every power state.
+/// Whether the CPU has a counter that we may read, and that runs at one rate in every power state.
 [[nodiscard]] bool cpu_has_steady_counter() noexcept;
+
+/// Sets ticks_from_cpu by that. It is for the start of a process's measuring, and so also for a forked child's.
+void choose_tick_source() noexcept;
+
+/// The kernel's clock_gettime. The C library's can be replaced, as libfaketime does, and the application and its
+/// collector would then disagree about the time.
+using ClockFunction = int(clockid_t, timespec*);
+extern std::atomic<ClockFunction*> read_clock;
 
 [[nodiscard]] inline std::uint64_t clock_ns(clockid_t clock = CLOCK_MONOTONIC) noexcept {
     timespec now{};
-    clock_gettime(clock, &now);
+    read_clock.load(std::memory_order_relaxed)(clock, &now);
     return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<std::uint64_t>(now.tv_nsec);
 }
 
+[[nodiscard]] std::uint64_t ticks_from_clock() noexcept;
+
 [[nodiscard]] inline std::uint64_t ticks() noexcept {
-    if (!ticks_from_cpu) [[unlikely]]
-        return clock_ns();
+    if (!ticks_from_cpu.load(std::memory_order_acquire)) [[unlikely]]
+        return ticks_from_clock();
 #if defined(__x86_64__)
     return __builtin_ia32_rdtsc();
 #else
@@ -44,5 +55,9 @@ struct ClockAnchor {
     /// The length of a tick, measured from this moment until now.
     [[nodiscard]] double ns_per_tick() const noexcept;
 };
+
+/// Reading the CPU's counter is about to raise a signal, so all time stamps come from a system call from now on. Ticks
+/// keep the length that they have had since `first`, which is null if none has been taken.
+void stop_reading_cpu_counter(const ClockAnchor* first) noexcept;
 
 }  // namespace likwid_auto::core

@@ -1,11 +1,10 @@
 // An affinity mask for machines of up to max_cpus CPUs.
 #pragma once
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <array>
 #include <cstdint>
+
+#include "core/base/seccomp.h"
 
 namespace likwid_auto::core {
 
@@ -17,7 +16,7 @@ struct CpuMask {
 
     [[nodiscard]] static CpuMask of_this_thread() noexcept {
         CpuMask mask;
-        syscall(SYS_sched_getaffinity, 0, sizeof mask.words, mask.words.data());
+        system_call(SYS_sched_getaffinity, 0, sizeof mask.words, mask.words.data());
         return mask;
     }
 
@@ -36,7 +35,7 @@ struct CpuMask {
     }
 
     bool apply_to_this_thread() const noexcept {
-        return syscall(SYS_sched_setaffinity, 0, sizeof words, words.data()) == 0;
+        return system_call(SYS_sched_setaffinity, 0, sizeof words, words.data()) == 0;
     }
 
     bool operator==(const CpuMask&) const = default;

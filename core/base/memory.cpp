@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include <cstdint>
-#include <mutex>
 
 #include "core/base/system.h"
 
@@ -13,15 +12,16 @@ namespace {
 constexpr std::size_t block_bytes = std::size_t{64} << 10;
 constexpr std::size_t cache_line_bytes = 64;
 
-struct Allocator {
-    Mutex mutex;
-    char* next = nullptr;
-    std::size_t left = 0;
+/// The first cache line of each block. There is no lock, which a forked child could inherit.
+struct Block {
+    std::atomic<std::size_t> used_bytes{0};
 };
-constinit Allocator allocator;
+constinit std::atomic<Block*> current_block{nullptr};
 
 char* map_present(std::size_t bytes) noexcept {
-    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    const Permit may_populate(SYS_mmap);
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (may_populate ? MAP_POPULATE : 0);
+    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
     return block == MAP_FAILED ? nullptr : static_cast<char*>(block);
 }
 
@@ -33,17 +33,15 @@ void* allocate(std::size_t bytes, std::size_t alignment) noexcept {
     bytes = (bytes + cache_line_bytes - 1) & ~(cache_line_bytes - 1);
     if (bytes >= block_bytes / 2) return map_present(bytes);
 
-    const std::lock_guard lock(allocator.mutex);
-    if (allocator.next == nullptr || bytes > allocator.left) {
-        char* block = map_present(block_bytes);
-        if (block == nullptr) return nullptr;
-        allocator.next = block;
-        allocator.left = block_bytes;
+    for (Block* block = current_block;;) {
+        const std::size_t offset = block == nullptr ? block_bytes : block->used_bytes.fetch_add(bytes);
+        if (offset < block_bytes && bytes <= block_bytes - offset) return reinterpret_cast<char*>(block) + offset;
+        char* memory = map_present(block_bytes);
+        if (memory == nullptr) return nullptr;
+        if (current_block.compare_exchange_strong(block, new (memory) Block{cache_line_bytes + bytes}))
+            return memory + cache_line_bytes;
+        munmap(memory, block_bytes);  // Another thread was quicker.
     }
-    char* memory = allocator.next;
-    allocator.next += bytes;
-    allocator.left -= bytes;
-    return memory;
 }
 
 void populate(const void* start, std::size_t bytes, bool writable) noexcept {
@@ -51,9 +49,7 @@ void populate(const void* start, std::size_t bytes, bool writable) noexcept {
     constexpr int populate_write = 23;
     const auto address = reinterpret_cast<std::uintptr_t>(start);
     const std::uintptr_t into_page = address % static_cast<std::uintptr_t>(getpagesize());
-    madvise(reinterpret_cast<void*>(address - into_page), bytes + into_page, writable ? populate_write : populate_read);
+    system_call(SYS_madvise, address - into_page, bytes + into_page, writable ? populate_write : populate_read);
 }
-
-void reset_allocator_after_fork() noexcept { new (&allocator) Allocator(); }
 
 }  // namespace likwid_auto::core

@@ -23,9 +23,6 @@ inline void prefetch_for_writing(const void* address) noexcept {
 #endif
 }
 
-/// For a forked child. Another thread of the parent may have held the allocator's lock at the fork.
-void reset_allocator_after_fork() noexcept;
-
 template <typename T>
 [[nodiscard]] T* create(std::size_t count = 1) noexcept {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.

@@ -30,21 +30,21 @@ ProcessStatus ProcessStatus::of(pid_t pid) noexcept {
     constexpr int threads_field = 20;
     constexpr int start_time_field = 22;
     const bool main_thread_ended = name_end[2] == 'Z' || name_end[2] == 'X';
-    return {!main_thread_ended || field(threads_field) > 1, static_cast<pid_t>(field(parent_field)),
-            field(start_time_field)};
+    const std::uint64_t threads = field(threads_field) - (main_thread_ended && field(threads_field) != 0 ? 1 : 0);
+    return {threads, static_cast<pid_t>(field(parent_field)), field(start_time_field)};
 }
 
 pid_t pid_in_proc() noexcept {
     std::array<char, 16> text{};
     pid_t pid = 0;
-    if (readlink("/proc/self", text.data(), text.size()) > 0) std::from_chars(text.begin(), text.end(), pid);
+    if (raw_readlink("/proc/self", text)) std::from_chars(text.begin(), text.end(), pid);
     return pid;
 }
 
 bool has_ended(pid_t pid, pid_t in_proc, std::uint64_t start_time) noexcept {
-    if (kill(pid, 0) != 0 && errno == ESRCH) return true;
+    if (system_call(SYS_kill, pid, 0) != 0 && errno == ESRCH) return true;
     const ProcessStatus status = start_time == 0 ? ProcessStatus{} : ProcessStatus::of(in_proc);
-    return status.start_time != 0 && (status.start_time != start_time || !status.alive);
+    return status.start_time != 0 && (status.start_time != start_time || status.threads == 0);
 }
 
 }  // namespace likwid_auto::core

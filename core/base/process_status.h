@@ -8,7 +8,7 @@
 namespace likwid_auto::core {
 
 struct ProcessStatus {
-    bool alive = false;  // False for a zombie too.
+    std::uint64_t threads = 0;  // Those that have not ended, so 0 for a zombie.
     pid_t parent = 0;
     std::uint64_t start_time = 0;  // With the pid, it names one process for as long as the machine is up.
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/base/memory.h"
+#include "core/base/mutex.h"
 
 namespace likwid_auto::core {
 
@@ -57,6 +58,7 @@ public:
 
     /// Returns `value`, or null if it is null or there is no memory.
     T* insert(Key key, T* value) noexcept {
+        const SignalsBlocked blocked;  // A handler that never returned would leave the table half changed.
         if (value == nullptr || (2 * size_ >= mask_ && !grow())) return nullptr;
         place({key, value});
         ++size_;

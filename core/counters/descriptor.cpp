@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "core/base/hidden_child.h"
+#include "core/base/mutex.h"
 #include "core/base/system.h"
 
 namespace likwid_auto::core {
@@ -24,13 +26,13 @@ struct BeyondLimit {
 int duplicate_beyond_limit(void* argument) {
     auto& request = *static_cast<BeyondLimit*>(argument);
     const rlimit raised{request.limit.rlim_max, request.limit.rlim_max};
-    if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
-        request.copy = fcntl(request.fd, F_DUPFD_CLOEXEC, request.limit.rlim_cur);
+    if (system_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, nullptr) == 0)
+        request.copy = raw_fcntl(request.fd, F_DUPFD_CLOEXEC, static_cast<long>(request.limit.rlim_cur));
     return 0;
 }
 
 int duplicate_within(int fd, int lowest, int end) noexcept {
-    const int copy = fcntl(fd, F_DUPFD_CLOEXEC, lowest);
+    const int copy = raw_fcntl(fd, F_DUPFD_CLOEXEC, lowest);
     if (copy < end) return copy;
     raw_close(copy);
     return -1;
@@ -43,8 +45,7 @@ std::size_t mapping_bytes(std::size_t data_pages) noexcept {
 }  // namespace
 
 int duplicate_out_of_the_way(int fd) noexcept {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
+    const rlimit limit = resource_limit(RLIMIT_NOFILE);
     const int soft = static_cast<int>(std::min<rlim_t>(limit.rlim_cur, INT_MAX));
     // At most half of a large limit. Of a small one the top sixteenth, and the top quarter if there is no other room.
     const bool roomy = soft >= 4 * FD_SETSIZE;
@@ -58,9 +59,10 @@ int duplicate_out_of_the_way(int fd) noexcept {
 
 int EventDescriptor::open(const perf_event_attr& attributes, PerfTarget target,
                           const EventDescriptor* leader) noexcept {
+    const SignalsBlocked blocked;  // A handler that never returned would leave us with the low number.
     const int low = open_perf_event(attributes, target, leader == nullptr ? -1 : leader->fd_);
     if (low < 0) return -low;
-    const int error = ioctl(low, PERF_EVENT_IOC_ID, &id_) == 0 ? 0 : errno;
+    const int error = system_call(SYS_ioctl, low, PERF_EVENT_IOC_ID, &id_) == 0 ? 0 : errno;
     fd_ = error == 0 ? duplicate_out_of_the_way(low) : -1;
     raw_close(low);
     if (error != 0) return error;
@@ -74,7 +76,7 @@ void EventDescriptor::close() noexcept {
 
 bool EventDescriptor::still_ours() const noexcept {
     std::uint64_t id = 0;
-    return fd_ >= 0 && ioctl(fd_, PERF_EVENT_IOC_ID, &id) == 0 && id == id_;
+    return fd_ >= 0 && system_call(SYS_ioctl, fd_, PERF_EVENT_IOC_ID, &id) == 0 && id == id_;
 }
 
 bool EventDescriptor::read(PerfReading& reading) const noexcept {
@@ -82,10 +84,12 @@ bool EventDescriptor::read(PerfReading& reading) const noexcept {
 }
 
 bool EventDescriptor::control(unsigned long request, unsigned long argument) const noexcept {
-    return still_ours() && ioctl(fd_, request, argument) == 0;
+    return still_ours() && system_call(SYS_ioctl, fd_, request, argument) == 0;
 }
 
 const perf_event_mmap_page* EventDescriptor::map(std::size_t data_pages) const noexcept {
+    const Permit permit(SYS_mmap);
+    if (!permit) return nullptr;
     void* page = mmap(nullptr, mapping_bytes(data_pages), PROT_READ, MAP_SHARED | MAP_POPULATE, fd_, 0);
     return page == MAP_FAILED ? nullptr : static_cast<const perf_event_mmap_page*>(page);
 }

@@ -97,7 +97,7 @@ void OsCounters::arm() noexcept {
 }
 
 OsSample OsCounters::sample_from_kernel() noexcept {
-    if (!counter_.was_opened()) return {.cpu = sched_getcpu()};
+    if (!counter_.was_opened()) return {.cpu = current_cpu()};
     if (armed_ && page_->data_head >= tripped_head_) armed_ = false;
     if (!armed_ && worth_arming()) arm();
 
@@ -105,9 +105,9 @@ OsSample OsCounters::sample_from_kernel() noexcept {
     // retry here instead, because under strace every read causes a switch.
     if (armed_) base_lock_ = page_->lock;
     PerfReading reading;
-    if (!counter_.read(reading)) {  // The application has closed it.
+    if (!counter_.read(reading)) {  // The application has closed it, or has entered a sandbox.
         close();
-        if (open(anchor_, allow_tripwire_) != 0 || !counter_.read(reading)) return {.cpu = sched_getcpu()};
+        if (open(anchor_, allow_tripwire_) != 0 || !counter_.read(reading)) return {.cpu = current_cpu()};
     }
     base_ticks_ = ticks();
     if (armed_) {
@@ -115,9 +115,12 @@ OsSample OsCounters::sample_from_kernel() noexcept {
         ns_per_tick_ = anchor_.ns_per_tick();
     }
     rusage usage{};
-    getrusage(RUSAGE_THREAD, &usage);
+    if (system_call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) {
+        close();
+        return {};
+    }
     base_ = {reading.running_ns, reading.count, static_cast<std::uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw), epoch_,
-             sched_getcpu()};
+             current_cpu()};
     return base_;
 }
 

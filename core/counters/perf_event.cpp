@@ -1,9 +1,8 @@
 #include "core/counters/perf_event.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <cerrno>
+
+#include "core/base/seccomp.h"
 
 namespace likwid_auto::core {
 
@@ -26,7 +25,7 @@ perf_event_attr counting_attributes(const Encoding& encoding) noexcept {
 }
 
 int open_perf_event(const perf_event_attr& attributes, PerfTarget target, int leader) noexcept {
-    const long fd = syscall(SYS_perf_event_open, &attributes, target.pid, target.cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    const long fd = system_call(SYS_perf_event_open, &attributes, target.pid, target.cpu, leader, PERF_FLAG_FD_CLOEXEC);
     return fd < 0 ? -errno : static_cast<int>(fd);
 }
 

@@ -52,7 +52,7 @@ int CollectorLink::try_start(int record_fd, bool library_path) noexcept {
         const Reply reply = await_reply(start_silence_limit_ms);
         if (reply == Reply::given) return 0;
         if (reply != Reply::dead)
-            kill(pid_, SIGKILL);  // We will write the file ourselves, and there must be one writer.
+            system_call(SYS_kill, pid_, SIGKILL);  // We will write the file ourselves, and there must be one writer.
         error = reply == Reply::dead ? ECHILD : ETIMEDOUT;
     }
     reap_hidden_parent(hidden_parent_);
@@ -103,7 +103,7 @@ bool CollectorLink::send(Question question) noexcept {
     wake();
     const Reply reply = await_reply(write_silence_limit_ms);
     // We kill it only if we know its start time. Otherwise its pid might belong to another process by now.
-    if (reply == Reply::stuck && start_time_ != 0) kill(pid_, SIGKILL);
+    if (reply == Reply::stuck && start_time_ != 0) system_call(SYS_kill, pid_, SIGKILL);
     return answers_ = reply == Reply::given;
 }
 

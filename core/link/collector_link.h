@@ -1,6 +1,7 @@
 // The application's side of the mailbox: requests to its collector. Every wait is bounded.
 #pragma once
 
+#include "core/base/mutex.h"
 #include "core/base/system.h"
 #include "core/record/record.h"
 
@@ -13,6 +14,9 @@ public:
 
     /// Whether there is a collector, and it has answered every request so far.
     [[nodiscard]] bool answers() const noexcept { return answers_; }
+
+    /// See core/link/collector_spawn.cpp.
+    [[nodiscard]] bool has_hidden_parent() const noexcept { return hidden_parent_ > 0; }
 
     /// Tells it of new entries, so that it can name them while the program runs.
     void wake() const noexcept;

@@ -9,7 +9,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/base/hidden_child.h"
 #include "core/base/memory.h"
+#include "core/base/mutex.h"
 #include "core/base/system.h"
 #include "core/link/installation.h"
 
@@ -64,8 +66,8 @@ int become_collector(void* argument) {
 /// is the grandchild that becomes the collector.
 int spawn_grandchild(void* argument) {
     auto& request = *static_cast<SpawnRequest*>(argument);
-    if (request.record_fd != collector_record_fd) dup2(request.record_fd, collector_record_fd);
-    fcntl(collector_record_fd, F_SETFD, 0);
+    if (request.record_fd != collector_record_fd) system_call(SYS_dup3, request.record_fd, collector_record_fd, 0);
+    raw_fcntl(collector_record_fd, F_SETFD, 0);
     for (int fd = 0; fd <= STDERR_FILENO; ++fd) raw_close(fd);  // So that the loader prints no errors to them.
     alignas(16) std::array<char, 8192> stack;
     const pid_t pid = raw_clone(become_collector, stack.end(), CLONE_VM | CLONE_VFORK | SIGCHLD, &request);
@@ -80,7 +82,7 @@ int stay_as_hidden_parent(void* argument) {
     auto& request = *static_cast<SpawnRequest*>(argument);
     // The collector learns of a kill when the application's address space ends. We share that space, so we must die
     // with the application. This signal comes when the thread that made us ends, so only the main thread asks for it.
-    if (request.on_main_thread) prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (request.on_main_thread) system_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     spawn_grandchild(argument);
     close_descriptors_from(0);
     const pid_t collector = request.mailbox->collector_pid;
@@ -91,11 +93,9 @@ int stay_as_hidden_parent(void* argument) {
 }
 
 int spawn_with_hidden_parent(SpawnRequest& request) noexcept {
-    void* stack = new_child_stack();
-    if (stack == nullptr) return ENOMEM;
     const SignalsBlocked blocked;
-    const pid_t parent = raw_clone(stay_as_hidden_parent, stack, CLONE_VM, &request);
-    if (parent < 0) return errno;
+    const pid_t parent = start_hidden_child(stay_as_hidden_parent, &request);
+    if (parent < 0) return -parent;
     request.mailbox->hidden_parent_pid = parent;
     constexpr long patience_ms = 10'000;
     futex_wait(request.spawned, 0, patience_ms);
@@ -104,29 +104,23 @@ int spawn_with_hidden_parent(SpawnRequest& request) noexcept {
 
 bool is_subreaper() noexcept {
     int subreaper = 0;
-    prctl(PR_GET_CHILD_SUBREAPER, &subreaper);
+    system_call(SYS_prctl, PR_GET_CHILD_SUBREAPER, &subreaper);
     return subreaper != 0;
 }
 
-bool needs_hidden_parent() noexcept {
-    if (getpid() != 1 && !ancestor_is_reaper) return false;
-    // Valgrind ends a program that shares its memory with another process.
-    const char* preloaded = std::getenv("LD_PRELOAD");
-    return preloaded == nullptr || std::strstr(preloaded, "vgpreload_") == nullptr;
-}
+bool needs_hidden_parent() noexcept { return (getpid() == 1 || ancestor_is_reaper) && !under_valgrind(); }
 
 /// The collector's two threads count against the limit on processes. If that is low, the application needs them more.
 bool processes_are_scarce() noexcept {
     constexpr rlim_t ample = 64;
-    rlimit limit{};
-    return getrlimit(RLIMIT_NPROC, &limit) == 0 && limit.rlim_cur < ample && getuid() != 0;
+    return resource_limit(RLIMIT_NPROC).rlim_cur < ample && system_call(SYS_getuid) != 0;
 }
 
 int spawn_as_orphan(SpawnRequest& request) noexcept {
     const bool subreaper = is_subreaper();
-    if (subreaper) prctl(PR_SET_CHILD_SUBREAPER, 0);
+    if (subreaper) system_call(SYS_prctl, PR_SET_CHILD_SUBREAPER, 0);
     const int error = run_in_hidden_child(spawn_grandchild, &request, 0);
-    if (subreaper) prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (subreaper) system_call(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
     return error;
 }
 
@@ -151,11 +145,10 @@ void note_whether_reaper() noexcept {
 }
 
 void reap_hidden_parent(pid_t parent) noexcept {
-    const std::atomic<std::uint32_t> never_changes{0};
     constexpr int patience_ms = 1000;
     for (int waited_ms = 0; parent > 0 && waited_ms < patience_ms; ++waited_ms) {
-        if (syscall(SYS_wait4, parent, nullptr, __WCLONE | WNOHANG, nullptr) != 0) return;
-        futex_wait(never_changes, 0, 1);
+        if (system_call(SYS_wait4, parent, nullptr, __WCLONE | WNOHANG, nullptr) != 0) return;
+        sleep_ms(1);
     }
 }
 

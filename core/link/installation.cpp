@@ -17,7 +17,7 @@ void append_installed_path(PathBuffer& path, std::string_view relative) noexcept
     // The kernel resolves symbolic links for us. realpath() may allocate.
     const int fd = raw_open(path.c_str(), O_PATH);
     TextBuffer<32> link;
-    const bool resolved = readlink((link << "/proc/self/fd/" << fd).c_str(), real->data(), real->size() - 1) > 0;
+    const bool resolved = raw_readlink((link << "/proc/self/fd/" << fd).c_str(), *real);
     if (fd >= 0) raw_close(fd);
     if (!resolved) path.view().copy(real->data(), real->size() - 1);
 

@@ -16,7 +16,10 @@ void recognise_stderr() noexcept;
 void keep_stderr(bool exiting) noexcept;
 void release_stderr() noexcept;
 
-/// Writes whole lines as they are.
+/// Drops all messages while it is on. Returns whether it was.
+bool mute_messages(bool on) noexcept;
+
+/// Writes whole lines as they are. They are dropped if writing would block, and in a sandbox.
 void print_lines(std::string_view lines) noexcept;
 
 using Message = TextBuffer<1023>;

@@ -1,5 +1,6 @@
 #include "core/link/startup.h"
 
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include "core/base/system.h"
@@ -19,7 +20,7 @@ void start_clocks() noexcept {
 
 void take_facts() {
     facts.allowed = CpuMask::of_this_thread();
-    if (syscall(SYS_getcwd, facts.directory.data(), facts.directory.size()) < 0 || facts.directory[0] != '/') {
+    if (system_call(SYS_getcwd, facts.directory.data(), facts.directory.size()) < 0 || facts.directory[0] != '/') {
         // Writing there will fail, and this name makes the error message say why.
         constexpr std::string_view lost = "/(deleted or unreachable working directory)";
         facts.directory[lost.copy(facts.directory.data(), lost.size())] = '\0';
@@ -32,7 +33,7 @@ void take_facts() {
 
 ThreadUsage ThreadUsage::now() noexcept {
     rusage usage{};
-    getrusage(RUSAGE_THREAD, &usage);
+    if (system_call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) return {};
     return {clock_ns(CLOCK_THREAD_CPUTIME_ID), static_cast<std::uint64_t>(usage.ru_minflt + usage.ru_majflt),
             static_cast<std::uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw)};
 }

@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/loader/elf_image.h"
+#include "core/loader/loaded_images.h"
 
 namespace likwid_auto::core {
 
@@ -37,14 +37,5 @@ struct Module {
 
 /// To be called after dlclose: another module may now take the same addresses.
 void forget_unloaded_modules() noexcept;
-
-/// Calls `visit(const ElfImage&)` for everything that is loaded, in load order, until it returns true.
-template <typename Visit>
-bool any_loaded_image(Visit visit) noexcept {
-    const auto call = [](dl_phdr_info* info, std::size_t, void* function) {
-        return static_cast<int>((*static_cast<Visit*>(function))(ElfImage(*info)));
-    };
-    return dl_iterate_phdr(call, &visit) != 0;
-}
 
 }  // namespace likwid_auto::core

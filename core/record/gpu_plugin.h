@@ -36,6 +36,8 @@ public:
     /// read() and settle() wait for the devices to finish. settle() then brings the record up to date.
     virtual bool read(std::string_view tag, const GpuReading& reading) noexcept = 0;
     virtual void settle() noexcept = 0;
+    /// The process is exiting: fetches the last records, as the plug-in's exit handler does.
+    virtual void finish() noexcept = 0;
 
 protected:
     ~GpuPlugin() = default;  // It lasts as long as the process.

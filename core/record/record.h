@@ -36,16 +36,17 @@ struct ProcessInfo {
     std::uint64_t run = 0;
     ClockAnchor anchor;
     CpuMask allowed;
-    Path directory{};  // The working directory at the start.
+    Path directory{};   // The working directory at the start.
+    Path executable{};  // Only the process itself may read this from /proc once it has changed its user.
 };
 
-/// How far the application has got. `executing` is just before exec, `quitting` just before _exit, and `exited` after
-/// the exit handlers.
-enum class Stage : std::uint32_t { running, executing, quitting, exited };
+/// How far the application has got. `executing` is just before exec, `quitting` just before _exit, `exiting` before the
+/// exit handlers, and `exited` after them.
+enum class Stage : std::uint32_t { running, executing, quitting, exiting, exited };
 
 /// Names that listeners need and only the collector knows. Mailbox::subject says whose: a site's number, or `group *
-/// max_events + event`.
-enum class Question : std::uint32_t { none, site_names, event_names };
+/// max_events + event`. The last two need no answer: the application only waits until the collector has taken note.
+enum class Question : std::uint32_t { none, site_names, event_names, changed_user, entering_sandbox };
 
 /// Fields with a zero byte between them: a site's name, function and place, or an event's name and help.
 struct Answer {
@@ -98,7 +99,7 @@ private:
 struct alignas(entry_alignment) Header {
     /// Changes with the sizes of the structures, so that a collector of another build refuses the record.
     static constexpr std::uint64_t this_layout =
-        0x4C41'0001'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
+        0x4C41'0002'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
 
     std::uint64_t layout = this_layout;
     std::atomic<std::uint64_t> used_bytes{0};  // The end of the last whole entry.

@@ -22,17 +22,15 @@ constexpr std::size_t room_for_notes_bytes = 4096;  // So that a full record can
 
 int RecordWriter::map_shared() noexcept {
     // Growing a file past this limit would raise SIGXFSZ.
-    rlimit file_size{};
-    getrlimit(RLIMIT_FSIZE, &file_size);
     const std::size_t capacity =
-        std::min<rlim_t>(file_size.rlim_cur, largest_record_bytes) & ~(populate_step_bytes - 1);
+        std::min<rlim_t>(resource_limit(RLIMIT_FSIZE).rlim_cur, largest_record_bytes) & ~(populate_step_bytes - 1);
     if (capacity <= first_entry_offset) return -EFBIG;
 
-    const int fd = memfd_create(record_name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    const auto fd = static_cast<int>(system_call(SYS_memfd_create, record_name, MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (fd < 0) return -errno;
     const std::size_t bytes = std::min(capacity, first_mapping_bytes);
-    const bool ready = ftruncate(fd, static_cast<off_t>(capacity)) == 0 && fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0 &&
-                       flock(fd, LOCK_EX) == 0;
+    const bool ready = system_call(SYS_ftruncate, fd, capacity) == 0 && raw_fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0;
+    system_call(SYS_flock, fd, LOCK_EX);  // Without the lock, the collector polls for our end.
     void* mapping = ready ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
     if (mapping == MAP_FAILED) {
         const int error = errno;
@@ -55,6 +53,8 @@ bool RecordWriter::map_private() noexcept {
 }
 
 void RecordWriter::adopt(void* mapping, std::size_t mapped_bytes, std::size_t capacity_bytes) noexcept {
+    // After mlockall(MCL_FUTURE), the mapping would use up the memory that the program may lock.
+    system_call(SYS_munlock, mapping, mapped_bytes);
     populate(mapping, sizeof(Header), true);
     header_ = new (mapping) Header();
     header_->used_bytes = used_bytes_;
@@ -63,7 +63,9 @@ void RecordWriter::adopt(void* mapping, std::size_t mapped_bytes, std::size_t ca
     capacity_bytes_ = capacity_bytes;
 }
 
-void RecordWriter::keep_from_children() const noexcept { madvise(view_, mapped_bytes_, MADV_DONTFORK); }
+void RecordWriter::keep_from_children() const noexcept {
+    system_call(SYS_madvise, view_, mapped_bytes_, MADV_DONTFORK);
+}
 
 std::span<const char> RecordWriter::contents() noexcept {
     const std::lock_guard lock(mutex_);
@@ -75,7 +77,8 @@ bool RecordWriter::make_room(std::size_t end) noexcept {
     if (end > mapped_bytes_) {
         // An old size of 0 maps the same file again, which needs no descriptor and reserves no address space ahead.
         const std::size_t bytes = std::min(2 * mapped_bytes_, capacity_bytes_);
-        void* larger = mremap(view_, 0, bytes, MREMAP_MAYMOVE);
+        const Permit permit(SYS_mremap);
+        void* larger = permit ? mremap(view_, 0, bytes, MREMAP_MAYMOVE) : MAP_FAILED;
         if (larger == MAP_FAILED) return false;
         view_ = static_cast<char*>(larger);
         mapped_bytes_ = bytes;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/base/mutex.h"
 #include "core/base/system.h"
 #include "core/record/record.h"
 

@@ -1,13 +1,15 @@
 #include "core/regions/life_record.h"
 
+#include <mutex>
+
 namespace likwid_auto::core {
 namespace {
 
 /// Only a thread itself may write to its rows. So when the exiting thread records the life of one that is still
-/// running, it appends new rows.
-ThreadRow* row_for_life(Thread& thread, const Context* context, std::uint8_t group, bool on_that_thread) noexcept {
+/// running, it appends new rows. So does a provisional end, whose rows must be free to be cleared.
+ThreadRow* row_for_life(Thread& thread, const Context* context, std::uint8_t group, bool usual_row) noexcept {
     if (context == nullptr || thread.row_set == nullptr) return nullptr;
-    if (on_that_thread) {
+    if (usual_row) {
         const RowSlot* slot = thread.row_slot(context, group, thread.row_set->number, 0);
         return slot == nullptr ? nullptr : slot->row;
     }
@@ -16,8 +18,8 @@ ThreadRow* row_for_life(Thread& thread, const Context* context, std::uint8_t gro
     return thread.process->record.append_row<ThreadRow>(EntryType::thread_row, key);
 }
 
-ThreadTotals life_totals(const Thread& thread, const OsSample& end, const ThreadUsage& before) noexcept {
-    const Life& life = thread.life;
+ThreadTotals life_totals(Thread& thread, const OsSample& end, const ThreadUsage& before, LifeEnd kind) noexcept {
+    Life& life = thread.life;
     const std::uint64_t now = ticks();
     ThreadTotals totals;
     totals.calls = 1;
@@ -25,7 +27,12 @@ ThreadTotals life_totals(const Thread& thread, const OsSample& end, const Thread
     totals.extremes = {duration, duration};
     // The main thread waited for the collector to start.
     if (thread.origin == ThreadOrigin::main) totals.overhead = elapsed(thread.process->anchor.ticks, life.start);
-    if (life.scope.context != nullptr) totals.span = life.scope.context->site->call_ended(life.start, now);
+    if (life.scope.context != nullptr) {
+        Site& site = *life.scope.context->site;
+        totals.span = life.span += site.call_ended(life.span == 0 ? life.start : life.span_until, now);
+        life.span_until = now;
+        if (kind == LifeEnd::provisional) site.call_began(now);
+    }
     if (end.epoch == 0 || end.epoch != life.os.epoch) {
         totals.lost_calls = 1;
         return totals;
@@ -36,11 +43,20 @@ ThreadTotals life_totals(const Thread& thread, const OsSample& end, const Thread
     return totals;
 }
 
+void stop_program_sockets(Process& process) noexcept {
+    for (SocketMeter* meter : process.program_sockets) {
+        if (meter == nullptr) continue;
+        meter->clear();  // An earlier stop() has added a part of the same counts.
+        meter->stop();
+    }
+}
+
 }  // namespace
 
 void start_life(Thread& thread, const Context* context) noexcept {
     Life& life = thread.life;
     life.scope.context = context;
+    life.span = 0;
     life.open_row = row_for_life(thread, context, 0, true);
     if (life.open_row != nullptr) life.open_row->open.store(1, std::memory_order_relaxed);
     if (context != nullptr) thread.open_scope(life.scope);
@@ -50,32 +66,41 @@ void start_life(Thread& thread, const Context* context) noexcept {
     life.unrecorded.store(true, std::memory_order_release);
 }
 
-EndedCall* record_life(Thread& thread, bool on_that_thread, const Subscription& wanted) noexcept {
+EndedCall* record_life(Thread& thread, LifeEnd end, const Subscription& wanted) noexcept {
     Life& life = thread.life;
-    if (!life.unrecorded.exchange(false, std::memory_order_acquire)) return nullptr;
+    if (!life.unrecorded.load(std::memory_order_acquire)) return nullptr;
+    const bool is_final = end == LifeEnd::final;
+    const bool on_that_thread = &thread == known_thread();
+    life.unrecorded = !is_final;
+    for (std::size_t group = 0; group < max_groups; ++group) {
+        for (ThreadRow*& row : life.provisional_rows[group]) {
+            if (row != nullptr) std::exchange(row, nullptr)->clear(thread.instruments.counter_counts[group]);
+        }
+    }
     Process& process = *thread.process;
     if (thread.row_set == nullptr) thread.row_set = process.row_sets.for_runtime_thread();
     Instruments& instruments = thread.instruments;
-    const OsSample end =
+    const OsSample os =
         on_that_thread ? instruments.os.sample_from_kernel() : instruments.os.sample_from_outside(thread.id);
     const ThreadUsage before = thread.origin == ThreadOrigin::main ? process.main_usage : ThreadUsage{};
-    const ThreadTotals totals = life_totals(thread, end, before);
+    const ThreadTotals totals = life_totals(thread, os, before, end);
 
     EndedCall* ended = nullptr;
     for (std::uint8_t group = 0; group < static_cast<std::uint8_t>(process.plan.group_count); ++group) {
         const std::size_t count = instruments.counter_counts[group];
         std::array<CounterReading, max_thread_counters> readings;
         std::array<CounterTotals, max_thread_counters> counts;
-        instruments.counters.read(group, {readings.data(), count}, end.cpu_ns, on_that_thread);
+        instruments.counters.read(group, {readings.data(), count}, os.cpu_ns, on_that_thread);
         for (std::size_t i = 0; i < count; ++i) {
             constexpr std::uint64_t negligible_ns = 200'000;
             if (before.cpu_ns > negligible_ns) readings[i].missed_ns += before.cpu_ns;
             counts[i] = count_between(CounterReading::from({}), readings[i], totals.cpu_ns);
         }
         for (const Context* context : {process.program, life.scope.context}) {
-            ThreadRow* row = row_for_life(thread, context, group, on_that_thread);
+            ThreadRow* row = row_for_life(thread, context, group, on_that_thread && is_final);
             if (row == nullptr) continue;
-            row->cpu.store(static_cast<std::int16_t>(end.cpu), std::memory_order_relaxed);
+            if (!is_final) life.provisional_rows[group][context == process.program ? 0 : 1] = row;
+            row->cpu.store(static_cast<std::int16_t>(os.cpu), std::memory_order_relaxed);
             row->add(totals, {counts.data(), count});
         }
         if (group != 0 || wanted.detail == Detail::none) continue;
@@ -84,6 +109,20 @@ EndedCall* record_life(Thread& thread, bool on_that_thread, const Subscription& 
     }
     if (life.open_row != nullptr) life.open_row->open.store(0, std::memory_order_relaxed);
     return ended;
+}
+
+void record_all_lives(Process& process, LifeEnd end) noexcept {
+    const std::lock_guard lock(process.threads_mutex);
+    for (Thread* thread = process.created_threads; thread != nullptr; thread = thread->next_created)
+        record_life(*thread, end);
+    stop_program_sockets(process);
+}
+
+void record_own_life(Process& process) noexcept {
+    Thread* thread = known_thread();
+    const std::lock_guard lock(process.threads_mutex);
+    if (thread != nullptr) record_life(*thread, LifeEnd::final);
+    stop_program_sockets(process);
 }
 
 }  // namespace likwid_auto::core

@@ -22,7 +22,8 @@ bool pinning_may_be_wanted() noexcept {
         return true;
     }
     const int directory = raw_open(startup().directory.data(), O_PATH);
-    const bool has_settings_file = directory >= 0 && faccessat(directory, "likwid-auto.yaml", F_OK, 0) == 0;
+    const bool has_settings_file =
+        directory >= 0 && system_call(SYS_faccessat, directory, "likwid-auto.yaml", F_OK) == 0;
     if (directory >= 0) raw_close(directory);
     return has_settings_file;
 }
@@ -45,9 +46,12 @@ void pin_to_cpu(Process& process, int cpu) noexcept {
     if (pinned_to == pinned_by_application) return;
     pinned_to = cpu;
     if (mask_of(cpu).apply_to_this_thread()) return;
+    if (is_sandboxed()) return process.report_sandbox();
     TextBuffer<16> number;
-    process.warn(Warning::pinning_failed, {"a thread could not be pinned to CPU ", (number << cpu).view(), " (",
-                                           describe_error(errno), "); has the job's cpuset changed?"});
+    process.warn(Warning::pinning_failed,
+                 {"a thread could not be pinned to CPU ", (number << cpu).view(), " (", describe_error(errno),
+                  errno == EPERM ? "), because a seccomp filter or security module may forbid it"
+                                 : "); has the job's cpuset changed?"});
 }
 
 void pin_to_whole_list(Process& process) noexcept {

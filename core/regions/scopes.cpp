@@ -28,12 +28,16 @@ std::uint8_t choose_group(const Thread& thread, Tag& tag) noexcept {
     RowSlot* slot = context == nullptr ? nullptr : thread.row_slot(context, group, thread.row_set->number, 0);
     if (slot == nullptr) return false;
     if (!slot->listed_under_tag) {
+        const SignalsBlocked blocked;
         slot->listed_under_tag = true;
         slot->next_of_tag = tag.slots;
         tag.slots = slot;
     }
+    tag.parent_and_group = UINT64_MAX;
+    keep_order();
     tag.row = slot->row;
     tag.context = context;
+    keep_order();
     return true;
 }
 
@@ -44,6 +48,17 @@ NamedScope* take_spare_scope(Thread& thread) noexcept {
     if (made == nullptr || !made->meter.reserve(thread.instruments)) return nullptr;
     made->scope.meter = &made->meter;
     return made;
+}
+
+NamedScope* settle(NamedScope& handle) noexcept {
+    keep_order();
+    handle.settled = true;
+    return &handle;
+}
+
+void unsettle(NamedScope& handle) noexcept {
+    handle.settled = false;
+    keep_order();
 }
 
 /// Every thread of a team may open the same tag, and each would see the whole socket's events. So only one reads them.
@@ -94,6 +109,7 @@ Tag* add_tag(Thread& thread, RegionKind kind, std::string_view text) noexcept {
     if (!is_usable_tag(process, text)) return nullptr;
     if (thread.row_set == nullptr && !choose_row_set(thread, 0)) return nullptr;
     if (Tag* known = find_tag(thread, kind, text)) return known;
+    const SignalsBlocked blocked;
     if (thread.origin == ThreadOrigin::main) pin_to_entry(process, 0);
 
     Site* site = process.registry.tagged_site(kind, text);
@@ -122,14 +138,18 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     }
     NamedScope* handle = take_spare_scope(thread);
     if (handle == nullptr) return nullptr;
+    keep_order();
     handle->tag = &tag;
     handle->row = paused ? nullptr : tag.row;
     handle->sockets = nullptr;
     handle->later = nullptr;
     handle->earlier = thread.named_scopes;
     if (handle->earlier != nullptr) handle->earlier->later = handle;
-    tag.open = thread.named_scopes = handle;
-    if (paused) return handle;
+    keep_order();
+    thread.named_scopes = handle;
+    keep_order();
+    tag.open = handle;
+    if (paused) return settle(*handle);
 
     handle->scope.context = tag.context;
     thread.open_scope(handle->scope);
@@ -138,11 +158,12 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     if (process.plan.socket_counter_count != 0) [[unlikely]]
         start_sockets(thread, *handle, group);
     handle->meter.start(thread.instruments, group);
-    return handle;
+    return settle(*handle);
 }
 
 [[gnu::flatten]] EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept {
     EndedCall* ended = nullptr;
+    unsettle(handle);
     if (handle.row != nullptr) {
         const std::uint64_t duration = record_call(thread, handle);
         if (const Subscription wanted = subscribe(thread, *handle.tag->site); wanted.detail != Detail::none)
@@ -159,12 +180,34 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
 }
 
 void abandon_scope(Thread& thread, NamedScope& handle) noexcept {
+    unsettle(handle);
     if (handle.row != nullptr) thread.close_scope(handle.scope);
     if (handle.tag->splits_waits) thread.stop_splitting(handle.scope);
+    handle.tag->open = nullptr;
+    keep_order();
     (handle.later == nullptr ? thread.named_scopes : handle.later->earlier) = handle.earlier;
     if (handle.earlier != nullptr) handle.earlier->later = handle.later;
-    handle.tag->open = nullptr;
-    handle.earlier = std::exchange(thread.spare_scopes, &handle);
+    keep_order();
+    handle.earlier = thread.spare_scopes;
+    keep_order();
+    thread.spare_scopes = &handle;
+}
+
+void repair_scopes(Thread& thread) noexcept {
+    // The links that lead outwards and to earlier scopes are right at every instruction, so they give the others.
+    NamedScope* unsettled = nullptr;
+    for (NamedScope *handle = thread.named_scopes, *later = nullptr; handle != nullptr; handle = handle->earlier) {
+        handle->later = std::exchange(later, handle);
+        if (!handle->settled) unsettled = handle;
+    }
+    bool is_open = false;
+    for (Scope *scope = thread.innermost, *inner = nullptr; scope != nullptr; scope = scope->outer) {
+        scope->inner = std::exchange(inner, scope);
+        is_open = is_open || (unsettled != nullptr && scope == &unsettled->scope);
+    }
+    if (unsettled == nullptr) return;
+    if (!is_open) unsettled->row = nullptr;
+    abandon_scope(thread, *unsettled);
 }
 
 }  // namespace likwid_auto::core

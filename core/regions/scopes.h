@@ -43,6 +43,7 @@ struct NamedScope {
     SocketMeter* sockets = nullptr;
     NamedScope* earlier = nullptr;  // These two link the thread's open ones, in the order in which they began.
     NamedScope* later = nullptr;
+    bool settled = false;  // It is open, and neither in the middle of beginning nor of ending.
 };
 
 /// Null if the thread has not used that name. A `text` with a null data() stands for a null pointer.
@@ -63,5 +64,7 @@ struct NamedScope {
 [[nodiscard]] EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept;
 /// Closes it without recording a call. Its row stays flagged as open.
 void abandon_scope(Thread& thread, NamedScope& handle) noexcept;
+/// After one of these functions was cut short by a jump: drops the scope that it was working on, and keeps the others.
+void repair_scopes(Thread& thread) noexcept;
 
 }  // namespace likwid_auto::core

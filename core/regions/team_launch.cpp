@@ -37,6 +37,7 @@ Site* site_of(Process& process, const LaunchRequest& request, Key key) noexcept 
 
 [[gnu::noinline]] LaunchSlot* add_launch_slot(Thread& thread, const LaunchRequest& request, Key site_key,
                                               Key key) noexcept {
+    const SignalsBlocked blocked;
     Process& process = *thread.process;
     Site* site = site_of(process, request, site_key);
     const Context* context = process.context(site, thread.context(), in_team(thread));

@@ -5,6 +5,7 @@
 
 #include "core/link/messages.h"
 #include "core/loader/callers.h"
+#include "core/regions/jumps.h"
 #include "core/regions/life_record.h"
 #include "core/regions/pinning.h"
 #include "core/regions/scopes.h"
@@ -54,15 +55,17 @@ void end_life() noexcept {
         const Subscription wanted =
             life.open_row == nullptr ? Subscription{} : subscribe(thread, *life.scope.context->site);
         const std::lock_guard lock(thread.process->threads_mutex);
-        ended = record_life(thread, true, wanted);
+        ended = record_life(thread, LifeEnd::final, wanted);
     });
     if (ended != nullptr) deliver(*ended);
 }
 
 /// The destructor of the thread-exit key.
 void detach(void*) {
+    leave_interrupted_bookkeeping();  // A signal handler may have called pthread_exit, or the thread was cancelled.
     end_life();
     with_known_thread([](Thread& thread) {
+        const SignalsBlocked blocked;
         Process& process = *thread.process;
         while (thread.named_scopes != nullptr) abandon_scope(thread, *thread.named_scopes);
         abandon_teams(thread);
@@ -72,6 +75,8 @@ void detach(void*) {
         thread.next_free = process.free_threads;
         process.free_threads = &thread;
         this_thread = nullptr;
+        --process.measured_threads;
+        if (thread.origin != ThreadOrigin::runtime) --process.program_threads;
     });
 }
 
@@ -111,6 +116,7 @@ void open_counters(Thread& thread) noexcept {
     int error = thread.instruments.os.open(process.anchor, process.plan.fast_os_reads);
     if (error == 0) error = thread.instruments.counters.open(process.plan);
     if (error == 0) return;
+    if (is_sandboxed()) return process.report_sandbox();
     process.warn(Warning::counters_lost,
                  {"a thread's counters did not open (", describe_error(error), "), so its events are n/a",
                   error == EMFILE ? "; raise the limit on open files (ulimit -n)" : ""});
@@ -125,6 +131,7 @@ Thread* equip_thread(Process& process, ThreadOrigin origin, RowSet* row_set) noe
     }
     pthread_once(&exit_key_once, [] { exit_key_made = pthread_key_create(&exit_key, detach) == 0; });
     if (exit_key_made) pthread_setspecific(exit_key, thread);
+    ++process.measured_threads;
     thread->origin = origin;
     thread->row_set = row_set;
     thread->id = thread_id();
@@ -154,16 +161,19 @@ Site* site_of_routine(Registry& registry, const void* routine) noexcept {
 /// `LD_PRELOAD=... mpirun app` is meant for the ranks. The launcher's own threads would add a file and a message.
 bool is_job_launcher() noexcept {
     using namespace std::string_view_literals;
-    static constexpr std::array launchers{"mpirun"sv, "mpiexec"sv,         "orterun"sv,
-                                          "orted"sv,  "prterun"sv,         "prte"sv,
-                                          "prted"sv,  "hydra_pmi_proxy"sv, "hydra_bstrap_proxy"sv,
-                                          "srun"sv,   "salloc"sv,          "sbatch"sv};
+    static constexpr std::array launchers{"mpirun"sv,     "mpiexec"sv,         "orterun"sv,
+                                          "orted"sv,      "prterun"sv,         "prte"sv,
+                                          "prted"sv,      "hydra_pmi_proxy"sv, "hydra_bstrap_proxy"sv,
+                                          "srun"sv,       "salloc"sv,          "sbatch"sv,
+                                          "mpirun_rsh"sv, "mpispawn"sv,        "flux"sv,
+                                          "flux-shell"sv, "flux-broker"sv};
     const std::string_view name = program_invocation_short_name;
     const std::string_view stem(name.data(), std::min(name.size(), name.find('.')));  // As in mpirun.openmpi.
     return std::ranges::find(launchers, stem) != launchers.end();
 }
 
 ThreadCreation* prepare_creation(Thread& creator, ThreadStart start, bool has_own_mask) noexcept {
+    const SignalsBlocked blocked;
     Process& process = *creator.process;
     const Module* module = find_module(start.routine);
     if (module != nullptr && module->is_strict_sanitizer) {
@@ -186,6 +196,7 @@ ThreadCreation* prepare_creation(Thread& creator, ThreadStart start, bool has_ow
     creation->context = context;
     creation->users = 2;
     if (!of_runtime) {
+        ++process.program_threads;
         creation->row_set = process.row_sets.for_user_thread();
         creation->list_entry = has_own_mask ? 0 : next_list_entry(process);
         // While the new thread opens a counter, it briefly holds the lowest free descriptor, which the creator may
@@ -201,6 +212,8 @@ ThreadCreation* prepare_creation(Thread& creator, ThreadStart start, bool has_ow
 }  // namespace
 
 Thread* adopt_thread(Process& process) noexcept {
+    const SignalsBlocked blocked;
+    ++process.program_threads;
     const bool is_main = thread_id() == process.pid;
     std::unique_lock lock(process.threads_mutex);
     RowSet* row_set = is_main ? process.row_sets.for_team_member(0) : process.row_sets.for_user_thread();
@@ -229,6 +242,7 @@ void thread_created(ThreadCreation* creation, bool succeeded) noexcept {
             const std::lock_guard lock(process.threads_mutex);
             process.row_sets.release(creation->row_set, false);
             --creation->users;
+            if (creation->origin != ThreadOrigin::runtime) --process.program_threads;
         }
         release_creation(*creation);
     });
@@ -237,6 +251,7 @@ void thread_created(ThreadCreation* creation, bool succeeded) noexcept {
 ThreadStart thread_started(ThreadCreation* creation) noexcept {
     const ThreadStart start = creation->start;
     bookkeep([&] {
+        const SignalsBlocked blocked;
         if (creation->list_entry != 0) pin_to_entry(*creation->process, creation->list_entry);
         Thread* thread = equip_thread(*creation->process, creation->origin, creation->row_set);
         if (creation->awaited) {
@@ -255,16 +270,6 @@ bool choose_row_set(Thread& thread, std::uint32_t team_number) noexcept {
     pool.release(thread.row_set, true);
     thread.row_set = team_number != 0 ? pool.for_team_member(team_number) : pool.for_runtime_thread();
     return thread.row_set != nullptr;
-}
-
-void record_all_lives(Process& process) noexcept {
-    const std::lock_guard lock(process.threads_mutex);
-    for (Thread* thread = process.created_threads; thread != nullptr; thread = thread->next_created) {
-        record_life(*thread, thread == this_thread);
-    }
-    for (SocketMeter* meter : process.program_sockets) {
-        if (meter != nullptr) meter->stop();
-    }
 }
 
 void close_inherited_counters(Process& parent) noexcept {

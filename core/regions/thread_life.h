@@ -27,9 +27,6 @@ void thread_created(ThreadCreation* creation, bool succeeded) noexcept;
 /// Makes a runtime's thread write to the rows of an OpenMP thread number, or of its own if that is 0.
 [[nodiscard]] bool choose_row_set(Thread& thread, std::uint32_t team_number) noexcept;
 
-/// At exit: ends the lives of all threads, the running ones too.
-void record_all_lives(Process& process) noexcept;
-
 /// In a forked child.
 void close_inherited_counters(Process& parent) noexcept;
 

@@ -40,6 +40,7 @@ GpuPlugin* load_gpu_plugin(Process& process) noexcept {
     };
     if (gpu_plugin_loaded)
         return refuse("this process was forked after a GPU marker, and CUDA does not survive a fork");
+    if (is_sandboxed()) return refuse("the program has installed a seccomp filter");
     if (!process.collector.answers()) return refuse("they need the collector, which is not running");
     auto* path = create<PathBuffer>();
     if (path == nullptr) return refuse("there is no memory");
@@ -75,6 +76,7 @@ int with_gpus(Step&& step) noexcept {
     int result = marker_error;
     with_thread([&](Thread& thread) {
         const CancellationHeld held;
+        const SignalsBlocked blocked;  // The plug-in has locks of its own.
         Process& process = *thread.process;
         if (!process.gpus_tried) [[unlikely]]
             open_gpus(process);

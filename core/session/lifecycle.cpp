@@ -10,20 +10,23 @@
 #include "core/link/collector_spawn.h"
 #include "core/link/messages.h"
 #include "core/link/startup.h"
+#include "core/record/flag.h"
 #include "core/record/launcher_protocol.h"
 #include "core/regions/markers.h"
 #include "core/regions/pinning.h"
 #include "core/regions/thread_life.h"
+#include "core/session/endings.h"
 #include "core/session/rescue.h"
-#include "core/session/results.h"
 
 namespace likwid_auto::core {
 namespace {
 
 constinit Mutex start_mutex;
-constinit bool start_failed = false;
+constinit std::atomic<bool> start_failed{false};
 constinit pthread_once_t handlers_installed = PTHREAD_ONCE_INIT;
 constinit Process* last_process = nullptr;  // Survives a fork, so that the child can close the parent's descriptors.
+constinit std::atomic<pid_t> own_pid{0};    // The process that this state belongs to.
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool fork_pending = false;
 
 bool is_launcher_command() noexcept {
     const char* pid = std::getenv(run_pid_variable);
@@ -33,37 +36,18 @@ bool is_launcher_command() noexcept {
 
 bool strict_in_environment() noexcept {
     const char* value = std::getenv("LIKWID_AUTO_STRICT");
-    return value != nullptr && *value != '\0' && *value != '0';
+    return value != nullptr && parse_flag(value).value_or(false);
 }
 
-/// Null after the last write, and in a child of vfork, which shares our memory but is not the process that we measure.
-Process* unfinished_process() noexcept {
-    Process* process = running_process();
-    return process == nullptr || process->pid != getpid() || process->finished ? nullptr : process;
-}
-
-/// Registered before the C library registers the loader's clean-up, and so run after every destructor.
-void finish(int, void*) {
-    Process* process = unfinished_process();
-    if (process == nullptr || process->finished.exchange(true)) return;
-    // After exit() in a signal handler that interrupted us, this thread may hold one of our locks.
-    if (in_profiler) return;
-    bookkeep([&] {
-        record_all_lives(*process);
-        write_files(*process, Stage::exited);
-    });
-}
-
-void keep_stderr_for_exit(int, void*) {
-    bookkeep([] { keep_stderr(true); });
-}
-
-void enter_child() {
+/// Lets go of the parent's state, without taking any of its locks.
+void enter_child() noexcept {
     const int application_errno = errno;
+    fork_pending = false;
+    own_pid = getpid();
     process_location.load()->store(nullptr);
     new (&start_mutex) Mutex();
     start_failed = false;
-    reset_allocator_after_fork();
+    forget_permits();
     unpin();
     release_stderr();
     restart_after_fork(last_process == nullptr ? 0 : last_process->run);
@@ -74,8 +58,18 @@ void enter_child() {
 }
 
 void install_handlers() {
-    on_exit(finish, nullptr);
-    pthread_atfork(note_whether_reaper, nullptr, enter_child);
+    own_pid = getpid();
+    // Registered before the C library registers the loader's clean-up, and so run after every destructor.
+    on_exit([](int, void*) { exit_ends(); }, nullptr);
+    const auto before_fork = [] {
+        note_whether_reaper();
+        fork_pending = true;
+    };
+    const auto in_parent = [] { fork_pending = false; };
+    const auto in_child = [] {
+        if (fork_pending) enter_child();
+    };
+    pthread_atfork(before_fork, in_parent, in_child);
 }
 
 bool prepare_process_location() noexcept {
@@ -83,7 +77,7 @@ bool prepare_process_location() noexcept {
     const auto bytes = static_cast<std::size_t>(getpagesize());
     void* page = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (page == MAP_FAILED) return false;
-    madvise(page, bytes, MADV_WIPEONFORK);
+    system_call(SYS_madvise, page, bytes, MADV_WIPEONFORK);
     process_location = new (page) std::atomic<Process*>(nullptr);
     return true;
 }
@@ -109,6 +103,7 @@ void describe_process(Process& process) noexcept {
     info.anchor = process.anchor;
     info.allowed = startup().allowed;
     info.directory = startup().directory;
+    raw_readlink("/proc/self/exe", info.executable);
 }
 
 /// Gets a record and a plan, with the collector if it starts and without if not.
@@ -123,7 +118,10 @@ bool make_record_and_plan(Process& process) noexcept {
         plan_without_collector(process, error);
         return true;
     }
-    if (mailbox.refuse_to_run) _exit(2);
+    if (mailbox.refuse_to_run) {
+        if (mute_messages(false)) print_lines(mailbox.message.data());
+        _exit(2);
+    }
     process.plan = process.record.plan();
     process.run = mailbox.run;
     process.quiet = mailbox.quiet;
@@ -171,17 +169,16 @@ void begin_measuring(Process& process) noexcept {
 Process* make_process() noexcept {
     const ThreadUsage usage = ThreadUsage::now();
     const bool started_on_this_thread = startup().thread == thread_id();
-    pthread_once(&handlers_installed, install_handlers);
     auto* process = prepare_process_location() ? create<Process>() : nullptr;
     if (process == nullptr) return nullptr;
 
-    ticks_from_cpu = cpu_has_steady_counter();
+    choose_tick_source();
+    forget_unloaded_modules();  // The parent may have forked in the middle of a dlclose.
     process->anchor = ClockAnchor::now();
     process->pid = getpid();
     process->launcher_command = is_launcher_command();
     if (started_on_this_thread) process->main_usage = usage.since(startup().usage);
     keep_stderr(false);
-    on_exit(keep_stderr_for_exit, nullptr);
     populate_own_image();
     if (!make_record_and_plan(*process)) return nullptr;
     begin_measuring(*process);
@@ -191,9 +188,13 @@ Process* make_process() noexcept {
 /// The running process's state, made on the first call. Null if there is no memory for it.
 Process* start_process() noexcept {
     if (Process* process = running_process()) return process;
+    if (start_failed && is_sandboxed()) return nullptr;
+    pthread_once(&handlers_installed, install_handlers);
+    // Our fork handler has not run in a child of a raw clone, nor while a library's earlier handler starts a thread.
+    if (own_pid != getpid()) enter_child();
     const std::lock_guard lock(start_mutex);
     if (running_process() != nullptr || start_failed) return running_process();
-    last_process = make_process();
+    last_process = is_sandboxed() ? nullptr : make_process();
     start_failed = last_process == nullptr;
     if (start_failed) {
         print_message(compose({"there is no memory to measure with (see ulimit -v); the program runs unmeasured"}));
@@ -218,20 +219,14 @@ Thread* attach_thread() noexcept {
     return process == nullptr ? nullptr : adopt_thread(*process);
 }
 
-void before_exec() noexcept {
-    Process* process = unfinished_process();
-    if (process == nullptr) return;
-    bookkeep([&] { write_files(*process, Stage::executing); });
+Process* unfinished_process() noexcept {
+    Process* process = running_process();
+    return process == nullptr || process->finished || process->pid != getpid() ? nullptr : process;
 }
 
-void after_failed_exec() noexcept {
-    if (Process* process = unfinished_process()) process->record.header().mailbox.stage = Stage::running;
-}
-
-void before_quitting() noexcept {
-    Process* process = unfinished_process();
-    if (process == nullptr || process->finished.exchange(true)) return;
-    bookkeep([&] { write_files(*process, Stage::quitting); });
+bool may_be_vfork_child() noexcept {
+    const bool wiped_by_fork = process_location != &no_process && running_process() == nullptr;
+    return own_pid != 0 && own_pid != getpid() && !wiped_by_fork;
 }
 
 }  // namespace likwid_auto::core

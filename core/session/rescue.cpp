@@ -3,12 +3,12 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <utility>
 
+#include "core/base/hidden_child.h"
 #include "core/link/messages.h"
 #include "core/record/output_name.h"
 #include "core/session/rescue_rows.h"
@@ -22,6 +22,7 @@ struct Rescue {
     TextBuffer<16384> pending;
     int fd = -1;
     int error = 0;
+    bool announced = false;
     bool holds_empty_file = false;  // We made an empty file at `path` to reserve the name.
 
     void flush() noexcept {
@@ -58,7 +59,7 @@ void choose_path(const Process& process, Rescue& rescue) noexcept {
     const char* setting = std::getenv("LIKWID_FILEPATH");
     const std::string_view pattern = setting == nullptr || *setting == '\0' ? default_output : setting;
     utsname names{};
-    uname(&names);
+    system_call(SYS_uname, &names);
     if (!pattern.starts_with('/')) path << startup().directory.data() << '/';
     expand_output_name(pattern, {program_invocation_short_name, names.nodename, process.pid, -1, {}}, path);
     claim_free_name(rescue, process.pid);
@@ -78,17 +79,20 @@ int write_file(Process& process, Rescue& rescue, const char* path) noexcept {
     if (!write_record_as_marker_file(process, MarkerFileWriter(sink, &rescue))) rescue.error = ENOMEM;
     rescue.flush();
     raw_close(rescue.fd);
-    if (rescue.error == 0 && std::rename(rescue.temporary.c_str(), path) != 0) rescue.error = errno;
-    if (rescue.error != 0) unlink(rescue.temporary.c_str());
+    if (rescue.error == 0 && system_call(SYS_renameat, AT_FDCWD, rescue.temporary.c_str(), AT_FDCWD, path) != 0)
+        rescue.error = errno;
+    if (rescue.error != 0) raw_unlink(rescue.temporary.c_str());
     return rescue.error;
 }
 
 std::string_view why_no_collector(int error) noexcept {
-    rlimit memory{};
     if (error == EFBIG) return "the limit on file size is too low; see ulimit -f";
     if (error == EAGAIN) return "the limit on processes is too low; see ulimit -u";
+    if (error == EPERM && children_enter_pid_namespace())
+        return "the program's next child starts in a new pid namespace";
+    if (error == EPERM) return "a seccomp filter or security module forbids a system call that it needs";
     if (error != ECHILD) return describe_error(error);
-    return getrlimit(RLIMIT_AS, &memory) == 0 && memory.rlim_cur != RLIM_INFINITY
+    return resource_limit(RLIMIT_AS).rlim_cur != RLIM_INFINITY
                ? "it ended at once, perhaps for want of memory; see ulimit -v, or run it by hand"
                : "it ended at once; run it by hand to see why";
 }
@@ -118,10 +122,10 @@ int write_without_collector(Process& process, Stage stage, std::string_view snap
 
     if (rescue.path.view().empty()) choose_path(process, rescue);
     const int error = write_file(process, rescue, rescue.path.c_str());
-    if (std::exchange(rescue.holds_empty_file, false) && error != 0) unlink(rescue.path.c_str());
+    if (std::exchange(rescue.holds_empty_file, false) && error != 0) raw_unlink(rescue.path.c_str());
     if (error != 0) {
         print_message(compose({"cannot write ", rescue.path.view(), ": ", describe_error(error)}));
-    } else if (stage != Stage::running) {
+    } else if (stage != Stage::running && !std::exchange(rescue.announced, stage != Stage::executing)) {
         const bool had_collector = process.record.header().mailbox.output_known != 0;
         print_message(
             compose({had_collector ? "the collector died or is stuck, so its last checkpoint stands; " : "", "wrote ",

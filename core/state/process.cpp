@@ -4,10 +4,13 @@
 
 namespace likwid_auto::core {
 
-void Process::warn(Warning kind, std::initializer_list<std::string_view> parts) noexcept {
+bool Process::first_of_its_kind(Warning kind) noexcept {
     const std::uint32_t bit = 1U << static_cast<unsigned>(kind);
-    if (has_warned(kind) || (warnings_given.fetch_or(bit) & bit) != 0) return;
-    tell(parts);
+    return !has_warned(kind) && (warnings_given.fetch_or(bit) & bit) == 0;
+}
+
+void Process::warn(Warning kind, std::initializer_list<std::string_view> parts) noexcept {
+    if (first_of_its_kind(kind)) tell(parts);
 }
 
 void Process::tell(std::initializer_list<std::string_view> parts) noexcept {
@@ -19,6 +22,16 @@ void Process::tell(std::initializer_list<std::string_view> parts) noexcept {
 void Process::report_no_room() noexcept {
     warn(Warning::no_room, {"the limit of 1,000,000 regions, or of memory or file size (see ulimit -v and -f), is "
                             "reached; regions and threads that are new from here on are not measured"});
+}
+
+void Process::report_sandbox() noexcept {
+    constexpr std::string_view text =
+        "the program confines itself with seccomp, so from then on only calls and times are measured: events are n/a "
+        "or "
+        "estimates, nothing is pinned, forked children are not measured, and no more messages are printed";
+    if (has_regions) return warn(Warning::sandboxed, {text});
+    // A process that never runs a region says nothing.
+    if (first_of_its_kind(Warning::sandboxed)) record.append_note(text);
 }
 
 const Context* Process::context(Site* site, const Context* parent, bool in_team) noexcept {

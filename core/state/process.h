@@ -23,6 +23,7 @@ struct Thread;
 enum class Warning : std::uint8_t {
     no_room,
     counters_lost,
+    sandboxed,
     pinning_failed,
     no_collector,
     no_ompt,
@@ -57,7 +58,15 @@ struct Process {
     std::atomic<std::uint8_t> marker_group{0};
     std::atomic<bool> groups_switched_by_hand{false};
     std::atomic<bool> has_regions{false};
+    std::atomic<bool> has_changed_user{false};
+    std::atomic<bool> exiting{false};
     std::atomic<bool> finished{false};
+
+    // For core/session/endings.h.
+    alignas(64) std::atomic<int> program_threads{0};  // Those that are starting or alive, and not an OpenMP runtime's.
+    std::atomic<std::uint32_t> measured_threads{0};   // All that have a Thread.
+    std::atomic<bool> has_unseen_threads{false};
+    std::atomic<std::uint64_t> written_at_exit_ns{0};  // When the files were written ahead of the destructors, if so.
 
     alignas(64) Mutex threads_mutex;  // Guards the rest of this paragraph, and the recording of a life.
     Thread* created_threads = nullptr;
@@ -90,8 +99,12 @@ struct Process {
         return (warnings_given.load(std::memory_order_relaxed) >> static_cast<unsigned>(kind) & 1) != 0;
     }
     void report_no_room() noexcept;
+    void report_sandbox() noexcept;
     /// Registry::context(), which also wakes the collector to name a new site, and warns if there is no room.
     [[nodiscard]] const Context* context(Site* site, const Context* parent, bool in_team) noexcept;
+
+private:
+    [[nodiscard]] bool first_of_its_kind(Warning kind) noexcept;
 };
 
 /// Points into a page that the kernel clears in a child, even one made by a raw fork that runs no handlers.

@@ -13,6 +13,7 @@ const Meter* Thread::pmu_holder() const noexcept {
 
 RowSlot* Thread::add_row_slot(Key key, const Context* of, std::uint8_t group, std::uint32_t number,
                               std::uint32_t team_size) noexcept {
+    const SignalsBlocked blocked;
     const bool by_creation = team_size == 0 && row_set->by_creation;
     const RowKey row_key{of->number, number, team_size, instruments.counter_counts[group], group, by_creation};
     auto* row = process->record.append_row<ThreadRow>(EntryType::thread_row, row_key);

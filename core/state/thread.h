@@ -32,6 +32,10 @@ struct Life {
     OsSample os;
     ThreadRow* open_row = nullptr;
     std::atomic<bool> unrecorded{false};
+    // What a provisional end has recorded: the span up to that moment, and each group's rows in the program and region.
+    std::uint64_t span = 0;
+    std::uint64_t span_until = 0;
+    std::array<std::array<ThreadRow*, 2>, max_groups> provisional_rows{};
 };
 
 /// Pooled: when a thread ends, a later one gets the object.
@@ -65,6 +69,7 @@ struct Thread {
         scope.outer = innermost;
         scope.inner = nullptr;
         if (innermost != nullptr) innermost->inner = &scope;
+        keep_order();
         innermost = &scope;
     }
 
@@ -78,7 +83,9 @@ struct Thread {
 
     void start_splitting(Scope& scope) noexcept {
         stop_splitting(scope);  // If a runtime skipped an event it may be listed still, and twice would make a loop.
-        scope.next_splitting = std::exchange(splitting, &scope);
+        scope.next_splitting = splitting;
+        keep_order();
+        splitting = &scope;
     }
 
     void stop_splitting(Scope& scope) noexcept {
@@ -113,11 +120,16 @@ private:
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* this_thread = nullptr;
+using ResumeThread = Thread*() noexcept;
+/// Set while this_thread is null only because it awaits a repair: see core/regions/jumps.h.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local ResumeThread* resume_thread = nullptr;
 
 /// Null if this thread has not been measured yet. What a forked child inherits does not count.
 [[nodiscard]] inline Thread* known_thread() noexcept {
     Thread* thread = this_thread;
-    return thread != nullptr && thread->process == running_process() ? thread : nullptr;
+    if (thread == nullptr) [[unlikely]]
+        return resume_thread == nullptr ? nullptr : resume_thread();
+    return thread->process == running_process() ? thread : nullptr;
 }
 
 /// Starts measuring the process and the thread, as far as needed. Null if that cannot be done.

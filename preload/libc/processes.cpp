@@ -1,4 +1,4 @@
-// New programs get the mask that the process was given, and neither exec nor _exit loses our results.
+// New programs get the mask that the process was given, and exec does not lose our results.
 // The C library's functions call one another directly, so each needs a hook of its own.
 #include <alloca.h>
 
@@ -6,7 +6,7 @@
 
 #include "core/base/export.h"
 #include "core/regions/pinning.h"
-#include "core/session/lifecycle.h"
+#include "core/session/endings.h"
 #include "preload/libc/real.h"
 
 namespace likwid_auto::preload {
@@ -99,14 +99,6 @@ LIKWID_AUTO_EXPORT int execveat(int directory, const char* path, char* const* ar
 EXEC_LIST_HOOK(execl, execve, false)
 EXEC_LIST_HOOK(execle, execve, true)
 EXEC_LIST_HOOK(execlp, execvpe, false)
-
-LIKWID_AUTO_EXPORT void _exit(int status) {
-    core::before_quitting();
-    real::_exit(status);
-    __builtin_unreachable();
-}
-
-LIKWID_AUTO_EXPORT void _Exit(int status) noexcept { _exit(status); }
 
 }  // extern "C"
 

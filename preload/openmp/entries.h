@@ -33,7 +33,7 @@
 
 #define LIKWID_AUTO_OPENMP_ENTRIES(X) \
     X(omp_get_thread_num) X(omp_get_num_threads) X(omp_get_max_threads) X(omp_get_max_threads_) \
-    X(omp_set_num_threads) X(omp_set_num_threads_) X(omp_set_num_threads_8_) \
+    X(omp_set_num_threads) X(omp_set_num_threads_) X(omp_set_num_threads_8_) X(ompc_set_num_threads) \
     X(GOMP_parallel) X(GOMP_parallel_sections) X(GOMP_parallel_reductions) X(GOMP_teams_reg) \
     LIKWID_AUTO_CHUNKED_LOOPS(X) LIKWID_AUTO_RUNTIME_LOOPS(X) \
     X(GOMP_parallel_start) X(GOMP_parallel_sections_start) X(GOMP_parallel_loop_runtime_start) X(GOMP_parallel_end) \

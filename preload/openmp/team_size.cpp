@@ -32,6 +32,7 @@ void set_num_threads(Entry entry, const void* caller, Count count) {
 GETTER(omp_get_max_threads)
 GETTER(omp_get_max_threads_)
 SETTER(omp_set_num_threads, int)
+SETTER(ompc_set_num_threads, int)  // What Intel's classic compiler calls instead.
 SETTER(omp_set_num_threads_, const void*)
 SETTER(omp_set_num_threads_8_, const void*)
 

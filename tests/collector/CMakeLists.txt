@@ -1,6 +1,5 @@
-# Links with a clock that tests can set: see fake_clock.h.
 likwid_auto_library(made_record fake_clock.cpp made_record.cpp)
-target_link_libraries(made_record PUBLIC likwid_auto_collecting -Wl,--wrap=clock_gettime)
+target_link_libraries(made_record PUBLIC likwid_auto_collecting)
 target_compile_options(made_record PRIVATE -O0)
 
 likwid_auto_test(collector_test LABEL unit LIBRARIES made_record SOURCES record_reader_test.cpp regions_test.cpp)

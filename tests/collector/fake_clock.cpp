@@ -6,20 +6,19 @@
 
 namespace {
 
-std::atomic<std::uint64_t> fake_ns{0};  // 0 until a test sets the clock.
+std::atomic<std::uint64_t> fake_ns{0};
 
-}  // namespace
-
-extern "C" int __real_clock_gettime(clockid_t clock, timespec* now);
-
-extern "C" int __wrap_clock_gettime(clockid_t clock, timespec* now) {
+int read_fake_clock(clockid_t clock, timespec* now) {
     const std::uint64_t ns = fake_ns;
-    if (clock != CLOCK_MONOTONIC || ns == 0) return __real_clock_gettime(clock, now);
+    if (clock != CLOCK_MONOTONIC || ns == 0) return clock_gettime(clock, now);
     *now = {static_cast<time_t>(ns / 1'000'000'000), static_cast<long>(ns % 1'000'000'000)};
     return 0;
 }
 
+}  // namespace
+
 void likwid_auto::test::set_clock(std::uint64_t ns) {
     core::ticks_from_cpu = false;
+    core::read_clock = read_fake_clock;
     fake_ns = ns;
 }

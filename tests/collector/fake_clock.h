@@ -1,4 +1,4 @@
-// A monotonic clock that stands still until a test moves it. The linker sends the product's clock_gettime calls here.
+// A monotonic clock that stands still until a test moves it.
 #pragma once
 
 #include <cstdint>

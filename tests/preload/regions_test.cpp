@@ -230,9 +230,10 @@ TEST(Library, NeedsGlibcAloneAndShowsOnlyItsHooks) {
                                 "'^(GOMP_|omp_|__kmpc_|likwid_|nvmon_marker|execveat$)' | LC_ALL=C sort | xargs",
                                 library});
     EXPECT_EQ(others.out,
-              "_Exit __asan_default_options _exit dlclose execl execle execlp execv execve execvp execvpe fexecve "
-              "ompt_start_tool popen posix_spawn posix_spawnp pthread_create pthread_getaffinity_np sched_getaffinity "
-              "system thrd_create\n");
+              "_Exit __asan_default_options __libc_start_main __longjmp_chk _exit _longjmp dlclose execl execle execlp "
+              "execv execve execvp execvpe exit fexecve longjmp ompc_set_num_threads ompt_start_tool popen posix_spawn "
+              "posix_spawnp prctl pthread_create pthread_getaffinity_np sched_getaffinity setcontext setresuid "
+              "setreuid setuid siglongjmp syscall system thrd_create\n");
 }
 
 }  // namespace

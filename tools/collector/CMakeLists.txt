@@ -1,5 +1,5 @@
 likwid_auto_library(likwid_auto_collecting */*.cpp)
-target_link_libraries(likwid_auto_collecting PUBLIC likwid_auto_config PkgConfig::libdw Threads::Threads)
+target_link_libraries(likwid_auto_collecting PUBLIC likwid_auto_config PkgConfig::libdw PkgConfig::zlib Threads::Threads)
 
 add_executable(likwid-auto-collector main.cpp)
 # Every measured process waits for the collector to load, and binding the C++ libraries' symbols is a quarter of that.

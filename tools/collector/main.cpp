@@ -21,7 +21,7 @@ int detach() {
     const int null = open("/dev/null", O_RDWR);
     for (int fd = 0; fd <= STDERR_FILENO; ++fd) dup2(null, fd);
     core::close_descriptors_from(core::collector_record_fd + 1);
-    setsid();
+    core::system_call(SYS_setsid);
     static_assert(core::collector_record_fd == 3);
     const int own = open("/proc/self/fd/3", O_RDWR | O_CLOEXEC);
     if (own < 0) return core::collector_record_fd;  // Without /proc we have to poll for the application's end.

@@ -36,24 +36,32 @@ Stamps stamps_of(const Paths& files) {
     return stamps;
 }
 
+/// A process that is killed together with its collector changes no file.
+bool any_has_died(const std::vector<Source>& running) {
+    return std::ranges::any_of(running, [](const Source& source) {
+        return profile::liveness(source.process, source.token, source.path) != profile::Liveness::live;
+    });
+}
+
 }  // namespace
 
 void watch(const Paths& paths, const Options& options, double interval_s,
            const std::function<void(const Report&)>& show) {
     constexpr int tries = 3;  // A shared file system can fail a read while the file is being replaced.
     Stamps shown;
-    bool running = true;
+    std::vector<Source> running;
     bool announced = false;
     for (int failures = 0;; std::this_thread::sleep_for(std::chrono::duration<double>(interval_s))) {
         try {
             Stamps stamps = stamps_of(find_results(paths));
-            if (stamps == shown && !running) return;
-            if (stamps == shown) continue;
+            if (stamps == shown && running.empty()) return;
+            if (stamps == shown && !any_has_died(running)) continue;
             const Report report = load_report(paths, options);
             show(report);
-            running = report.running;
+            running = report.sources;
+            std::erase_if(running, [](const Source& source) { return !source.process.running; });
             // A marker file can appear a moment before its profile, so after a plain one, poll once more.
-            if (!running && std::ranges::none_of(report.sources, &Source::plain)) return;
+            if (running.empty() && std::ranges::none_of(report.sources, &Source::plain)) return;
             shown = std::move(stamps);
             failures = 0;
         } catch (const NoResults& nothing) {

@@ -5,6 +5,7 @@
 
 #include "config/machine/topology.h"
 #include "tools/run/cli/messages.h"
+#include "tools/run/inspect/context.h"
 #include "tools/run/inspect/counter_commands.h"
 #include "tools/run/inspect/topology_text.h"
 #include "tools/run/launch/launch.h"
@@ -18,8 +19,15 @@ int answer(std::string_view text) {
     return 0;
 }
 
+bool depends_on_settings(Action action) {
+    return action == Action::check || action == Action::groups || action == Action::group_help ||
+           action == Action::explain;
+}
+
 int perform(const Request& request) {
     export_flags(request);
+    // An answer that leaves out the file which the user asked about would be a wrong one.
+    if (depends_on_settings(request.action) && say_settings_problems() && request.settings_file) return bad_usage;
     switch (request.action) {
         case Action::help: return answer(usage());
         case Action::version: return answer("likwid-auto " LIKWID_AUTO_VERSION "\n");

@@ -85,7 +85,7 @@ bool Application::must_keep(std::string_view other_token, std::uint64_t written_
     // daemon's parent. A time in the future comes from another machine's clock, and proves nothing.
     if (written_ns > run_start_ns_ && written_ns <= core::clock_ns(CLOCK_REALTIME)) return true;
     const int pid = parse_number<int>(parts[1]).value_or(0);
-    return core::ProcessStatus::of(pid).alive && parts[2] == fmt::format("{:x}", process_identity(pid));
+    return core::ProcessStatus::of(pid).threads != 0 && parts[2] == fmt::format("{:x}", process_identity(pid));
 }
 
 }  // namespace likwid_auto::collector

@@ -29,7 +29,7 @@ std::string text_of(const Entry& copy, const char* start, core::EntryHeader head
 bool at_most(std::uint64_t bound, std::initializer_list<std::uint64_t> values) { return std::max(values) <= bound; }
 
 /// No call takes less than a tick, and one writer cannot have spent more time than has passed. `bound` allows for the
-/// governor's weights and for recursion.
+/// governor's weights.
 bool plausible(const core::ThreadTotals& totals, std::uint64_t bound) {
     return at_most(bound, {totals.calls, std::ranges::max(totals.ticks), totals.span, totals.overhead, totals.last_span,
                            totals.cpu_ns, totals.page_faults, totals.context_switches, totals.migrations,
@@ -67,7 +67,7 @@ RecordReader::RecordReader(int fd) : fd_(fd) {
     header_ = static_cast<core::Header*>(mapping);
     if (header_->layout != core::Header::this_layout) throw std::runtime_error("the record is from another build");
     info_ = header_->info;
-    info_.directory.back() = '\0';
+    info_.directory.back() = info_.executable.back() = '\0';
 }
 
 RecordReader::~RecordReader() {
@@ -179,9 +179,14 @@ void RecordReader::update_rows(std::vector<RowCopy<Totals>>& rows) {
         const auto& row = *reinterpret_cast<const core::Row<Totals>*>(view_ + copy.offset);
         Totals totals;
         counters.resize(copy.counters.size());
+        copy_.changes += row.version;  // Before the totals, so that it never claims a call that they lack.
         bool whole = false;
         for (int attempt = 0; !whole && attempt < attempts; ++attempt) whole = row.read(totals, counters);
         if (!whole) continue;
+        // Each level of a recursion counts the time of all below it. Nothing but its calls is ever reported.
+        if constexpr (!std::is_same_v<Totals, core::GpuTotals>) {
+            if (copy_.contexts[copy.key.context - 1].recursive != 0) totals = {.calls = totals.calls, .extremes = {}};
+        }
         copy.damaged = copy.damaged || row.key != copy.key || !plausible(totals, bound) ||
                        !std::ranges::all_of(counters, plausible_counter);
         copy_.damaged = copy_.damaged || copy.damaged;
@@ -195,6 +200,7 @@ void RecordReader::update_rows(std::vector<RowCopy<Totals>>& rows) {
 
 void RecordReader::read_rows() {
     read_new_entries();
+    copy_.changes = next_offset_;
     update_rows(copy_.thread_rows);
     update_rows(copy_.launch_rows);
     update_rows(copy_.socket_rows);

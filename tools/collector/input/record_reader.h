@@ -47,6 +47,7 @@ struct RecordCopy {
     std::vector<RecordedGpuText> gpu_texts;          // Not empty once the program has called a GPU marker.
     std::vector<RowCopy<core::GpuTotals>> gpu_rows;  // Their keys are checked where they are used.
     std::uint64_t paused_ns = 0;
+    std::uint64_t changes = 0;  // Stays the same for as long as the application writes nothing.
     bool damaged = false;
 };
 

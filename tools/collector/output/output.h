@@ -5,7 +5,8 @@
 #include <string>
 
 #include "config/plan/planner.h"
-#include "tools/collector/input/application.h"
+#include "profile/liveness.h"
+#include "tools/collector/input/rights.h"
 
 namespace likwid_auto::collector {
 
@@ -21,9 +22,22 @@ public:
     /// The marker file. Empty until the first write has settled its suffix.
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-    /// These throw InputError.
-    void write(const profile::Profile& profile);
-    void write_copy(const profile::Profile& profile, const std::filesystem::path& path, bool of_gpus = false) const;
+    /// Tells the launcher whether we are at work, so that it waits for us.
+    void show_busy(bool busy) const;
+    /// Notes the application's root directory, while we may still look at it.
+    void look_at_root() { (void)rights_.sees_our_files(); }
+
+    /// Whether the application has given up privileges since follow_application().
+    [[nodiscard]] bool rights_have_changed() { return rights_changed_ = rights_.refresh() || rights_changed_; }
+
+    // The rest throw InputError. All but the launcher's files are written with the application's credentials.
+
+    /// Call it before writing. Returns a message if the application has lost the right to write where it did.
+    [[nodiscard]] std::string follow_application();
+    /// Fills in the profile's `writer`.
+    void write(profile::Profile& profile);
+    /// Returns 0, or as an errno value why no file can be made there: EXDEV if the path is not one of our files'.
+    [[nodiscard]] int write_copy(profile::Profile profile, const std::filesystem::path& path, bool of_gpus);
     /// After write(), if GPUs are measured. An empty `pattern` stands for LIKWID's name, beside the marker file.
     /// Returns a message if the name cannot be used, the first time.
     [[nodiscard]] std::string write_gpu_file(const profile::Profile& profile, std::string_view pattern);
@@ -32,12 +46,19 @@ public:
 
 private:
     [[nodiscard]] std::filesystem::path expand(std::string_view pattern) const;
-    [[nodiscard]] std::filesystem::path free_name(const std::filesystem::path& wanted) const;
+    /// Moves `wanted_` to where files can be written, and returns a message if it had to.
+    [[nodiscard]] std::string settle_destination();
+    [[nodiscard]] int obstacle_for_application(const std::filesystem::path& path) const;
+    [[nodiscard]] bool is_launchers(const std::filesystem::path& path) const;
+    void write_pair(const profile::Profile& profile, const std::filesystem::path& path, bool of_gpus = false) const;
     [[nodiscard]] std::string gpu_marker_file(const profile::Profile& profile) const;
     [[nodiscard]] std::filesystem::path launcher_entry() const;
 
     const Application& application_;
     const config::Planned& planned_;
+    Rights rights_;
+    bool rights_changed_ = false;
+    std::optional<profile::WriterLock> writer_lock_;
     std::filesystem::path wanted_;
     std::filesystem::path path_;
     std::filesystem::path gpu_path_;

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "core/base/system.h"
@@ -15,8 +16,6 @@
 namespace likwid_auto::collector {
 namespace {
 
-using namespace std::chrono_literals;
-
 template <std::size_t size>
 void store(std::array<char, size>& field, std::string_view text) {
     field[text.copy(field.data(), size - 1)] = '\0';
@@ -26,9 +25,18 @@ RunState state_of(core::Stage stage) {
     switch (stage) {
         case core::Stage::executing: return RunState::replaced;
         case core::Stage::quitting: return RunState::killed;
+        case core::Stage::exiting:
         case core::Stage::exited: return RunState::exited;
         default: return RunState::running;
     }
+}
+
+double seconds_on(clockid_t clock) { return static_cast<double>(core::clock_ns(clock)) * 1e-9; }
+
+/// Whoever waits for the application may unmount its file system next.
+void let_go_of_files() {
+    std::ignore = chdir("/");
+    core::close_descriptors_from(STDERR_FILENO + 1);
 }
 
 }  // namespace
@@ -83,7 +91,8 @@ bool Collector::hand_over_plan() {
 
 void Collector::move_to_spare_cpus() const {
     const sched_param unused{};
-    sched_setscheduler(0, SCHED_BATCH, &unused);  // Waking us then preempts none of the application's threads.
+    // Waking us then preempts none of the application's threads.
+    core::system_call(SYS_sched_setscheduler, 0, SCHED_BATCH, &unused);
     core::CpuMask spare;
     for (const int cpu : application_.allowed_cpus()) {
         if (std::ranges::find(planned_.cpus, cpu) == planned_.cpus.end()) spare.add(static_cast<std::size_t>(cpu));
@@ -98,49 +107,60 @@ bool Collector::has_regions() const {
     return record.contexts.size() > 1 || !record.gpu_texts.empty() || record.damaged;
 }
 
-std::uint64_t Collector::finished_calls() const {
-    std::uint64_t calls = 0;
-    for (const auto& row : record_.copy().thread_rows) calls += row.totals.calls;
-    for (const auto& row : record_.copy().launch_rows) calls += row.totals.calls;
-    return calls;
+void Collector::follow_application() {
+    const std::string problem = output_.follow_application();
+    if (!problem.empty()) queue_message(planned_.problems.emplace_back(problem));
+}
+
+profile::Profile Collector::build_profile(RunState state) {
+    profile::Profile profile = builder_.build(record_.copy(), state);
+    const double interval_s = planned_.settings.checkpoint_s;
+    profile.process.checkpoint_s = interval_s == 0 ? 0 : checkpoint_gap_s(INFINITY, interval_s, last_cost_);
+    return profile;
 }
 
 int Collector::write_files(RunState state) {
-    const auto started = Clock::now();
+    const double started_s = seconds_on(CLOCK_MONOTONIC);
+    const double started_cpu_s = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     int error = 0;
     try {
         record_.read_rows();
+        last_write_ = {state, record_.copy().changes};
+        follow_application();
         if (has_regions()) {
             written_ = true;
-            const profile::Profile profile = builder_.build(record_.copy(), state);
+            profile::Profile profile = build_profile(state);
             output_.write(profile);
-            store(mailbox_.output_path, output_.path().string());
-            mailbox_.output_known = output_.path().empty() ? 0 : 1;
+            if (!output_.path().empty()) {
+                store(mailbox_.output_path, output_.path().string());
+                mailbox_.output_known = 1;
+            }
             const std::string problem = output_.write_gpu_file(profile, gpu_file_setting(record_.copy()));
             if (!problem.empty()) queue_message(planned_.problems.emplace_back(problem));
         } else if (application_.info().launcher_command && state != RunState::running) {
-            output_.write_for_launcher(builder_.build(record_.copy(), state));
+            output_.write_for_launcher(build_profile(state));
         }
     } catch (const std::exception& failure) {
         if (!failing_) queue_message(failure.what());
         error = EIO;
     }
     failing_ = error != 0;
-    // However large the profile, checkpoints take at most a tenth of one CPU.
-    const auto interval =
-        std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(planned_.settings.checkpoint_s));
-    next_checkpoint_ = interval == Clock::duration::zero()
-                           ? Clock::time_point::max()
-                           : started + std::max(interval, 10 * (Clock::now() - started));
+    last_cost_ = {seconds_on(CLOCK_MONOTONIC) - started_s, seconds_on(CLOCK_THREAD_CPUTIME_ID) - started_cpu_s};
+    const double age_s = started_s - static_cast<double>(application_.info().start_ns) * 1e-9;
+    const double interval_s = planned_.settings.checkpoint_s;
+    // A checkpoint during the usual, short exit would replace a complete profile by an incomplete one.
+    const double usual_exit_s = state == RunState::exited ? 1 : 0;
+    next_checkpoint_s_ =
+        interval_s == 0 ? INFINITY : started_s + usual_exit_s + checkpoint_gap_s(age_s, interval_s, last_cost_);
     return error;
 }
 
 int Collector::write_snapshot(const std::filesystem::path& path) {
-    if (const int obstacle = obstacle_to_writing(path)) return obstacle;
+    if (sandboxed_) return EPERM;
     try {
         record_.read_rows();
-        output_.write_copy(builder_.build(record_.copy(), RunState::running), path, mailbox_.snapshot_of_gpus);
-        return 0;
+        follow_application();
+        return output_.write_copy(build_profile(RunState::running), path, mailbox_.snapshot_of_gpus);
     } catch (const std::exception& failure) {
         queue_message(failure.what());
         return EIO;
@@ -160,10 +180,21 @@ void Collector::announce_files() {
                               shell_quoted(to_read.starts_with('-') ? "./" + to_read : to_read)));
 }
 
+void Collector::serve_question(core::Question question) {
+    if (question == core::Question::entering_sandbox) {
+        sandboxed_ = true;  // For good: whatever takes the program over must not get files written through us.
+    } else if (question == core::Question::changed_user) {
+        if (output_.rights_have_changed()) write_files(RunState::running);
+    } else {
+        answer_question(record_, builder_, planned_.groups);
+    }
+}
+
 bool Collector::serve_request() {
     const std::uint32_t request = served_ + 1;
-    if (mailbox_.question != core::Question::none) {
-        answer_question(record_, builder_, planned_.groups);
+    output_.look_at_root();
+    if (const core::Question question = mailbox_.question; question != core::Question::none) {
+        serve_question(question);
         reply(request, 0);
         return true;
     }
@@ -172,12 +203,12 @@ bool Collector::serve_request() {
                                strnlen(mailbox_.snapshot_path.data(), mailbox_.snapshot_path.size()));
     const RunState state = state_of(stage);
     const int error = snapshot.empty() ? write_files(state) : write_snapshot(snapshot);
-    if (state == RunState::exited && error == 0) announce_files();
-    exit_notice_.reset();
-    if (state != RunState::running) exit_notice_ = {stage, Clock::now(), finished_calls()};
-    const bool parent_is_awaited = state == RunState::killed && mailbox_.hidden_parent_pid != 0;
+    if (state == RunState::exited && error == 0 && !std::exchange(announced_, true)) announce_files();
+    exec_began_s_ = stage == core::Stage::executing ? std::optional(seconds_on(CLOCK_MONOTONIC)) : std::nullopt;
+    const bool is_last = stage == core::Stage::exited || stage == core::Stage::quitting;
+    if (is_last) let_go_of_files();
     reply(request, error);
-    return state != RunState::exited && !parent_is_awaited;
+    return !is_last;
 }
 
 /// The first region gets the files written at once: that settles their names, and shows the job to --watch.
@@ -185,23 +216,33 @@ void Collector::poll_record() {
     record_.read_new_entries();
     builder_.name_new_sites(record_.copy());
     if (mailbox_.requested == served_ + 1 || is_leaving()) return;
-    const bool due = has_regions() && (!written_ || Clock::now() >= next_checkpoint_);
+    const bool due = has_regions() && (!written_ || seconds_on(CLOCK_MONOTONIC) >= next_checkpoint_s_);
     if (take_termination_notice() || due) write_files(RunState::running);
 }
 
 /// After a failed exec the application resets the stage, and is then no longer leaving.
-bool Collector::is_leaving() const { return exit_notice_ && mailbox_.stage == exit_notice_->stage; }
+bool Collector::is_leaving() const {
+    return mailbox_.stage == core::Stage::exited || (exec_began_s_ && mailbox_.stage == core::Stage::executing);
+}
 
 bool Collector::application_is_gone() const {
     // The address space outlasts an exec if our parent shares it: see core/link/collector_spawn.cpp.
-    const bool replaced = is_leaving() && Clock::now() > exit_notice_->time + 2s;
+    const bool replaced = exec_began_s_ && is_leaving() && seconds_on(CLOCK_MONOTONIC) > *exec_began_s_ + 2;
     return record_abandoned() || replaced || application_.has_ended();
 }
 
-Collector::Clock::duration Collector::time_to_sleep() const {
-    constexpr Clock::duration poll_interval = 500ms;
-    return written_ && !is_leaving() ? std::clamp<Clock::duration>(next_checkpoint_ - Clock::now(), 1ms, poll_interval)
-                                     : poll_interval;
+long Collector::time_to_sleep_ms() const {
+    constexpr double poll_interval_ms = 500;
+    const double due_ms =
+        written_ && !is_leaving() ? 1e3 * (next_checkpoint_s_ - seconds_on(CLOCK_MONOTONIC)) : INFINITY;
+    return std::lround(std::clamp(std::ceil(due_ms), 1.0, poll_interval_ms));
+}
+
+/// The files are up to date if they were written just before exec or the exit handlers, and nothing has happened since.
+void Collector::write_after_end() {
+    record_.read_rows();
+    const RunState state = is_leaving() ? state_of(mailbox_.stage) : RunState::killed;
+    if (last_write_ != Written{state, record_.copy().changes}) write_files(state);
 }
 
 void Collector::run(bool tripwire_works) {
@@ -210,25 +251,19 @@ void Collector::run(bool tripwire_works) {
     move_to_spare_cpus();
     for (;;) {
         const std::uint32_t rung = mailbox_.doorbell;
+        output_.show_busy(true);
         {
             const Heartbeat heartbeat;
             if (mailbox_.requested == served_ + 1) {
                 if (!serve_request()) return;
             } else if (application_is_gone()) {
-                break;
+                return write_after_end();
             } else {
                 poll_record();
             }
         }
-        core::futex_wait(mailbox_.doorbell, rung,
-                         std::chrono::ceil<std::chrono::milliseconds>(time_to_sleep()).count());
-    }
-    // After exec or _exit the files are up to date, unless other threads finished calls meanwhile.
-    record_.read_rows();
-    if (!is_leaving()) {
-        write_files(RunState::killed);
-    } else if (finished_calls() != exit_notice_->calls) {
-        write_files(state_of(exit_notice_->stage));
+        output_.show_busy(false);
+        core::futex_wait(mailbox_.doorbell, rung, time_to_sleep_ms());
     }
 }
 

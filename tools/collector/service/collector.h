@@ -1,10 +1,9 @@
 // The collector's life: hand over the plan, then write the files whenever there is cause, until the process ends.
 #pragma once
 
-#include <chrono>
-
 #include "tools/collector/builder/profile_builder.h"
 #include "tools/collector/output/output.h"
+#include "tools/collector/service/schedule.h"
 
 namespace likwid_auto::collector {
 
@@ -15,13 +14,11 @@ public:
     void run(bool tripwire_works);
 
 private:
-    using Clock = std::chrono::steady_clock;
+    struct Written {
+        RunState state = RunState::running;
+        std::uint64_t changes = 0;  // See RecordCopy.
 
-    /// The application has said that it is about to call exec or _exit.
-    struct ExitNotice {
-        core::Stage stage;
-        Clock::time_point time;
-        std::uint64_t calls;
+        bool operator==(const Written&) const = default;
     };
 
     /// False if the program is not to run.
@@ -29,12 +26,16 @@ private:
     void move_to_spare_cpus() const;
     /// False after the last request.
     bool serve_request();
+    void serve_question(core::Question question);
     void poll_record();
+    void write_after_end();
     [[nodiscard]] bool application_is_gone() const;
     [[nodiscard]] bool is_leaving() const;
     [[nodiscard]] bool has_regions() const;
-    [[nodiscard]] std::uint64_t finished_calls() const;
-    [[nodiscard]] Clock::duration time_to_sleep() const;
+    [[nodiscard]] long time_to_sleep_ms() const;
+
+    void follow_application();
+    [[nodiscard]] profile::Profile build_profile(RunState state);
 
     /// Both writers return an errno value, and queue a message that says what went wrong.
     int write_files(RunState state);
@@ -53,8 +54,13 @@ private:
     std::string pending_lines_;
     bool failing_ = false;  // The last write failed, and we have said why.
     bool written_ = false;
-    Clock::time_point next_checkpoint_;
-    std::optional<ExitNotice> exit_notice_;
+    bool announced_ = false;
+    bool sandboxed_ = false;
+    Written last_write_;
+    WriteCost last_cost_;
+    // These two are on the monotonic clock.
+    double next_checkpoint_s_ = 0;
+    std::optional<double> exec_began_s_;
 };
 
 }  // namespace likwid_auto::collector

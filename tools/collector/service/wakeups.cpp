@@ -3,6 +3,7 @@
 #include <sys/file.h>
 #include <sys/time.h>
 
+#include <csignal>
 #include <system_error>
 #include <thread>
 
@@ -29,13 +30,13 @@ void handle(int number, void (*handler)(int)) {
 
 void set_timer(suseconds_t interval_us) {
     const itimerval timer{{0, interval_us}, {0, interval_us}};
-    setitimer(ITIMER_REAL, &timer, nullptr);
+    core::system_call(SYS_setitimer, ITIMER_REAL, &timer, nullptr);
 }
 
 /// The application's mapping holds a lock. This needs no pidfd, sees an exec, and is not fooled by a reused pid.
 /// Where a sandbox's kernel has dropped the lock already, or we may have no thread, the collector's polling has to do.
 void watch_lock(int record_fd) try {
-    if (flock(record_fd, LOCK_SH | LOCK_NB) == 0) return;
+    if (core::system_call(SYS_flock, record_fd, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
     std::thread([record_fd] {
         abandoned = flock(record_fd, LOCK_SH) == 0;
         ring();

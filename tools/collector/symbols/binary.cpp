@@ -6,8 +6,10 @@
 #include <fmt/format.h>
 #include <gelf.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
+#include <fstream>
 #include <numeric>
 
 namespace likwid_auto::collector {
@@ -64,6 +66,17 @@ Dwarf_Line* first_row_at(Dwarf_Die& unit, std::uint64_t address) {
     return nullptr;
 }
 
+std::optional<uLong> checksum_of(const fs::path& path) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored)) return std::nullopt;
+    std::ifstream file(path, std::ios::binary);
+    std::vector<char> block(std::size_t{1} << 16);
+    uLong checksum = 0;
+    while (file.read(block.data(), std::ssize(block)).gcount() > 0)
+        checksum = crc32(checksum, reinterpret_cast<const Bytef*>(block.data()), static_cast<uInt>(file.gcount()));
+    return checksum;
+}
+
 }  // namespace
 
 Binary::ElfHandle Binary::open_elf(const fs::path& path, std::span<const std::uint8_t> build_id) {
@@ -97,6 +110,8 @@ void Binary::find_debug_file(const fs::path& path, std::span<const std::uint8_t>
                                              debug_root / directory.relative_path() / link});
     }
     for (const auto& candidate : candidates) {
+        // Without a build id, only the link's checksum tells that the file is not left from an earlier build.
+        if (build_id.empty() && checksum_of(candidate) != checksum) continue;
         if ((debug_elf_ = open_elf(candidate, build_id)) != nullptr) return;
     }
 }

@@ -47,21 +47,24 @@ core::CodeAddress call_before(core::CodeAddress address) { return {address.modul
 
 SiteNames::SiteNames(const core::ProcessInfo& info, std::string program)
     : pid_(info.pid_in_proc), directory_(info.directory.data()), program_(std::move(program)) {
-    std::error_code ignored;
-    executable_ = fs::read_symlink(fmt::format("/proc/{}/exe", pid_), ignored);
+    executable_ = info.executable.data();
 }
 
 SiteNames::OpenModule SiteNames::open_module(const RecordedModule& module) {
     const fs::path path = module.path.empty() ? executable_ : directory_ / module.path;
     if (is_c_library(path.filename().string())) return {path.filename(), nullptr};
-    OpenModule opened{path.empty() ? program_ : path.filename().string(), Binary::open(path, module.build_id)};
+    OpenModule opened{path.empty() ? program_ : path.filename().string(), nullptr};
+    // Without a build id, only the kernel can tell that a newer build has taken the file's name.
+    if (!module.build_id.empty() || !mapped_file(pid_, module.start_address).string().ends_with(" (deleted)"))
+        opened.binary = Binary::open(path, module.build_id);
     // The program may have changed its directory or been started through the loader, or its file may be gone.
     if (opened.binary == nullptr)
         opened.binary = Binary::open(mapped_file(pid_, module.start_address), module.build_id);
     if (opened.binary == nullptr && module.path.empty())
         opened.binary = Binary::open(fmt::format("/proc/{}/exe", pid_), module.build_id);
     if (opened.binary == nullptr)
-        notes_.push_back(fmt::format("{} was changed or is unreadable, so its regions have no names", path.string()));
+        notes_.push_back(fmt::format("{} was changed or is unreadable, so its regions have no names",
+                                     path.empty() ? program_ : path.string()));
     return opened;
 }
 

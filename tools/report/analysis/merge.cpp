@@ -83,7 +83,8 @@ public:
         }
         tree_.add_process(entries, stored.process);
         for (Entry& entry : entries) add_entry(std::move(entry), stored.process);
-        report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine)});
+        report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine),
+                                   std::move(stored.token), input.liveness});
     }
 
     Report finish() {

@@ -11,27 +11,35 @@
 namespace likwid_auto::report {
 namespace {
 
-std::vector<std::string> state_notes(const Report& report) {
-    std::vector<std::string> running;
-    std::vector<std::string> ended;
+/// A note on the incomplete processes with this liveness, if there are any.
+std::optional<std::string> state_note(const Report& report, profile::Liveness liveness) {
+    std::vector<std::string> names;
     double checkpoint_at = 0;
     for (const Source& source : report.sources) {
-        if (source.plain || source.process.complete) continue;
-        auto& names = source.process.running ? running : ended;
+        if (source.plain || source.process.complete || source.liveness != liveness) continue;
         // A process writes one profile for each program that it execs, so list its name only once.
         if (names.empty() || names.back() != process_name(source)) names.push_back(process_name(source));
-        if (source.process.running) checkpoint_at = std::max(checkpoint_at, source.process.written_at);
+        checkpoint_at = std::max(checkpoint_at, source.process.written_at);
     }
-    std::vector<std::string> notes;
-    if (!ended.empty()) notes.push_back(fmt::format("Incomplete: {} ended without exit handlers.", first_few(ended)));
-    if (!running.empty()) {
-        // Give the checkpoint's time: a job that was killed together with its collector also looks as if it is running.
-        constexpr double year_9999 = 2.5e11;
-        const std::tm time = fmt::gmtime(static_cast<std::time_t>(std::min(checkpoint_at, year_9999)));
-        notes.push_back(
-            fmt::format("Still running at the last checkpoint, {:%F %T} UTC: {}.", time, first_few(running)));
+    if (names.empty()) return std::nullopt;
+    constexpr double year_9999 = 2.5e11;
+    const std::string time =
+        fmt::format("{:%F %T} UTC", fmt::gmtime(static_cast<std::time_t>(std::min(checkpoint_at, year_9999))));
+    const std::string who = first_few(names);
+    switch (liveness) {
+        case profile::Liveness::ended: return fmt::format("Incomplete: {} ended without exit handlers.", who);
+        case profile::Liveness::live: return fmt::format("Still running at the last checkpoint, {}: {}.", time, who);
+        case profile::Liveness::gone:
+            return fmt::format(
+                "Incomplete: calls of {} after the checkpoint of {} are missing, and no collector writes this file any "
+                "more. If it was killed with the job, starting the program through likwid-auto keeps every call.",
+                who, time);
+        case profile::Liveness::overdue: break;
     }
-    return notes;
+    return fmt::format(
+        "Incomplete: there has been no checkpoint of {} since {}. The job was killed or is suspended, or this file is "
+        "a copy.",
+        who, time);
 }
 
 /// A note for when threads were off their CPUs for much of their work. The findings discount waits that this could
@@ -76,7 +84,11 @@ void NoteCollector::add_process(const profile::Profile& stored) {
 }
 
 std::vector<std::string> NoteCollector::finish(const Report& report) {
-    std::vector<std::string> notes = state_notes(report);
+    std::vector<std::string> notes;
+    using enum profile::Liveness;
+    for (const profile::Liveness liveness : {ended, gone, overdue, live}) {
+        if (auto note = state_note(report, liveness)) notes.push_back(std::move(*note));
+    }
     if (auto note = disturbance_note(report)) notes.push_back(std::move(*note));
     notes.insert(notes.end(), notes_.begin(), notes_.end());
     return notes;

@@ -83,11 +83,20 @@ Paths results_in(const fs::path& directory) {
     return results;
 }
 
+Input read_stored_profile(const fs::path& path) {
+    Input input{path, false, profile::read_profile(path)};
+    input.liveness = profile::liveness(input.profile.process, input.profile.token, path);
+    input.profile.process.running = input.liveness == profile::Liveness::live;
+    return input;
+}
+
 Input read_input(const fs::path& path, const Options& options) {
     if (!is_json(head_of(path))) {
         return {path, true, plain_profile(profile::read_marker_file(path), path.string(), options.marker_groups)};
     }
-    Input input{path, false, profile::read_profile(path)};
+    Input input = read_stored_profile(path);
+    // The collector may have written for the last time, and ended, between our reading the file and asking for it.
+    if (input.liveness == profile::Liveness::gone) input = read_stored_profile(path);
     const fs::path rescue = fs::path(path).replace_extension(".rescue");
     std::error_code error;
     if (!input.profile.process.complete && fs::exists(rescue, error)) {

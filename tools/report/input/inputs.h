@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "profile/liveness.h"
 #include "profile/profile.h"
 #include "support/text.h"
 #include "tools/report/model/options.h"
@@ -12,8 +13,9 @@ namespace likwid_auto::report {
 
 struct Input {
     std::filesystem::path path;
-    bool plain = false;  // A marker file without a profile.
-    profile::Profile profile;
+    bool plain = false;        // A marker file without a profile.
+    profile::Profile profile;  // Its `running` is true only if `liveness` is `live`.
+    profile::Liveness liveness = profile::Liveness::ended;
 };
 
 /// A path that does not exist, or a directory with no result in it. A running job may yet put one there.

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "profile/formula.h"
+#include "profile/liveness.h"
 #include "tools/report/model/options.h"
 
 namespace likwid_auto::report {
@@ -20,6 +21,8 @@ struct Source {
     bool plain = false;  // A bare marker file: nothing is known of the process or its machine.
     profile::Process process;
     profile::Machine machine;
+    std::string token{};
+    profile::Liveness liveness = profile::Liveness::ended;
 };
 
 struct Times : profile::Times {

@@ -93,7 +93,7 @@ void write_entry(JsonWriter& json, const Report& report, const Region& region, c
 
 void write_sources(JsonWriter& json, const Report& report) {
     json.line().key("processes").begin_array();
-    for (const auto& [path, plain, process, machine] : report.sources) {
+    for (const auto& [path, plain, process, machine, token, liveness] : report.sources) {
         json.line().begin_object().field("pid", only_if(!plain, process.pid)).field("rank", process.rank);
         json.field("host", only_if(!plain, machine.host)).field("complete", process.complete);
         json.field("running", process.running).field("wall_s", only_if(!plain, process.wall_s));

@@ -5,12 +5,26 @@
 #include "config/settings/settings_reader.h"
 #include "support/text.h"
 #include "support/unicode.h"
+#include "tools/run/cli/messages.h"
 
 namespace likwid_auto::run {
 
-const config::Settings& counter_settings() {
-    static const config::Settings settings = config::read_settings(config::current_variables()).settings;
-    return settings;
+namespace {
+
+const config::ReadSettings& settings_as_read() {
+    static const config::ReadSettings read = config::read_settings(config::current_variables());
+    return read;
+}
+
+}  // namespace
+
+const config::Settings& counter_settings() { return settings_as_read().settings; }
+
+bool say_settings_problems() {
+    for (const auto* messages : {&settings_as_read().problems, &settings_as_read().warnings}) {
+        for (const std::string& message : *messages) say(message);
+    }
+    return !settings_as_read().problems.empty();
 }
 
 std::vector<config::GroupDefinition> load_groups(const std::vector<std::string>& requests, const config::Host& host) {

@@ -12,6 +12,8 @@ namespace likwid_auto::run {
 
 /// The user's settings, for the groups in their YAML file.
 [[nodiscard]] const config::Settings& counter_settings();
+/// Prints what is wrong with them, and returns whether anything is.
+bool say_settings_problems();
 
 /// Loads the requested groups. One request may name several, joined by '|'. Throws InputError.
 [[nodiscard]] std::vector<config::GroupDefinition> load_groups(const std::vector<std::string>& requests,

@@ -71,7 +71,8 @@ void print_wrapped(std::string_view text) {
 
 std::vector<config::GroupDefinition> groups_or_default(const std::vector<std::string>& requests,
                                                        const config::Host& host) {
-    return requests.empty() ? std::vector{config::default_group()} : load_groups(requests, host);
+    const std::vector<std::string>& wanted = requests.empty() ? counter_settings().events : requests;
+    return wanted.empty() ? std::vector{config::default_group()} : load_groups(wanted, host);
 }
 
 }  // namespace

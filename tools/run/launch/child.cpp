@@ -83,7 +83,9 @@ bool meant_for_child(const siginfo_t& received, pid_t child) {
 
 int wait_and_forward(pid_t child, const sigset_t& awaited) {
     int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
+    // As process 1 of a container, we also have to reap the orphans.
+    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) != child && ended >= 0;) {
+        if (ended != 0) continue;
         siginfo_t received{};
         if (sigwaitinfo(&awaited, &received) > 0 && meant_for_child(received, child)) kill(child, received.si_signo);
     }

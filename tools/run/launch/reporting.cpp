@@ -155,7 +155,7 @@ ReportTarget choose_target(const Request& request, const config::Settings& setti
 
 Report render_report(const Request& request, const config::Planned& planned, const ChildResult& child,
                      const RunDirectory& directory, const ReportTarget& target) {
-    const bool finished = directory.wait_for_collectors(std::chrono::seconds(2));
+    const bool finished = directory.wait_for_collectors();
     if (!is_rank_0(planned.settings) && target.file.empty()) return {};
     const auto tell = [&](const std::string& message) {
         if (is_rank_0(planned.settings) && !message.empty()) say(message);

@@ -1,7 +1,6 @@
 // Where a run's collectors announce their profiles: see core/record/launcher_protocol.h.
 #pragma once
 
-#include <chrono>
 #include <filesystem>
 #include <vector>
 
@@ -18,8 +17,8 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-    /// False if some collector is still at work after `limit`.
-    [[nodiscard]] bool wait_for_collectors(std::chrono::milliseconds limit) const;
+    /// False if some collector is still alive, as it is for a process that the command has left running.
+    [[nodiscard]] bool wait_for_collectors() const;
 
     /// The profiles that stay after the run, sorted.
     [[nodiscard]] std::vector<std::filesystem::path> kept_profiles() const { return list(true); }

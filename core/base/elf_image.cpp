@@ -1,4 +1,4 @@
-#include "core/loader/elf_image.h"
+#include "core/base/elf_image.h"
 
 #include <algorithm>
 #include <cstring>
@@ -24,6 +24,18 @@ std::uint32_t search_gnu_hash(const std::uint32_t* table, std::string_view name,
 }
 
 }  // namespace
+
+dl_phdr_info describe_mapped_elf(std::uintptr_t address) noexcept {
+    const auto& header = *reinterpret_cast<const ElfW(Ehdr)*>(address);
+    dl_phdr_info info{};
+    info.dlpi_name = "";
+    info.dlpi_phdr = reinterpret_cast<const ElfW(Phdr)*>(address + header.e_phoff);
+    info.dlpi_phnum = header.e_phnum;
+    const std::span segments(info.dlpi_phdr, info.dlpi_phnum);
+    const auto first = std::ranges::find(segments, ElfW(Word){PT_LOAD}, &ElfW(Phdr)::p_type);
+    info.dlpi_addr = first == segments.end() ? address : address - first->p_vaddr;
+    return info;
+}
 
 ElfImage::ElfImage(const dl_phdr_info& info) noexcept
     : start_(UINTPTR_MAX), bias_(info.dlpi_addr), name_(info.dlpi_name), segments_(info.dlpi_phdr, info.dlpi_phnum) {

@@ -9,6 +9,9 @@
 
 namespace likwid_auto::core {
 
+/// What dl_iterate_phdr would say of an object whose ELF header is mapped at `address`, with no name.
+[[nodiscard]] dl_phdr_info describe_mapped_elf(std::uintptr_t address) noexcept;
+
 /// All but holds(), start() and bias() need the object to be loaded still.
 class ElfImage {
 public:
@@ -23,6 +26,7 @@ public:
     [[nodiscard]] std::uintptr_t bias() const noexcept { return bias_; }
     [[nodiscard]] const char* name() const noexcept { return name_; }
     [[nodiscard]] std::span<const ElfW(Phdr)> segments() const noexcept { return segments_; }
+    [[nodiscard]] const ElfW(Dyn) * dynamic_section() const noexcept { return dynamic_; }
     [[nodiscard]] std::span<const std::uint8_t> build_id() const noexcept;
 
     /// The default version of a function that this object itself defines, or null.

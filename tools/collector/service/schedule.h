@@ -1,0 +1,23 @@
+// When the next checkpoint is due.
+#pragma once
+
+#include <algorithm>
+
+namespace likwid_auto::collector {
+
+/// What the last write took.
+struct WriteCost {
+    double wall_s = 0;
+    double cpu_s = 0;
+};
+
+/// The time from the start of one checkpoint to that of the next, for a program that has run for `age_s`.
+/// A batch system may kill us together with the program, and all since the last checkpoint is then lost. So the gap is
+/// a twelfth of the run so far, which with the write itself stays under a tenth, and at most `interval_s`. But however
+/// large the profile or slow the disk, checkpoints take at most a tenth of one CPU, and half of the time.
+[[nodiscard]] constexpr double checkpoint_gap_s(double age_s, double interval_s, WriteCost cost) {
+    constexpr double shortest_s = 0.002;
+    return std::max({std::min(age_s / 12, interval_s), shortest_s, 10 * cost.cpu_s, 2 * cost.wall_s});
+}
+
+}  // namespace likwid_auto::collector

@@ -36,7 +36,8 @@ constexpr auto unusual_calls = std::to_array<long>({SYS_perf_event_open,
                                                     SYS_ppoll,
                                                     SYS_sendto,
                                                     SYS_rt_sigtimedwait,
-                                                    SYS_faccessat});
+                                                    SYS_faccessat,
+                                                    SYS_capget});
 
 /// Threads count their Permits on many cache lines, since a whole team may read its counters at once.
 struct alignas(64) Holders {

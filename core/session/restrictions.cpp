@@ -32,7 +32,15 @@ void before_seccomp_filter() noexcept {
 }
 
 void after_seccomp_filter(bool installed) noexcept {
-    if (!installed) cancel_sandbox();
+    if (!installed) return cancel_sandbox();
+    with_known_thread([](Thread& thread) { thread.process->report_sandbox(); });
+}
+
+void before_strict_seccomp() noexcept {
+    bookkeep([] {
+        if (Process* process = unfinished_process())
+            process->tell({"a thread asks for seccomp's strict mode, in which it cannot be measured"});
+    });
 }
 
 void after_strict_seccomp() noexcept { in_profiler = true; }

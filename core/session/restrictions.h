@@ -6,7 +6,8 @@ namespace likwid_auto::core {
 /// Around the system call that installs a seccomp filter. See core/base/seccomp.h for what we do without afterwards.
 void before_seccomp_filter() noexcept;
 void after_seccomp_filter(bool installed) noexcept;
-/// The calling thread has entered seccomp's strict mode, where it may not even read the time. It is measured no more.
+/// In seccomp's strict mode a thread may not even read the time, so it is measured no more. Call the second on success.
+void before_strict_seccomp() noexcept;
 void after_strict_seccomp() noexcept;
 
 /// Around setuid and its like. The collector writes only where the program may.

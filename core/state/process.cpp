@@ -29,9 +29,11 @@ void Process::report_sandbox() noexcept {
         "the program confines itself with seccomp, so from then on only calls and times are measured: events are n/a "
         "or "
         "estimates, nothing is pinned, forked children are not measured, and no more messages are printed";
-    if (has_regions) return warn(Warning::sandboxed, {text});
-    // A process that never runs a region says nothing.
-    if (first_of_its_kind(Warning::sandboxed)) record.append_note(text);
+    if (is_sandboxed()) {
+        if (first_of_its_kind(Warning::sandboxed)) record.append_note(text);
+    } else if (has_regions && !plan.silent && !quiet) {
+        print_message(compose({text}));
+    }
 }
 
 const Context* Process::context(Site* site, const Context* parent, bool in_team) noexcept {

@@ -99,6 +99,7 @@ struct Process {
         return (warnings_given.load(std::memory_order_relaxed) >> static_cast<unsigned>(kind) & 1) != 0;
     }
     void report_no_room() noexcept;
+    /// Before the filter, this prints the message, which cannot be done afterwards. After it, it adds the note.
     void report_sandbox() noexcept;
     /// Registry::context(), which also wakes the collector to name a new site, and warns if there is no room.
     [[nodiscard]] const Context* context(Site* site, const Context* parent, bool in_team) noexcept;

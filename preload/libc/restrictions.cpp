@@ -12,9 +12,9 @@ namespace {
 
 template <typename Original, typename... Arguments>
 auto install_filter(Original original, bool strict, Arguments... arguments) {
-    core::before_seccomp_filter();
+    strict ? core::before_strict_seccomp() : core::before_seccomp_filter();
     const auto result = original(arguments...);
-    core::after_seccomp_filter(result >= 0);
+    if (!strict) core::after_seccomp_filter(result >= 0);
     if (strict && result == 0) core::after_strict_seccomp();
     return result;
 }

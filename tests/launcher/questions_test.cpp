@@ -35,6 +35,26 @@ TEST(Questions, PlainNumbersCountInsideAMask) {
     EXPECT_EQ(run({"taskset", "-c", last, built("bin/likwid-auto"), "--cpus", "0"}).out, last + "\n");
 }
 
+TEST(Questions, ABrokenSettingsFileIsNotPassedOver) {
+    const Scratch directory;
+    directory.write("likwid-auto.yaml", "treads: 0\n");
+    for (const char* question : {"--explain", "-H", "-a", "--check"}) {
+        const Outcome named = launch({"--config", "likwid-auto.yaml", "-g", "OS", question}, {}, directory.path());
+        EXPECT_EQ(named.status, 2) << question;
+        EXPECT_THAT(named.err, HasSubstr("likwid-auto.yaml:1: unknown key")) << question;
+        const Outcome found = launch({"-g", "OS", question}, {}, directory.path());
+        EXPECT_EQ(found.status, 0) << question;
+        EXPECT_THAT(found.err, HasSubstr("likwid-auto.yaml:1: unknown key")) << question;
+    }
+    EXPECT_THAT(launch({"--config", "missing.yaml", "--explain"}).err, HasSubstr("No such file"));
+}
+
+TEST(Questions, ExplainShowsTheGroupsThatTheSettingsChoose) {
+    const Scratch directory;
+    const std::string file = directory.write("f.yaml", "events: MINE\ngroups: {MINE: {events: {SW0: page-faults}}}\n");
+    EXPECT_THAT(launch({"--config", file, "--explain"}).out, HasSubstr("Group MINE"));
+}
+
 TEST(Questions, Topology) {
     const std::string text = launch({"--topology"}, two_sockets).out;
     for (const char* line : {"Sockets:           2\n", "Cores:             8\n", "Threads per core:  2\n",

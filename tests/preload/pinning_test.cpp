@@ -51,6 +51,7 @@ TEST_P(Pinning, TheListGivesPlacesAndTeamSize) {
 TEST_P(Pinning, TheUsersTeamSizeWins) {
     EXPECT_EQ(places({program("pinning"), "team"}, "B,A", {{"OMP_NUM_THREADS", "3"}}), on_cpus("B A B "));
     EXPECT_EQ(places({program("pinning"), "own_team_size"}, "B,A,A"), on_cpus("B A "));
+    EXPECT_EQ(places({subject("pinning_clang"), "intels_team_size"}, "B,A,A"), on_cpus("B A "));
 }
 
 TEST_P(Pinning, TheProfileSaysWhereThreadsRan) {

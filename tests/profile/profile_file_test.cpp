@@ -29,6 +29,28 @@ std::string profile_refusal(const std::string& text) {
     return "accepted";
 }
 
+TEST(ProfileFile, WhateverAClockSaysWhatIsWrittenCanBeRead) {
+    for (const double odd : {-1.0, HUGE_VAL, -HUGE_VAL, std::nan("")}) {
+        Profile profile = parse_profile(sample_text(), "sample");
+        Process& process = profile.process;
+        process.running = true;
+        process.started_at = process.written_at = process.wall_s = process.checkpoint_s = odd;
+        profile.machine.clock_hz = odd;
+        for (Region& region : profile.regions) {
+            region.wall_s = region.fork_s = region.join_s = region.overhead_s = odd;
+            region.shortest_s = region.mean_s = region.longest_s = odd;
+            region.team_s.fill(odd);
+            for (ThreadRow& row : region.threads) {
+                row.seconds.fill(odd);
+                row.cpu_s = row.page_faults = row.context_switches = odd;
+                std::ranges::fill(row.events, Count{odd, 0.5});
+                row.events.at(0) = {1, odd};
+            }
+        }
+        EXPECT_EQ(profile_refusal(to_json(profile)), "accepted") << odd;
+    }
+}
+
 TEST(ProfileFile, ReadsVersion1) {
     const Profile profile = parse_profile(sample_text(), "sample");
     EXPECT_EQ(profile.process.rank, 3);

@@ -1,6 +1,7 @@
-likwid_auto_test(safety_test LABEL programs LIBRARIES test_profiled
-    SOURCES harness.cpp confinement_test.cpp endings_test.cpp guest_test.cpp limits_test.cpp process_tree_test.cpp
-            ranks_test.cpp real_programs_test.cpp trust_test.cpp)
+likwid_auto_test(safety_test LABEL programs LIBRARIES test_profiled likwid_auto_profile
+    SOURCES harness.cpp confinement_test.cpp endings_test.cpp file_names_test.cpp forks_test.cpp guest_test.cpp
+            killed_jobs_test.cpp last_moments_test.cpp limits_test.cpp privileges_test.cpp process_tree_test.cpp
+            ranks_test.cpp real_programs_test.cpp seccomp_test.cpp surroundings_test.cpp trust_test.cpp)
 
 foreach(compiler gcc clang)
     likwid_auto_subject(safety_test endings_${compiler} ${compiler} subjects/endings.c -fopenmp)
@@ -19,6 +20,13 @@ file(GLOB clang_has_tsan ${clang_runtimes}/libclang_rt.tsan*)
 if(clang_has_tsan)
     likwid_auto_subject(safety_test crowd_tsan clang subjects/crowd.c -fopenmp -fsanitize=thread)
 endif()
+foreach(name forks sandbox last_moments)
+    likwid_auto_subject(safety_test ${name} gcc subjects/${name}.c -fopenmp -ldl -lrt)
+endforeach()
+likwid_auto_subject(safety_test last_moments_fortified gcc subjects/last_moments.c -fopenmp -lrt -D_FORTIFY_SOURCE=2)
+likwid_auto_subject(safety_test clogged gcc subjects/clogged.c -lutil)
+likwid_auto_subject(safety_test versioned_spawn.so gcc subjects/versioned_spawn.c -shared -fPIC
+                    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/subjects/versioned_spawn.map)
 likwid_auto_subject(safety_test confine gcc subjects/confine.c)
 likwid_auto_subject(safety_test plugin_host gcc subjects/plugin_host.c -ldl -pthread)
 foreach(name first other)

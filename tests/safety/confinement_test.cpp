@@ -11,8 +11,6 @@ namespace likwid_auto::test {
 namespace {
 namespace fs = std::filesystem;
 
-Arguments plain_program() { return {safety_subject("endings_gcc"), "plain"}; }
-
 /// Counts the calls in a marker file that the library wrote without a collector, and so without function names.
 std::uint64_t unnamed_calls(const Scratch& directory) {
     std::uint64_t sum = 0;

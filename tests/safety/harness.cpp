@@ -89,6 +89,10 @@ Arguments confined(const Arguments& rules, const Arguments& command) {
     return Arguments{safety_subject("confine")} + rules + Arguments{"--"} + command;
 }
 
+Arguments as_process_one(const Arguments& command) {
+    return Arguments{"unshare", "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"} + command;
+}
+
 bool allowed(const Arguments& command) { return run(Arguments{"env"} + command).status == 0; }
 
 std::vector<int> usable_cpus() {

@@ -20,6 +20,9 @@ inline const Names both_compilers{"gcc", "clang"};
 /// The path of a program that was built from subjects/.
 std::string safety_subject(const std::string& name);
 
+/// Makes 10 calls of `work`, and prints "done".
+inline Arguments plain_program() { return {safety_subject("endings_gcc"), "plain"}; }
+
 /// `environment`, with waiting threads asleep, since the machine may be busy.
 Environment patient(Environment environment = {});
 
@@ -55,6 +58,8 @@ void await_collectors(const Scratch& directory);
 std::string deny(long system_call, int error);
 std::string limit(int resource, std::uint64_t soft, std::uint64_t hard);
 Arguments confined(const Arguments& rules, const Arguments& command);
+/// In a pid namespace of its own, as in a container: all that it leaves behind is killed when it ends.
+Arguments as_process_one(const Arguments& command);
 /// Whether a command works here, without the preload.
 bool allowed(const Arguments& command);
 Arguments operator+(Arguments first, const Arguments& second);

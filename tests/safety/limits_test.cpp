@@ -86,6 +86,14 @@ TEST(Limits, TwoHundredAndFiftySixLevelsOfMarkersAndOfRegions) {
     }
 }
 
+TEST(Limits, TwelveThousandLevelsOfRecursionAreCountedAndTimedOnce) {
+    const Results results = Compared(crowd({"deep_recursion"})).results();
+    EXPECT_TRUE(results.complete) << results.notes;
+    EXPECT_EQ(results.region("recurse").calls, 12000U);
+    EXPECT_GT(results.region("recurse").wall_s, 0.199);
+    EXPECT_LT(results.region("recurse").wall_s, results.wall_s.value());
+}
+
 TEST(Limits, ADeeperDoacrossNestRunsWithOneWarning) {
     for (const std::string nest : {"depth_32", "depth_64"}) {
         const Compared run({safety_subject("doacross"), nest});

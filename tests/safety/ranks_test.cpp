@@ -8,6 +8,9 @@ TEST(Ranks, EachLaunchersVariablesNameTheRankAndTheJob) {
     const std::pair<const char*, const char*> launchers[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_MCA_ess_base_jobid"},
                                                              {"PMI_RANK", "PMI_JOBID"},
                                                              {"PMIX_RANK", "PMIX_NAMESPACE"},
+                                                             {"MV2_COMM_WORLD_RANK", "MPIRUN_ID"},
+                                                             {"PMI_ID", "PMI_JOBID"},
+                                                             {"FLUX_TASK_RANK", "FLUX_JOB_ID"},
                                                              {"SLURM_PROCID", "SLURM_JOB_ID"}};
     for (const auto& [rank, job] : launchers) {
         SCOPED_TRACE(rank);

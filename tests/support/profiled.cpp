@@ -94,7 +94,13 @@ Results read_results(const std::string& path) {
     if (report.status != 0) throw std::runtime_error("the report failed: " + report.err);
     const json document = json::parse(report.out);
     const json& processes = document.at("processes");
-    Results results{document.at("complete"), nullable(document, "wall_s"), processes.size(), {}, {}, report.out};
+    Results results{document.at("complete"),
+                    document.at("running"),
+                    nullable(document, "wall_s"),
+                    processes.size(),
+                    {},
+                    {},
+                    report.out};
     for (const json& note : document.at("notes")) results.notes += note.get<std::string>() + '\n';
     for (const json& region : document.at("regions")) results.regions.push_back(region_of(region, processes));
     return results;

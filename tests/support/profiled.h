@@ -43,6 +43,7 @@ struct RegionResult {
 
 struct Results {
     bool complete = false;
+    bool running = false;
     std::optional<double> wall_s;
     std::size_t process_count = 0;
     std::string notes;  // Each note is on a line of its own.

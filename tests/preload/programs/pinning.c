@@ -35,6 +35,14 @@ static void own_team_size(void) {
     team();
 }
 
+/* Intel's classic compiler calls this name, which only LLVM's and Intel's runtimes have. */
+__attribute__((weak)) void ompc_set_num_threads(int count);
+
+static void intels_team_size(void) {
+    ompc_set_num_threads(2);
+    team();
+}
+
 static void* sleeper(void* argument) {
     sleep_ms(60000);
     return argument;
@@ -97,8 +105,12 @@ static void plain_threads(void) {
 }
 
 int main(int argc, char** argv) {
-    const struct Scenario scenarios[] = {SCENARIO(team),          SCENARIO(own_team_size),
-                                         SCENARIO(sleeper_first), SCENARIO(alternating_sizes),
-                                         SCENARIO(plain_threads), {0, 0}};
+    const struct Scenario scenarios[] = {SCENARIO(team),
+                                         SCENARIO(own_team_size),
+                                         SCENARIO(intels_team_size),
+                                         SCENARIO(sleeper_first),
+                                         SCENARIO(alternating_sizes),
+                                         SCENARIO(plain_threads),
+                                         {0, 0}};
     return run_scenario(scenarios, argc, argv);
 }

@@ -1,5 +1,6 @@
 /* confine RULE... -- COMMAND...: runs a command as a batch system, a container or an older kernel would.
- * deny=CALL:ERRNO fails a system call, by number. limit=RESOURCE:SOFT:HARD sets a limit. user=ID drops root.
+ * deny=CALL:ERRNO fails a system call, by number, and kill=CALL kills for it.
+ * limit=RESOURCE:SOFT:HARD sets a limit. user=ID drops root.
  * Status 77 means that a rule is not allowed here. */
 #include <grp.h>
 #include <linux/filter.h>
@@ -11,11 +12,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static int deny(unsigned call, unsigned error) {
+static int on_call(unsigned call, unsigned action) {
     struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
+        BPF_STMT(BPF_RET | BPF_K, action),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     const struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
@@ -25,7 +26,8 @@ static int deny(unsigned call, unsigned error) {
 static int apply(const char* rule) {
     unsigned number, error;
     struct rlimit limit;
-    if (sscanf(rule, "deny=%u:%u", &number, &error) == 2) return deny(number, error);
+    if (sscanf(rule, "deny=%u:%u", &number, &error) == 2) return on_call(number, SECCOMP_RET_ERRNO | error);
+    if (sscanf(rule, "kill=%u", &number) == 1) return on_call(number, SECCOMP_RET_KILL_PROCESS);
     if (sscanf(rule, "limit=%u:%lu:%lu", &number, &limit.rlim_cur, &limit.rlim_max) == 3)
         return setrlimit(number, &limit);
     if (sscanf(rule, "user=%u", &number) == 1) return setgroups(0, 0) || setgid(number) || setuid(number);

@@ -86,6 +86,23 @@ static NOINLINE void descend(int level) {
 
 static void deep_nesting(void) { descend(0); }
 
+static NOINLINE void recurse(int levels) {
+    if (levels == 0) return sleep_ms(200);
+#pragma omp parallel num_threads(1)
+    recurse(levels - 1);
+}
+
+static void* recurse_deeply(void* unused) {
+    recurse(12000);
+    return unused;
+}
+
+static void deep_recursion(void) {
+    pthread_attr_t large_stack;
+    REQUIRE(pthread_attr_init(&large_stack) == 0 && pthread_attr_setstacksize(&large_stack, 64 << 20) == 0);
+    run_in_thread(recurse_deeply, &large_stack);
+}
+
 /* For each argument, two tags of that length that differ only at their ends. */
 static void long_tags(void) {
     for (char** length = arguments; *length; ++length) {
@@ -99,4 +116,4 @@ static void long_tags(void) {
 }
 
 SCENARIOS(SCENARIO(live_threads), SCENARIO(short_threads), SCENARIO(many_regions), SCENARIO(deep_nesting),
-          SCENARIO(long_tags))
+          SCENARIO(deep_recursion), SCENARIO(long_tags))

@@ -82,6 +82,12 @@ static void waits(void) {
     exit_status = 7;
 }
 
+static void waits_and_faults(void) {
+    work(10);
+    wait_for_test();
+    *nowhere = 1;
+}
+
 /* The file holds how many rounds have begun and how many have ended. Each call of the marker takes one page fault. */
 static void counts_for_ever(void) {
     _Atomic uint64_t* truth = mmap(0, 16, PROT_READ | PROT_WRITE, MAP_SHARED, open(arguments[0], O_RDWR), 0);
@@ -130,5 +136,5 @@ static void scribbles(void) {
 SCENARIOS(SCENARIO(plain), SCENARIO(returns_43), SCENARIO(exits_at_once), SCENARIO(exits_quickly), SCENARIO(aborts),
           SCENARIO(faults), SCENARIO(is_terminated), SCENARIO(is_killed), SCENARIO(executes),
           SCENARIO(fails_to_execute), SCENARIO(handles_termination), SCENARIO(primary_exits), SCENARIO(worker_exits),
-          SCENARIO(is_killed_in_region), SCENARIO(main_thread_leaves), SCENARIO(waits), SCENARIO(counts_for_ever),
-          SCENARIO(scribbles))
+          SCENARIO(is_killed_in_region), SCENARIO(main_thread_leaves), SCENARIO(waits), SCENARIO(waits_and_faults),
+          SCENARIO(counts_for_ever), SCENARIO(scribbles))

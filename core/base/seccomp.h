@@ -29,9 +29,6 @@ private:
     bool granted_ = false;
 };
 
-/// For a call that blocks for long or does not return, and so must not hold a Permit.
-[[nodiscard]] inline bool may_call(long number) noexcept { return static_cast<bool>(Permit(number)); }
-
 /// Like syscall(), but fails with EPERM where there is no Permit.
 template <typename... Arguments>
 long system_call(long number, Arguments... arguments) noexcept {

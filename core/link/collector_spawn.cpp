@@ -144,6 +144,8 @@ void note_whether_reaper() noexcept {
     errno = application_errno;
 }
 
+bool ancestor_adopts_orphans() noexcept { return ancestor_is_reaper && getpid() != 1; }
+
 void reap_hidden_parent(pid_t parent) noexcept {
     constexpr int patience_ms = 1000;
     for (int waited_ms = 0; parent > 0 && waited_ms < patience_ms; ++waited_ms) {

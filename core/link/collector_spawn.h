@@ -13,6 +13,9 @@ namespace likwid_auto::core {
 /// `wait`, so those must keep a parent.
 void note_whether_reaper() noexcept;
 
+/// Whether an ancestor would see our collector if it outlived us.
+[[nodiscard]] bool ancestor_adopts_orphans() noexcept;
+
 /// After the collector's last write, waits up to a second for its hidden parent to end, so that it is not orphaned.
 void reap_hidden_parent(pid_t parent) noexcept;
 

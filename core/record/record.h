@@ -106,6 +106,7 @@ struct alignas(entry_alignment) Header {
     ProcessInfo info;
     Mailbox mailbox;
     PauseClock pauses;
+    std::atomic<std::uint8_t> refused_markers{0};  // 1 once a Start has come in the middle of our bookkeeping.
 };
 
 /// The collector puts the plan between the header and the entries.

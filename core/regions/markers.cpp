@@ -51,6 +51,9 @@ int start_marker(std::string_view text) noexcept {
             drop_running_call(thread, *tag);
         if (begin_scope(thread, *tag) != nullptr) result = 0;
     });
+    if (result != 0 && in_profiler) [[unlikely]] {
+        if (Process* process = running_process()) process->record.header().refused_markers = 1;
+    }
     return result;
 }
 

@@ -25,7 +25,8 @@ constinit Mutex start_mutex;
 constinit std::atomic<bool> start_failed{false};
 constinit pthread_once_t handlers_installed = PTHREAD_ONCE_INIT;
 constinit Process* last_process = nullptr;  // Survives a fork, so that the child can close the parent's descriptors.
-constinit std::atomic<pid_t> own_pid{0};    // The process that this state belongs to.
+constinit bool is_forked = false;
+constinit std::atomic<pid_t> own_pid{0};  // The process that this state belongs to.
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool fork_pending = false;
 
 bool is_launcher_command() noexcept {
@@ -43,6 +44,7 @@ bool strict_in_environment() noexcept {
 void enter_child() noexcept {
     const int application_errno = errno;
     fork_pending = false;
+    is_forked = true;
     own_pid = getpid();
     process_location.load()->store(nullptr);
     new (&start_mutex) Mutex();
@@ -179,6 +181,9 @@ Process* make_process() noexcept {
     process->launcher_command = is_launcher_command();
     if (started_on_this_thread) process->main_usage = usage.since(startup().usage);
     keep_stderr(false);
+    // For an exit that no hook sees: one from inside the C library, or any if we were linked after it. This handler
+    // runs before all that are registered by now. A forked child may have inherited the lock that registering takes.
+    if (!is_forked) on_exit([](int, void*) { exit_begins(); }, nullptr);
     populate_own_image();
     if (!make_record_and_plan(*process)) return nullptr;
     begin_measuring(*process);

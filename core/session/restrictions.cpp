@@ -1,5 +1,6 @@
 #include "core/session/restrictions.h"
 
+#include "core/link/collector_spawn.h"
 #include "core/link/messages.h"
 #include "core/regions/pinning.h"
 #include "core/session/lifecycle.h"
@@ -17,7 +18,9 @@ void tell_collector(Question news) noexcept {
 }  // namespace
 
 void before_seccomp_filter() noexcept {
-    if (!is_sandboxed() && !may_be_vfork_child()) {
+    // Behind the filter, we could not clear away the hidden parent that such an ancestor makes necessary.
+    const bool may_start = !may_be_vfork_child() && !ancestor_adopts_orphans();
+    if (!is_sandboxed() && (may_start || unfinished_process() != nullptr)) {
         // No collector can start afterwards, and the first region may be yet to come. But it may never come, as in a
         // wrapper that goes on to exec, so what the start has to say goes only into the profile.
         mute_messages(running_process() == nullptr);

@@ -24,12 +24,14 @@ TEST(LastMoments, NothingIsAwaitedAfterTheDestructorsOrInQuit) {
 
 TEST(LastMoments, TheProfileIsWholeEvenIfTheCollectorDiesWithTheProgram) {
     if (!allowed(as_process_one({"true"}))) GTEST_SKIP() << "pid namespaces are not allowed here";
-    const Compared run(as_process_one({safety_subject("last_moments"), "returns_at_once"}));
-    const Results results = run.results();
-    EXPECT_TRUE(results.complete);
-    EXPECT_EQ(results.region("work").calls, 10U);
-    EXPECT_EQ(results.region("wait_until_told").calls, 1U);
-    EXPECT_EQ(run.messages(), perf_event_works() ? 1U : 2U) << run.outcome.err;
+    for (const char* scenario : {"returns_at_once", "fails_beside_a_thread"}) {
+        const Compared run(as_process_one({safety_subject("last_moments"), scenario}));
+        const Results results = run.results();
+        EXPECT_TRUE(results.complete) << scenario;
+        EXPECT_EQ(results.region("work").calls, 10U);
+        EXPECT_EQ(results.region("wait_until_told").calls, 1U);
+        EXPECT_EQ(count_occurrences(run.outcome.err, "wrote "), 1U) << run.outcome.err;
+    }
 }
 
 TEST(LastMoments, WhatDestructorsDoIsCountedOnce) {
@@ -73,6 +75,11 @@ TEST(Jumps, MeasuringGoesOnAfterAHandlerLeavesAMarkerCall) {
         EXPECT_EQ(results.region("work").calls, 1000U);
         EXPECT_EQ(results.region("after_the_jumps").calls, 1U);
     }
+}
+
+TEST(Jumps, AMarkerThatIsRefusedInAHandlerGetsANote) {
+    const Compared run({safety_subject("last_moments"), "marks_in_a_handler"});
+    EXPECT_THAT(run.results().notes, HasSubstr("some marker calls were refused"));
 }
 
 TEST(Jumps, ExitFromAHandlerLeavesACompleteProfile) {

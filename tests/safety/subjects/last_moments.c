@@ -1,4 +1,5 @@
 /* Programs that end while another of their threads is alive, and programs whose signal handlers never return. */
+#include <err.h>
 #include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -135,7 +136,32 @@ static void exits_out_of_markers(void) {
     for (;;) mark("loop", 1);
 }
 
-SCENARIOS(SCENARIO(returns_beside_a_thread), SCENARIO(exits_beside_a_thread), SCENARIO(quits_beside_a_thread),
-          SCENARIO(returns_beside_a_timer), SCENARIO(returns_at_once), SCENARIO(works_in_a_destructor),
-          SCENARIO(joins_in_a_destructor), SCENARIO(crashes_in_a_destructor), SCENARIO(jumps_out_of_markers),
-          SCENARIO(exits_out_of_markers))
+static volatile int refused;
+
+static void mark_in_handler(int number) {
+    (void)number;
+    /* NOLINTBEGIN(bugprone-signal-handler): programs do this. */
+    if (!likwid_markerStartRegion || likwid_markerStartRegion("handler") != 0)
+        ++refused;
+    else
+        stop("handler");
+    /* NOLINTEND(bugprone-signal-handler) */
+}
+
+static void marks_in_a_handler(void) {
+    signal(SIGALRM, mark_in_handler);
+    ualarm(1000, 1000);
+    while (!refused) mark("loop", 1);
+    ualarm(0, 0);
+}
+
+/* The C library calls its own exit here, past every hook. */
+static void fails_beside_a_thread(void) {
+    start_other(wait_until_told);
+    errx(4, "giving up");
+}
+
+SCENARIOS(SCENARIO(marks_in_a_handler), SCENARIO(fails_beside_a_thread), SCENARIO(returns_beside_a_thread),
+          SCENARIO(exits_beside_a_thread), SCENARIO(quits_beside_a_thread), SCENARIO(returns_beside_a_timer),
+          SCENARIO(returns_at_once), SCENARIO(works_in_a_destructor), SCENARIO(joins_in_a_destructor),
+          SCENARIO(crashes_in_a_destructor), SCENARIO(jumps_out_of_markers), SCENARIO(exits_out_of_markers))

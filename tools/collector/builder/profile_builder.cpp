@@ -113,7 +113,10 @@ void ProfileBuilder::add_notes(const RecordCopy& record, RunState state, profile
         record.damaged
             ? "the program overwrote some of our memory: the rows there are missing or as of the last checkpoint"
             : "";
-    for (const std::string& note : {unseen_regions_note_, damage, std::string(note_on(state)),
+    const std::string refusals = record.refused_markers ? "some marker calls were refused and are not counted, as "
+                                                          "happens in a signal handler that has interrupted the library"
+                                                        : "";
+    for (const std::string& note : {unseen_regions_note_, damage, refusals, std::string(note_on(state)),
                                     open_regions_note(profile), pause_note(record.paused_ns, profile.process.wall_s)}) {
         if (!note.empty()) profile.notes.push_back(note);
     }

@@ -205,6 +205,7 @@ void RecordReader::read_rows() {
     update_rows(copy_.launch_rows);
     update_rows(copy_.socket_rows);
     update_rows(copy_.gpu_rows);
+    copy_.refused_markers = header_->refused_markers == 1;
     const std::uint64_t now_ns = core::clock_ns();
     const std::uint64_t paused_ns = header_->pauses.total_ns(now_ns);
     if (paused_ns <= now_ns - info_.start_ns) copy_.paused_ns = paused_ns;

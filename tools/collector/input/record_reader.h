@@ -48,6 +48,7 @@ struct RecordCopy {
     std::vector<RowCopy<core::GpuTotals>> gpu_rows;  // Their keys are checked where they are used.
     std::uint64_t paused_ns = 0;
     std::uint64_t changes = 0;  // Stays the same for as long as the application writes nothing.
+    bool refused_markers = false;
     bool damaged = false;
 };
 

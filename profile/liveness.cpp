@@ -34,17 +34,6 @@ std::string place_of(int directory) {
     return fmt::format("{:x}", core::mix(core::mix(core::hash_text(boot), status.st_dev), status.st_ino));
 }
 
-/// Empty if the lock cannot be seen from here.
-std::optional<bool> is_locked(const Process& process, std::string_view token, const std::filesystem::path& file) {
-    std::error_code ignored;
-    const int directory = open_directory(std::filesystem::canonical(file, ignored).parent_path());
-    struct flock lock = byte_of(token, F_WRLCK);
-    const bool visible =
-        !process.writer.empty() && process.writer == place_of(directory) && fcntl(directory, F_OFD_GETLK, &lock) == 0;
-    close(directory);
-    return visible ? std::optional(lock.l_type != F_UNLCK) : std::nullopt;
-}
-
 /// A value in a line that to_json() wrote. The key cannot occur inside a string, where quotes are escaped.
 std::string_view value_in(std::string_view line, std::string_view key) {
     const std::size_t at = line.find(fmt::format("\"{}\":", key));
@@ -64,9 +53,18 @@ WriterLock::WriterLock(const std::filesystem::path& directory, std::string_view 
 
 WriterLock::~WriterLock() { close(fd_); }
 
+std::optional<bool> is_locked(std::string_view place, std::string_view token, const std::filesystem::path& file) {
+    std::error_code ignored;
+    const int directory = open_directory(std::filesystem::canonical(file, ignored).parent_path());
+    struct flock lock = byte_of(token, F_WRLCK);
+    const bool visible = !place.empty() && place == place_of(directory) && fcntl(directory, F_OFD_GETLK, &lock) == 0;
+    close(directory);
+    return visible ? std::optional(lock.l_type != F_UNLCK) : std::nullopt;
+}
+
 Liveness liveness(const Process& process, std::string_view token, const std::filesystem::path& file) {
     if (!process.running) return Liveness::ended;
-    if (const auto locked = is_locked(process, token, file)) return *locked ? Liveness::live : Liveness::gone;
+    if (const auto locked = is_locked(process.writer, token, file)) return *locked ? Liveness::live : Liveness::gone;
     constexpr double slack_s = 30;  // For a busy file system, and for clocks that differ.
     const double now_s = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
     const bool has_deadline = process.checkpoint_s > 0 && process.written_at > 0;

@@ -26,6 +26,10 @@ private:
     std::string place_;
 };
 
+/// Whether the WriterLock with that place and token is held, for the directory of `file`. Empty if it cannot be seen.
+[[nodiscard]] std::optional<bool> is_locked(std::string_view place, std::string_view token,
+                                            const std::filesystem::path& file);
+
 enum class Liveness : std::uint8_t {
     ended,    // It is no checkpoint.
     live,     // Or there is no sign to the contrary.

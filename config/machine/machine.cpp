@@ -13,6 +13,7 @@
 
 #include "config/machine/architecture.h"
 #include "config/machine/cpu_expression.h"
+#include "core/base/seccomp.h"
 #include "support/text.h"
 
 namespace likwid_auto::config {
@@ -91,7 +92,7 @@ void read_layout(profile::Machine& machine, const std::filesystem::path& system,
 
 std::string host_name() {
     utsname names{};
-    uname(&names);
+    core::system_call(SYS_uname, &names);
     return names.nodename;
 }
 

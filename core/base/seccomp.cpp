@@ -15,7 +15,7 @@ namespace likwid_auto::core {
 namespace {
 
 /// What is tried in a child. Our other calls are those of the loader and of posix_spawn, or are needed before there can
-/// be a child: docs/limits.md lists them.
+/// be a child: docs/sandboxes.md lists them.
 constexpr auto unusual_calls = std::to_array<long>({SYS_perf_event_open,
                                                     SYS_memfd_create,
                                                     SYS_ftruncate,
@@ -28,7 +28,6 @@ constexpr auto unusual_calls = std::to_array<long>({SYS_perf_event_open,
                                                     SYS_sched_setscheduler,
                                                     SYS_getcpu,
                                                     close_range_call,
-                                                    SYS_dup3,
                                                     SYS_kill,
                                                     SYS_setsid,
                                                     SYS_setitimer,

@@ -6,6 +6,7 @@
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <atomic>
 #include <climits>
@@ -34,7 +35,14 @@ inline void raw_unlink(const char* path) noexcept { system_call(SYS_unlinkat, AT
 
 /// `target` must be zeroed. False if the link cannot be read.
 inline bool raw_readlink(const char* path, std::span<char> target) noexcept {
-    return system_call(SYS_readlinkat, AT_FDCWD, path, target.data(), target.size() - 1) > 0;
+    const Permit permit(SYS_readlinkat);
+    return permit && readlink(path, target.data(), target.size() - 1) > 0;
+}
+
+/// Which system call this makes depends on the C library. It is the one that the loader has made already.
+inline bool raw_fstat(int fd, struct stat& status) noexcept {
+    const Permit permit(SYS_fstat);
+    return permit && fstat(fd, &status) == 0;
 }
 
 inline int raw_fcntl(int fd, int command, long argument = 0) noexcept {

@@ -21,7 +21,7 @@ constinit std::atomic<bool> muted{false};
 
 bool is_original_stderr(int fd) noexcept {
     struct stat now {};
-    return fd >= 0 && system_call(SYS_fstat, fd, &now) == 0 && now.st_dev == original_stderr.st_dev &&
+    return fd >= 0 && raw_fstat(fd, now) && now.st_dev == original_stderr.st_dev &&
            now.st_ino == original_stderr.st_ino;
 }
 
@@ -69,7 +69,7 @@ void write_without_blocking(int fd, std::string_view text) noexcept {
 
 }  // namespace
 
-void recognise_stderr() noexcept { system_call(SYS_fstat, STDERR_FILENO, &original_stderr); }
+void recognise_stderr() noexcept { raw_fstat(STDERR_FILENO, original_stderr); }
 
 void keep_stderr(bool exiting) noexcept {
     const bool has_reader = S_ISFIFO(original_stderr.st_mode) || S_ISSOCK(original_stderr.st_mode);

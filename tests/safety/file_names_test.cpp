@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/base/table.h"
+#include "profile/liveness.h"
 #include "tests/safety/harness.h"
 
 namespace likwid_auto::test {
@@ -44,6 +45,16 @@ TEST(FileNames, ANameThatIsBeingClaimedIsPassedOverAndAStaleClaimRemoved) {
     fs::last_write_time(claim, fs::file_time_type::clock::now() - std::chrono::hours(1));
     EXPECT_THAT(run_plain(directory).err, HasSubstr("wrote out.txt;"));
     EXPECT_FALSE(fs::exists(claim));
+}
+
+TEST(FileNames, TheClaimOfACollectorThatDiedHereIsStaleAtOnce) {
+    const Scratch directory;
+    std::optional<profile::WriterLock> lock(std::in_place, directory.path(), "token");
+    if (lock->place().empty()) GTEST_SKIP() << "directories cannot be locked here";
+    directory.write(fmt::format(".likwid-auto-{:x}.tmp", core::hash_text("out.txt")), lock->place() + " token");
+    EXPECT_THAT(run_plain(directory).err, HasSubstr("wrote out.txt.2;"));
+    lock.reset();
+    EXPECT_THAT(run_plain(directory).err, HasSubstr("wrote out.txt;"));
 }
 
 TEST(FileNames, ANameThatWasTakenOverIsGivenUp) {

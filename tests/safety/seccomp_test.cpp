@@ -32,7 +32,7 @@ TEST_F(Seccomp, WeDoWithoutEachCallThatAFilterKillsFor) {
     for (const long call : std::initializer_list<long>{
              SYS_perf_event_open, SYS_ioctl, SYS_flock, SYS_mremap, SYS_madvise, SYS_munlock, SYS_sched_setaffinity,
              SYS_sched_setscheduler, SYS_getcpu, close_range, SYS_kill, SYS_setsid, SYS_setitimer, SYS_ppoll,
-             SYS_sendto, SYS_rt_sigtimedwait, SYS_faccessat, SYS_capget}) {
+             SYS_sendto, SYS_rt_sigtimedwait, SYS_faccessat, SYS_capget, SYS_uname}) {
         SCOPED_TRACE(call);
         const Scratch directory;
         const Outcome outcome = run(filtered({kill_for(call)}, preloaded_program_), settings_, directory.path());

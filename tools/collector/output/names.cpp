@@ -19,9 +19,10 @@ namespace {
 /// where a lock on a directory does not. Nobody waits for it: whoever comes second takes the next name.
 class Claim {
 public:
-    explicit Claim(const fs::path& name)
+    /// `owner` is the place and the token of our WriterLock, with a blank between them.
+    Claim(const fs::path& name, std::string_view owner)
         : path_(name.parent_path() / fmt::format(".likwid-auto-{:x}.tmp", core::hash_text(name.filename().string()))) {
-        if (!create() && is_stale() && unlink(path_.c_str()) == 0) create();
+        if (!create(owner) && is_stale() && unlink(path_.c_str()) == 0) create(owner);
     }
     ~Claim() {
         if (error_ == 0) unlink(path_.c_str());
@@ -33,18 +34,24 @@ public:
     [[nodiscard]] bool is_anothers() const { return error_ == EEXIST; }
 
 private:
-    bool create() {
+    bool create(std::string_view owner) {
         const int fd = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         error_ = fd < 0 ? errno : 0;
-        if (fd >= 0) close(fd);
-        return fd >= 0;
+        if (fd < 0) return false;
+        std::ignore = write(fd, owner.data(), owner.size());
+        close(fd);
+        return true;
     }
 
     /// Left by a collector that was killed during its first write.
     [[nodiscard]] bool is_stale() const {
         constexpr time_t longest_write_s = 120;
         struct stat file {};
-        return lstat(path_.c_str(), &file) == 0 && file.st_mtime + longest_write_s < time(nullptr);
+        if (lstat(path_.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return false;
+        std::string place;
+        std::string token;
+        std::ifstream(path_) >> place >> token;
+        return !profile::is_locked(place, token, path_).value_or(file.st_mtime + longest_write_s >= time(nullptr));
     }
 
     fs::path path_;
@@ -75,7 +82,7 @@ bool is_taken(const fs::path& name, const Application& application) {
 
 }  // namespace
 
-fs::path write_under_free_name(const fs::path& wanted, const Application& application,
+fs::path write_under_free_name(const fs::path& wanted, const Application& application, const profile::WriterLock& lock,
                                const std::function<void(const fs::path&)>& write) {
     // Past this number the suffix has the pid. Trying every number would make a run of n processes read n² files.
     constexpr int most_counted = 16;
@@ -86,7 +93,7 @@ fs::path write_under_free_name(const fs::path& wanted, const Application& applic
         else if (number > 1)
             name += fmt::format(".{}", number);
         if (is_taken(name, application)) continue;
-        const Claim claim(name);
+        const Claim claim(name, lock.place() + ' ' + application.token());
         if (claim.is_anothers() || is_taken(name, application)) continue;
         write(name);
         return name;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "profile/liveness.h"
 #include "tools/collector/input/application.h"
 
 namespace likwid_auto::collector {
@@ -11,6 +12,7 @@ namespace likwid_auto::collector {
 /// Calls `write` with the first free name of `wanted`, `wanted.2`, `wanted.3` and so on, and returns that name. No
 /// other process can take it until `write` has returned.
 std::filesystem::path write_under_free_name(const std::filesystem::path& wanted, const Application& application,
+                                            const profile::WriterLock& lock,
                                             const std::function<void(const std::filesystem::path&)>& write);
 
 /// Whether another process has replaced our marker file, as it may if we were suspended for long.

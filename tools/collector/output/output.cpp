@@ -30,7 +30,7 @@ int obstacle_to_writing(const fs::path& path) {
     if (error == std::errc::filename_too_long) return ENAMETOOLONG;
     if (fs::is_directory(existing)) return EISDIR;
     if (is_stream(path) || fs::is_other(existing)) return ESPIPE;
-    if (faccessat(AT_FDCWD, (path.parent_path() / ".").c_str(), W_OK | X_OK, AT_EACCESS) != 0) return errno;
+    if (euidaccess((path.parent_path() / ".").c_str(), W_OK | X_OK) != 0) return errno;
     struct statvfs space {};
     const bool full = statvfs(path.parent_path().c_str(), &space) == 0 && space.f_blocks != 0 && space.f_bfree == 0;
     return full ? ENOSPC : 0;
@@ -128,7 +128,7 @@ std::string Output::write_gpu_file(const profile::Profile& profile, std::string_
     const fs::path usual = path_.parent_path() / expand("likwid_gpu_%p.txt").filename();
     const fs::path named = pattern.empty() ? usual : expand(pattern);
     const int obstacle = obstacle_to_writing(named);
-    gpu_path_ = write_under_free_name(obstacle == 0 ? named : usual, application_,
+    gpu_path_ = write_under_free_name(obstacle == 0 ? named : usual, application_, *writer_lock_,
                                       [&](const fs::path& name) { write_output_file(name, gpu_marker_file(profile)); });
     if (obstacle == 0) return {};
     return fmt::format("cannot write {}: {}; set LIKWID_NVMON_FILEPATH to a file in a writable directory (using {})",
@@ -161,7 +161,8 @@ void Output::write(profile::Profile& profile) {
         if (!has_name) writer_lock_.emplace(wanted_.parent_path(), application_.token());
         profile.process.writer = writer_lock_->place();
         if (has_name) return write_pair(profile, path_);
-        path_ = write_under_free_name(wanted_, application_, [&](const fs::path& name) { write_pair(profile, name); });
+        path_ = write_under_free_name(wanted_, application_, *writer_lock_,
+                                      [&](const fs::path& name) { write_pair(profile, name); });
         fs::remove(with_suffix(path_, ".rescue"), ignored);  // An earlier run's would be taken for this one's.
     }
     if (!under_launcher()) return;

@@ -20,12 +20,17 @@ InputError cannot_write(const std::filesystem::path& path, int error) {
     return InputError(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
 }
 
+unsigned random_number() {
+    thread_local std::random_device source;  // Making one runs cpuid, which is slow in a virtual machine.
+    return source();
+}
+
 /// A file written under a temporary name. The destructor removes it unless commit() has renamed it.
 class StagedFile {
 public:
     StagedFile(std::filesystem::path path, std::string_view text)
         : path_(std::move(path)),
-          temporary_(path_.parent_path() / fmt::format(".likwid-auto-{:08x}.tmp", std::random_device()())) {
+          temporary_(path_.parent_path() / fmt::format(".likwid-auto-{:08x}.tmp", random_number())) {
         std::FILE* file = std::fopen(temporary_.c_str(), "wxe");
         if (write_and_close(file, text)) return;
         const int error = errno;

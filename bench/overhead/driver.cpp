@@ -25,15 +25,19 @@ Environment with(Environment base, const Environment& more) {
     return base;
 }
 
+/// These runs are so short that the frequent checkpoints of a young run would count as the cost of each call. They have
+/// their own comparison.
 Environment measured(const Environment& more = {}) {
-    return preloaded(with(with(bound, {{"LIKWID_EVENTS", "OS"}, {"LIKWID_AUTO_EXACT", "1"}}), more));
+    const Environment settings{{"LIKWID_EVENTS", "OS"}, {"LIKWID_AUTO_EXACT", "1"}, {"LIKWID_AUTO_CHECKPOINT", "0"}};
+    return preloaded(with(with(bound, settings), more));
 }
 
 /// Nanoseconds for one iteration of a Google Benchmark.
-Measurement call_ns(const std::string& program, const std::string& benchmark, const Environment& environment) {
+Measurement call_ns(const std::string& program, const std::string& benchmark, const Environment& environment,
+                    double least_s = 0.05) {
     return [=] {
         const Outcome outcome = run({built("bench/" + program), "--benchmark_filter=^" + benchmark + "($|/it)",
-                                     "--benchmark_min_time=0.05", "--benchmark_format=json"},
+                                     fmt::format("--benchmark_min_time={}", least_s), "--benchmark_format=json"},
                                     environment);
         constexpr std::string_view key = "\"real_time\": ";
         const auto at = outcome.out.find(key);
@@ -128,6 +132,17 @@ void compare_governor() {
     compare_with_bare("10 us regions, governor on", "ratio at most 1.03", 31, "calls_libgomp", "short_region", costly);
 }
 
+/// Both CPUs are busy, so all the time that the collector takes is the program's loss.
+void compare_checkpoints() {
+    for (const double least_s : {0.05, 1.0}) {
+        const Environment steps{{"STEPS", "10000"}};
+        compare(fmt::format("checkpoints off, on: timing {} s", least_s), "", 21,
+                call_ns("calls_libgomp", "short_region", measured(steps), least_s),
+                call_ns("calls_libgomp", "short_region", measured(with(steps, {{"LIKWID_AUTO_CHECKPOINT", "10"}})),
+                        least_s));
+    }
+}
+
 void compare_start_up() {
     const Environment os = preloaded({{"LIKWID_EVENTS", "OS"}});
     compare("start-up + exit, no region", "adds under 500,000", 201, process_ns("nothing", {}),
@@ -172,6 +187,7 @@ int main(int argc, char** argv) try {
                "ratio", "difference", "target");
     compare_calls();
     compare_governor();
+    compare_checkpoints();
     compare_start_up();
     compare_memory();
 } catch (const std::exception& failure) {

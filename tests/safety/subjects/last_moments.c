@@ -144,7 +144,7 @@ static void mark_in_handler(int number) {
     if (!likwid_markerStartRegion || likwid_markerStartRegion("handler") != 0)
         ++refused;
     else
-        stop("handler");
+        likwid_markerStopRegion("handler");
     /* NOLINTEND(bugprone-signal-handler) */
 }
 

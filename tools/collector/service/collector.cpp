@@ -146,7 +146,9 @@ int Collector::write_files(RunState state) {
     }
     failing_ = error != 0;
     last_cost_ = {seconds_on(CLOCK_MONOTONIC) - started_s, seconds_on(CLOCK_THREAD_CPUTIME_ID) - started_cpu_s};
-    const double age_s = started_s - static_cast<double>(application_.info().start_ns) * 1e-9;
+    // The launcher waits for our last write, so its command is spared the frequent checkpoints of a young run.
+    const core::ProcessInfo& info = application_.info();
+    const double age_s = info.launcher_command ? INFINITY : started_s - static_cast<double>(info.start_ns) * 1e-9;
     const double interval_s = planned_.settings.checkpoint_s;
     // A checkpoint during the usual, short exit would replace a complete profile by an incomplete one.
     const double usual_exit_s = state == RunState::exited ? 1 : 0;

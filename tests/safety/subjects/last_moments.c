@@ -3,6 +3,7 @@
 #include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/time.h>
 
 #include "tests/safety/subjects/common.h"
@@ -15,8 +16,10 @@ __attribute__((destructor)) static void destructor(void) {
 
 static sem_t told;
 static pthread_t other;
+static atomic_int other_runs;
 
 static void* wait_until_told(void* unused) {
+    other_runs = 1;
     while (sem_wait(&told) != 0) {
     }
     return unused;
@@ -24,6 +27,7 @@ static void* wait_until_told(void* unused) {
 
 static void start_other(void* (*routine)(void*)) {
     REQUIRE(sem_init(&told, 0, 0) == 0 && pthread_create(&other, 0, routine, 0) == 0);
+    while (!other_runs) sleep_ms(1);
     work(10);
 }
 
@@ -65,6 +69,7 @@ static void returns_beside_a_timer(void) {
     timer_t timer;
     REQUIRE(sem_init(&told, 0, 0) == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
     REQUIRE(timer_settime(timer, 0, &at_once, 0) == 0);
+    while (!other_runs) sleep_ms(1);
     work(10);
     in_destructor = last_words;
 }

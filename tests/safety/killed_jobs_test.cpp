@@ -23,6 +23,30 @@ TEST(KilledJobs, TheLauncherKeepsEveryCallAlsoAsProcessOne) {
     }
 }
 
+TEST(KilledJobs, TheLauncherWaitsForACollectorThatIsStillAtWork) {
+    if (!installed("python3")) GTEST_SKIP() << "python3 is not installed";
+    // The child stands in for a collector whose last write takes longer than the 2 s that an idle one gets.
+    const std::string script = R"(
+import fcntl, os, time
+directory = os.open(os.environ["LIKWID_AUTO_RUN_DIRECTORY"], os.O_RDONLY)
+fcntl.flock(directory, fcntl.LOCK_SH)
+if os.fork() == 0:
+    fcntl.lockf(directory, fcntl.LOCK_SH)
+    time.sleep(2.5)
+    open("written", "w")
+)";
+    const Scratch directory;
+    run({built("bin/likwid-auto"), "python3", "-c", script}, {}, directory.path());
+    EXPECT_EQ(directory.files(), Names{"written"});
+}
+
+TEST(KilledJobs, TheLauncherReapsOrphansAsProcessOne) {
+    if (!allowed(as_process_one({"true"}))) GTEST_SKIP() << "pid namespaces are not allowed here";
+    const std::string script =
+        "orphan=$(sleep 0.1 >/dev/null & echo $!); while [ -d /proc/$orphan ]; do sleep 0.01; done";
+    EXPECT_EQ(run(as_process_one({built("bin/likwid-auto"), "timeout", "30", "sh", "-c", script})).status, 0);
+}
+
 TEST(KilledJobs, CheckpointsComeLongBeforeTheInterval) {
     const Waiting waiting({safety_subject("endings_gcc"), "waits"},
                           {{"LIKWID_AUTO_CHECKPOINT", "1000000"}, {"LIKWID_FILEPATH", "out.txt"}});

@@ -1,13 +1,18 @@
 #include "api/entry.h"
 
-#include <cstdio>
+#include <unistd.h>
 
+#include "core/base/message_writer.h"
+#include "core/base/text_buffer.h"
 #include "likwid-auto/likwid.h"
 
 namespace likwid_auto::api {
 
 void warn(std::string_view message) noexcept {
-    std::fprintf(stderr, "likwid-auto: %.*s\n", static_cast<int>(message.size()), message.data());
+    constexpr std::size_t longest = 2000;
+    core::TextBuffer<longest + 16> line;
+    line << "likwid-auto: " << message.substr(0, longest) << '\n';
+    core::write_without_blocking(STDERR_FILENO, line.view());
 }
 
 std::recursive_mutex& api_mutex() noexcept { return global<std::recursive_mutex>(); }

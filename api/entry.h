@@ -10,7 +10,7 @@ namespace likwid_auto::api {
 
 inline constexpr double not_a_number = NAN;
 
-/// Prints one line on stderr.
+/// Prints one line on stderr, unless that would block.
 void warn(std::string_view message) noexcept;
 
 [[nodiscard]] std::recursive_mutex& api_mutex() noexcept;

@@ -1,6 +1,7 @@
 // Threads that are alive at the end get no extra time from us, and a handler that never returns costs no measurement.
 #include <csignal>
 
+#include "profile/profile_file.h"
 #include "tests/safety/harness.h"
 
 namespace likwid_auto::test {
@@ -67,11 +68,20 @@ TEST(LastMoments, ACrashInADestructorLeavesAnIncompleteProfile) {
 TEST(Jumps, MeasuringGoesOnAfterAHandlerLeavesAMarkerCall) {
     for (const char* program : {"last_moments", "last_moments_fortified"}) {
         SCOPED_TRACE(program);
-        const Compared run({safety_subject(program), "jumps_out_of_markers"});
+        const Compared run({safety_subject(program), "jumps_out_of_markers"}, {{"LIKWID_FILEPATH", "out"}});
         const Results results = run.results();
         EXPECT_TRUE(results.complete);
         EXPECT_EQ(results.region("around").calls, 1U);
+        EXPECT_EQ(results.region("between jumps").calls, 5000U);
         EXPECT_EQ(results.region("after").calls, 7U);
+        // A scope that a jump had left half open would be the parent of later ones.
+        const profile::Profile stored = profile::read_profile(run.directory / "out.json");
+        const auto named = [&](const char* name) {
+            return *std::ranges::find(stored.regions, name, [](const auto& region) { return region.site.name; });
+        };
+        EXPECT_EQ(named("between jumps").calls, 5000U);
+        EXPECT_EQ(named("between jumps").parent, named("around").context);
+        EXPECT_EQ(named("after").parent, std::nullopt);
         EXPECT_EQ(results.region("work").calls, 1000U);
         EXPECT_EQ(results.region("after_the_jumps").calls, 1U);
     }

@@ -111,11 +111,18 @@ static void* after_the_jumps(void* unused) { return unused; }
 /* Most of the timeouts come in the middle of a marker call, some of them in a tag's first. */
 static void jumps_out_of_markers(void) {
     static volatile int jumps;
+    static char tag[4] = "t";
     start("around");
     signal(SIGALRM, jump_back);
-    if (sigsetjmp(back, 1)) ++jumps;
-    if (jumps < 2000) {
-        const char tag[] = {'t', (char)('0' + jumps / 64), (char)('0' + jumps % 64), 0};
+    if (sigsetjmp(back, 1)) {
+        ++jumps;
+        stop("inner"); /* Each of these two may or may not be open. */
+        stop(tag);
+        mark("between jumps", 1);
+    }
+    if (jumps < 5000) {
+        tag[1] = (char)('0' + jumps / 16 / 64);
+        tag[2] = (char)('0' + jumps / 16 % 64);
         ualarm(10 + (unsigned)jumps % 50, 0);
         for (;;) {
             start(tag);

@@ -19,10 +19,16 @@ template <typename Argument>
 }
 
 /// Returns the result or a negated errno value, and leaves errno alone.
-inline long kernel_call(long number, long first, long second, long third = 0, long fourth = 0) noexcept {
+inline long kernel_call(long number, long first = 0, long second = 0, long third = 0, long fourth = 0, long fifth = 0,
+                        long sixth = 0) noexcept {
 #if defined(__x86_64__)
     register long r10 asm("r10") = fourth;
-    asm volatile("syscall" : "+a"(number) : "D"(first), "S"(second), "d"(third), "r"(r10) : "rcx", "r11", "memory");
+    register long r8 asm("r8") = fifth;
+    register long r9 asm("r9") = sixth;
+    asm volatile("syscall"
+                 : "+a"(number)
+                 : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8), "r"(r9)
+                 : "rcx", "r11", "memory");
     return number;
 #else
     register long x8 asm("x8") = number;
@@ -30,7 +36,9 @@ inline long kernel_call(long number, long first, long second, long third = 0, lo
     register long x1 asm("x1") = second;
     register long x2 asm("x2") = third;
     register long x3 asm("x3") = fourth;
-    asm volatile("svc #0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
+    register long x4 asm("x4") = fifth;
+    register long x5 asm("x5") = sixth;
+    asm volatile("svc #0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
     return x0;
 #endif
 }

@@ -2,7 +2,6 @@
 
 #include <sys/prctl.h>
 
-#include <algorithm>
 #include <array>
 #include <span>
 
@@ -37,6 +36,15 @@ constexpr auto unusual_calls = std::to_array<long>({SYS_perf_event_open,
                                                     SYS_rt_sigtimedwait,
                                                     SYS_faccessat,
                                                     SYS_capget});
+
+/// For each call's number, one more than its place in that list, or 0. Searching the list would add to the instructions
+/// that are counted for each region.
+constexpr auto unusual_places = [] {
+    std::array<std::uint8_t, 512> places{};
+    for (std::size_t i = 0; i < unusual_calls.size(); ++i)
+        places[static_cast<std::size_t>(unusual_calls[i])] = static_cast<std::uint8_t>(i + 1);
+    return places;
+}();
 
 /// Threads count their Permits on many cache lines, since a whole team may read its counters at once.
 struct alignas(64) Holders {
@@ -87,8 +95,8 @@ void probe() {
 }
 
 bool passes_filter(long number) noexcept {
-    const auto* const unusual = std::ranges::find(unusual_calls, number);
-    if (unusual == unusual_calls.end()) return true;
+    const std::size_t place = unusual_places[static_cast<std::size_t>(number) % unusual_places.size()];
+    if (place == 0) return true;
     if (!probed) {
         const SignalsBlocked blocked;
         pthread_once(&probe_once, probe);
@@ -96,7 +104,7 @@ bool passes_filter(long number) noexcept {
         ++sandboxes;  // It was installed without the C library, so no hook has told us.
         return false;
     }
-    return !forbidden[static_cast<std::size_t>(unusual - unusual_calls.begin())];
+    return !forbidden[place - 1];
 }
 
 }  // namespace

@@ -33,8 +33,9 @@ private:
 template <typename... Arguments>
 long system_call(long number, Arguments... arguments) noexcept {
     const Permit permit(number);
-    if (permit) return syscall(number, to_register(arguments)...);
-    errno = EPERM;
+    const long result = permit ? kernel_call(number, to_register(arguments)...) : -EPERM;
+    if (result >= 0) return result;
+    errno = static_cast<int>(-result);
     return -1;
 }
 

@@ -25,7 +25,9 @@ perf_event_attr counting_attributes(const Encoding& encoding) noexcept {
 }
 
 int open_perf_event(const perf_event_attr& attributes, PerfTarget target, int leader) noexcept {
-    const long fd = system_call(SYS_perf_event_open, &attributes, target.pid, target.cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    const Permit permit(SYS_perf_event_open);
+    if (!permit) return -EPERM;
+    const long fd = syscall(SYS_perf_event_open, &attributes, target.pid, target.cpu, leader, PERF_FLAG_FD_CLOEXEC);
     return fd < 0 ? -errno : static_cast<int>(fd);
 }
 

@@ -28,7 +28,7 @@ struct HeldLocks {
     };
     std::array<Held, 4> locks{};
     std::size_t found = 0;
-    long thread = kernel_call(SYS_gettid, 0, 0);
+    long thread = kernel_call(SYS_gettid);
 
     void search(std::uintptr_t start, std::size_t bytes) noexcept {
         constexpr std::size_t step = alignof(pthread_mutex_t);
@@ -52,7 +52,7 @@ int search_loader(dl_phdr_info* info, std::size_t, void* held) {
 
 /// glibc does not export the lock. It is the one that is held once more during dl_iterate_phdr than after it.
 void find_list_lock() noexcept {
-    first_pid = kernel_call(SYS_getpid, 0, 0);
+    first_pid = kernel_call(SYS_getpid);
     HeldLocks held;
     iterate_under_lock(search_loader, &held);
     for (const auto& [mutex, count] : std::span(held.locks.data(), held.found)) {
@@ -76,7 +76,7 @@ bool holder_is_gone(const pthread_mutex_t& lock, long pid) noexcept {
 bool lock_is_abandoned() noexcept {
     const pthread_mutex_t* lock = list_lock;
     if (lock == nullptr || load(lock->__data.__lock) == 0) return false;
-    const long pid = kernel_call(SYS_getpid, 0, 0);
+    const long pid = kernel_call(SYS_getpid);
     if (pid != first_pid && pid != abandoned_in_pid && holder_is_gone(*lock, pid)) abandoned_in_pid = pid;
     return pid == abandoned_in_pid;
 }

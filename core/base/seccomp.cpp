@@ -94,12 +94,17 @@ void probe() {
     probed = true;
 }
 
+/// Kept out of line, so that every other Permit does without its stack frame.
+[[gnu::noinline, gnu::cold]] void probe_first() noexcept {
+    const SignalsBlocked blocked;
+    pthread_once(&probe_once, probe);
+}
+
 bool passes_filter(long number) noexcept {
     const std::size_t place = unusual_places[static_cast<std::size_t>(number) % unusual_places.size()];
     if (place == 0) return true;
     if (!probed) {
-        const SignalsBlocked blocked;
-        pthread_once(&probe_once, probe);
+        probe_first();
     } else if (number == SYS_perf_event_open && !filtered_at_probe && has_filter()) {
         ++sandboxes;  // It was installed without the C library, so no hook has told us.
         return false;

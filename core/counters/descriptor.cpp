@@ -38,6 +38,13 @@ int duplicate_within(int fd, int lowest, int end) noexcept {
     return -1;
 }
 
+/// The caller holds a Permit for ioctl.
+bool is_event(int fd, std::uint64_t id) noexcept {
+    std::uint64_t found = 0;
+    return fd >= 0 && kernel_call(SYS_ioctl, fd, to_register(PERF_EVENT_IOC_ID), to_register(&found)) == 0 &&
+           found == id;
+}
+
 std::size_t mapping_bytes(std::size_t data_pages) noexcept {
     return (1 + data_pages) * static_cast<std::size_t>(getpagesize());
 }
@@ -75,16 +82,20 @@ void EventDescriptor::close() noexcept {
 }
 
 bool EventDescriptor::still_ours() const noexcept {
-    std::uint64_t id = 0;
-    return fd_ >= 0 && system_call(SYS_ioctl, fd_, PERF_EVENT_IOC_ID, &id) == 0 && id == id_;
+    const Permit permit(SYS_ioctl);
+    return permit && is_event(fd_, id_);
 }
 
 bool EventDescriptor::read(PerfReading& reading) const noexcept {
-    return still_ours() && raw_read(fd_, &reading, sizeof reading) == sizeof reading;
+    const Permit permit(SYS_ioctl);  // One for both calls: these instructions are counted for the region.
+    return permit && is_event(fd_, id_) &&
+           kernel_call(SYS_read, fd_, to_register(&reading), sizeof reading) == sizeof reading;
 }
 
 bool EventDescriptor::control(unsigned long request, unsigned long argument) const noexcept {
-    return still_ours() && system_call(SYS_ioctl, fd_, request, argument) == 0;
+    const Permit permit(SYS_ioctl);
+    return permit && is_event(fd_, id_) &&
+           kernel_call(SYS_ioctl, fd_, to_register(request), to_register(argument)) == 0;
 }
 
 const perf_event_mmap_page* EventDescriptor::map(std::size_t data_pages) const noexcept {

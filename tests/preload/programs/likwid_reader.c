@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
     get_cpuInfo()->family = amd_zen_family;
     get_cpuInfo()->model = zen2_model;
     get_cpuInfo()->isIntel = 0;
+    get_cpuInfo()->supportUncore = 0; /* On a Xeon it would look for PCI devices. */
     HPMmode(direct_access);
     if (argc != 2 || perfmon_init(1, cpus) != 0) return 1;
     const int regions = perfmon_readMarkerFile(argv[1]);

@@ -107,7 +107,7 @@ bool Accounts::start(Thread& thread, std::string_view text, bool paused, std::ui
     thread.owners_ = nullptr;
     if (paused || account->open_calls++ != 0) return true;
     account->counted_until_ns = std::max(account->counted_until_ns, now_ns);
-    for (core::GpuRow* row : account->rows) row->open.store(1, std::memory_order_relaxed);
+    for (core::GpuRow* row : account->rows) row->open.store(core::open_since_unknown, std::memory_order_relaxed);
     return true;
 }
 
@@ -289,7 +289,7 @@ core::GpuTotals Accounts::totals(const Account& account, std::size_t slot) const
 void Accounts::publish(const Account& account) const {
     for (std::size_t slot = 0; slot < account.rows.size(); ++slot) {
         account.rows[slot]->replace(totals(account, slot));
-        account.rows[slot]->open.store(account.open_calls != 0 ? 1 : 0, std::memory_order_relaxed);
+        account.rows[slot]->open.store(account.open_calls != 0 ? core::open_since_unknown : 0, std::memory_order_relaxed);
     }
 }
 

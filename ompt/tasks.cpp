@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/regions/activity.h"
+#include "core/base/address_numbers.h"
+#include "ompt/tool.h"
 
 namespace likwid_auto::ompt {
 namespace {
@@ -19,20 +20,44 @@ constexpr int dependence_wait_ended = 8;
 /// work, so neither kind is tracked.
 constexpr int inline_flags = ompt_task_undeferred | ompt_task_mergeable;
 
-// An explicit task's data is `ready`, or while it runs, the address of the displaced task's data plus its Activity.
+// An explicit task's data has the number of its construct in the top 16 bits. Below that is `ready`, or while it runs,
+// the address of the displaced task's data plus its Activity.
 constexpr std::uint64_t ready = 1;
 constexpr std::uint64_t activity_bits = alignof(ompt_data_t) - 1;
+constexpr std::uint64_t state_bits = (std::uint64_t{1} << 48) - 1;
 static_assert(core::activities.size() <= activity_bits + 1, "an Activity must fit the low bits of an address");
 
-std::uint64_t address_of(const ompt_data_t* task) { return reinterpret_cast<std::uintptr_t>(task); }
+constexpr std::size_t most_constructs = 1024;
+constexpr std::uint64_t is_numbered = std::uint64_t{1} << 63;
+constexpr std::uint64_t is_function = std::uint64_t{1} << 62;
+constinit core::AddressNumbers<most_constructs> constructs;
+
+std::uint64_t address_of(const ompt_data_t* task) { return reinterpret_cast<std::uintptr_t>(task) & state_bits; }
+
+std::uint64_t packed(core::TaskSite site) {
+    const std::size_t number = site.address == nullptr ? most_constructs : constructs.number_of(site.address);
+    if (number == most_constructs) return 0;
+    return is_numbered | (site.anchor == core::Anchor::function ? is_function : 0) | number << 48;
+}
+
+core::TaskSite site_of(const ompt_data_t* task) {
+    if ((task->value & is_numbered) == 0) return {};
+    return {constructs[(task->value >> 48) % most_constructs],
+            (task->value & is_function) != 0 ? core::Anchor::function : core::Anchor::start};
+}
+
+void set_state(ompt_data_t* task, std::uint64_t state) { task->value = (task->value & ~state_bits) | state; }
 
 }  // namespace
 
-void on_task_create(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags, int, const void*) {
+void on_task_create(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags, int, const void* return_address) {
     if ((flags & dependence_wait) != 0) {
         core::switch_activity(Activity::barrier);
     } else if ((flags & ompt_task_explicit) != 0 && (flags & inline_flags) != inline_flags) {
-        task->value = ready;
+        const core::TaskSite site =
+            announced_task.address != nullptr ? announced_task : core::TaskSite{return_address, core::Anchor::start};
+        task->value = packed(site) | ready;
+        core::count_task(site_of(task));
     }
 }
 
@@ -40,10 +65,13 @@ void on_task_create(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int fl
 void on_task_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t* next) {
     if (static_cast<int>(status) == dependence_wait_ended) core::switch_activity(Activity::work);
     if (prior == nullptr || next == nullptr) return;
-    if ((prior->value & ~activity_bits) == address_of(next)) {
-        core::switch_activity(static_cast<Activity>(std::exchange(prior->value, ready) & activity_bits));
-    } else if (next->value == ready && (status == ompt_task_switch || status == ompt_task_yield)) {
-        next->value = address_of(prior) | static_cast<std::uint64_t>(core::switch_activity(Activity::work));
+    if ((prior->value & state_bits & ~activity_bits) == address_of(next)) {
+        const auto activity = static_cast<Activity>(prior->value & activity_bits);
+        set_state(prior, ready);
+        core::switch_task(site_of(next), activity);
+    } else if ((next->value & state_bits) == ready && (status == ompt_task_switch || status == ompt_task_yield)) {
+        const Activity before = core::switch_task(site_of(next), Activity::work);
+        set_state(next, address_of(prior) | static_cast<std::uint64_t>(before));
     }
 }
 

@@ -9,6 +9,7 @@
 #include "core/base/export.h"
 #include "core/link/messages.h"
 #include "core/regions/pinning.h"
+#include "core/regions/stretches.h"
 #include "ompt/tasks.h"
 
 namespace likwid_auto::ompt {
@@ -70,21 +71,44 @@ bool closes_region(int kind, const core::Launch& launch, const void* return_addr
     return return_address == nullptr || return_address == launch.kept<RegionData>().return_address;
 }
 
+const void* caller_of(const void* return_address) {
+    const void* announced = std::exchange(announced_caller, nullptr);
+    return announced != nullptr ? announced : return_address;
+}
+
 void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t*, ompt_data_t*,
              const void* return_address) {
+    const bool begins = endpoint == ompt_scope_begin;
+    if (kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup) {
+        core::switch_activity(begins ? Activity::barrier : Activity::work);
+        return;
+    }
     const core::Launch* launch = core::current_launch();
-    const bool for_tasks = kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup;
-    if (launch == nullptr && !for_tasks) return prefetch_next_region();
-    if (!for_tasks && endpoint == ompt_scope_begin && closes_region(kind, *launch, return_address)) {
-        core::arrive();
+    if (launch == nullptr) return prefetch_next_region();
+    if (!begins) return core::end_barrier(Activity::work);
+    if (closes_region(kind, *launch, return_address)) return core::arrive();
+    core::begin_barrier(caller_of(return_address));
+}
+
+/// In a large team the runtime runs the program's combiner inside a barrier.
+void on_reduction(ompt_sync_region_t, ompt_scope_endpoint_t endpoint, ompt_data_t*, ompt_data_t*, const void*) {
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local Activity before = Activity::work;
+    if (endpoint == ompt_scope_begin) {
+        before = core::switch_activity(Activity::work);
     } else {
-        core::switch_activity(endpoint == ompt_scope_begin ? Activity::barrier : Activity::work);
+        core::switch_activity(std::exchange(before, Activity::work));
     }
 }
 
-void on_mutex_acquire(ompt_mutex_t, unsigned, unsigned, ompt_wait_id_t, const void*) { core::wait_may_begin(); }
+void on_mutex_acquire(ompt_mutex_t, unsigned, unsigned, ompt_wait_id_t, const void*) { core::lock_requested(); }
 
-void on_mutex_acquired(ompt_mutex_t, ompt_wait_id_t, const void*) { core::wait_ended(Activity::lock); }
+void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t, const void* return_address) {
+    using core::ConstructKind;
+    core::requested_lock_acquired({caller_of(return_address), kind == ompt_mutex_critical  ? ConstructKind::critical
+                                                              : kind == ompt_mutex_atomic  ? ConstructKind::atomic
+                                                              : kind == ompt_mutex_ordered ? ConstructKind::ordered
+                                                                                           : ConstructKind::lock});
+}
 
 constinit std::array<std::atomic<const core::Module*>, 16> reporting_runtimes{};
 
@@ -107,6 +131,7 @@ int initialize(ompt_function_lookup_t lookup, int, ompt_data_t*) {
         set(ompt_callback_implicit_task, on_implicit_task) && set(ompt_callback_sync_region_wait, on_wait) &&
         set(ompt_callback_task_create, on_task_create) && set(ompt_callback_task_schedule, on_task_schedule) &&
         set(ompt_callback_mutex_acquire, on_mutex_acquire) && set(ompt_callback_mutex_acquired, on_mutex_acquired);
+    if (complete) set(ompt_callback_reduction, on_reduction);  // Not every runtime has it.
     if (complete) core::bookkeep([&] { remember(core::find_module(reinterpret_cast<const void*>(lookup))); });
     return complete ? 1 : 0;
 }

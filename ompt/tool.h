@@ -9,6 +9,10 @@ namespace likwid_auto::ompt {
 /// outlined function leaves it here, just before the runtime reports the region.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local core::LaunchRequest announced{};
 
+/// The same for a wait and for tasks, where the runtime would give an address inside our hook, or inside itself.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local const void* announced_caller = nullptr;
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local core::TaskSite announced_task{};
+
 /// Whether this runtime reports its regions to us. If so, hooks on its entry points must not count them as well.
 [[nodiscard]] bool reports_to_us(const core::Module& runtime) noexcept;
 

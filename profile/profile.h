@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/construct_kinds.h"
 #include "core/model/region_kinds.h"
 #include "core/record/event_value.h"
 
@@ -69,8 +70,19 @@ struct ThreadRow {
     /// Kept for every group, over the same interval as `events`. Empty where perf_event is denied.
     std::optional<double> cpu_s, page_faults, context_switches;
     std::vector<Count> events;  // In the group's order.
+    /// Below 1, the three totals above are estimates from this share of the calls, and `migrations` is a lower bound.
+    double coverage = 1;
+
+    // Only the row of a thread's whole life has the next three.
+    bool created = false;               // `thread` is its order of creation.
+    std::optional<double> preempted_s;  // Ready to run, but without a CPU.
+    std::string name;                   // Its own, if the program gave it one.
 
     [[nodiscard]] double work_s() const { return seconds[Activity::work]; }
+    /// The time that `events` cover: a team member's work, and otherwise its waits too.
+    [[nodiscard]] double counted_s(core::RegionKind kind) const {
+        return core::region_kinds[kind].is_whole_life() ? seconds.sum() : work_s();
+    }
     [[nodiscard]] double wait_s() const { return seconds.sum(Activity::barrier); }
 };
 
@@ -94,6 +106,45 @@ struct Site {
     auto operator<=>(const Site&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 sees a 0 in it.
 };
 
+/// A loop, a task construct or a place where threads wait, inside a region. core::ConstructFamily says what its
+/// calls and times are.
+struct Construct {
+    core::ConstructKind kind{};
+    std::string name;  // "loop at sp.c:88". With the kind and the file, it tells the construct from others.
+    std::string file{};
+    int line = 0;
+    bool near = false;  // The compiler gave no exact line.
+    core::Schedule schedule{};
+    std::uint64_t calls = 0;
+    double time_s = 0;
+    double wait_s = 0;
+
+    // Only a stretch has the rest.
+    bool ends_region = false;
+    double imbalance_s = 0;  // The part of `wait_s` that the busiest thread of each pass causes.
+    double longest_s = 0;    // For how long the busiest thread of each pass is busy.
+    double primary_s = 0;    // For how long thread 0 is.
+
+    [[nodiscard]] const core::ConstructKindInfo& traits() const { return core::construct_kinds[kind]; }
+    [[nodiscard]] bool is(core::ConstructFamily family) const { return traits().family == family; }
+
+    void add(const Construct& more) {
+        if (schedule != more.schedule) schedule = core::Schedule::unknown;
+        calls += more.calls;
+        time_s += more.time_s;
+        wait_s += more.wait_s;
+        imbalance_s += more.imbalance_s;
+        longest_s += more.longest_s;
+        primary_s += more.primary_s;
+    }
+};
+
+/// The name of the stretch that ends a region, where nothing says what it holds.
+inline constexpr std::string_view last_stretch_name = "stretch up to the region's end";
+
+/// Adds up the constructs that are the same, and puts the longest first.
+[[nodiscard]] std::vector<Construct> merged(std::vector<Construct> constructs);
+
 /// The calls of a region in one process.
 struct Times {
     /// Parallel region: launches. Thread: threads that ended. Marker: the most pairs that one thread made.
@@ -102,14 +153,29 @@ struct Times {
     double wall_s = 0;
     std::optional<double> shortest_s, mean_s, longest_s;  // Of one call.
 
-    /// Only a parallel region has the next three. They are means over the team, summed call by call.
+    /// Only a parallel region has the next five. They are means over the team, summed call by call.
     core::PerCategory<double> team_s{};  // NaN: the profile is older than that category.
     double fork_s = 0;                   // From the launch until a thread starts.
-    /// The part of the imbalance that is the runtime's own: from the last arrival until the region ends.
-    double join_s = 0;
+    // Two parts of the wait at barriers are the runtime's own.
+    double join_s = 0;  // From the last arrival until the region ends.
+    double sync_s = 0;  // Waking threads, and passing inner barriers.
+    double solo_s = 0;  // The length of the calls whose team had one thread.
 
     double overhead_s = 0;  // Our estimate of the wall time that measuring added.
     bool open = false;      // A call was under way when the profile was written.
+    std::uint64_t open_calls = 0;
+    double open_s = 0;  // What those calls had added to `wall_s` by then, at least. No other figure includes them.
+
+    [[nodiscard]] double wall_so_far_s() const { return wall_s + open_s; }
+    /// The wait at barriers that comes from uneven work.
+    [[nodiscard]] double imbalance_s() const { return std::max(0.0, team_s[Category::imbalance] - join_s - sync_s); }
+    /// The team's times with that as the imbalance. The rest of a call is runtime_s().
+    [[nodiscard]] core::PerCategory<double> shown_team_s() const {
+        core::PerCategory<double> shown = team_s;
+        shown[Category::imbalance] = imbalance_s();
+        return shown;
+    }
+    [[nodiscard]] double runtime_s() const { return fork_s + team_s[Category::imbalance] - imbalance_s(); }
 
     /// The length of all calls of a parallel region. It is `wall_s`, or more where calls ran side by side.
     [[nodiscard]] double team_total_s() const { return team_s.sum() + fork_s; }
@@ -126,6 +192,40 @@ struct Region : Times {
     std::size_t group = 0;             // Index into Profile::groups.
     std::vector<ThreadRow> threads;
     std::vector<SocketRow> sockets;
+    /// The part of `wall_s` with two or more threads, inside no other such team. Known if Profile::concurrency is.
+    double outermost_s = 0;
+    std::string build_id;               // Of the binary that its code is in; may be empty.
+    std::vector<Construct> constructs;  // Of all groups. They stand in the context's first region.
+};
+
+/// Serial code between two parallel regions.
+struct Gap {
+    std::optional<int> after, before;  // Contexts. Empty: the program's start, or its end.
+    std::uint64_t calls = 0;
+    double time_s = 0;
+};
+
+/// The wall time, divided by what ran side by side. A thread is active unless it waits in a pthread call.
+struct Concurrency {
+    double profiler_s = 0;  // The program waited for us to start.
+    double teams_s = 0;     // A team of two or more threads ran.
+    // Otherwise, while a thread waited for a lock: that time, divided as the waiting and the active threads are.
+    double lock_s = 0;
+    double beside_lock_s = 0;
+    // Otherwise, by how many threads other than the main one were active.
+    std::vector<double> with_main, without_main;
+};
+
+/// What a process that exited has used, and what else went on.
+struct Usage {
+    double cpu_s = 0;
+    double system_s = 0;  // A part of `cpu_s`.
+    double page_faults = 0;
+    double peak_pages = 0;
+    /// What it takes on this machine to fault a page in and to give it back. Measured only after many faults.
+    std::optional<double> page_fault_s, page_release_s;
+    /// CPU time on the allowed CPUs that went to other processes, and to other virtual machines.
+    std::optional<double> other_load_s, stolen_s;
 };
 
 /// Where a CPU sits in the machine.
@@ -173,6 +273,10 @@ struct Profile {
     std::vector<Group> groups;
     std::vector<Region> regions;
     std::vector<std::string> notes;  // Why something is missing or estimated.
+    // A profile of the first release lacks these.
+    std::optional<Concurrency> concurrency;
+    std::optional<Usage> usage;
+    std::vector<Gap> gaps;
 };
 
 }  // namespace likwid_auto::profile

@@ -26,6 +26,14 @@ void require(bool condition, const char* cause) {
     if (!condition) throw Damage(cause);
 }
 
+/// The entry of "thread_details" that goes with a row.
+struct ThreadDetails : ThreadRow {};
+
+void load(const Json& json, ThreadDetails& details);
+void load(const Json& json, Construct& construct);
+void load(const Json& json, Gap& gap);
+void load(const Json& json, Concurrency& times);
+void load(const Json& json, Usage& usage);
 void load(const Json& json, Count& count);
 void load(const Json& json, Cpu& cpu);
 void load(const Json& json, Event& event);
@@ -146,6 +154,57 @@ void load(const Json& json, ThreadRow& row) {
     }
 }
 
+void load(const Json& json, ThreadDetails& details) {
+    load_columns(json, 0, details.coverage, details.created, details.preempted_s, details.name);
+    require(details.coverage <= 1, "a coverage is above 1");
+}
+
+void load_thread_details(const Fields& fields, std::vector<ThreadRow>& rows) {
+    std::vector<ThreadDetails> list;
+    fields.maybe("thread_details", list);
+    require(list.empty() || list.size() == rows.size(), "it has not as many thread_details as threads");
+    for (std::size_t i = 0; i < list.size(); ++i) {
+        rows[i].coverage = list[i].coverage;
+        rows[i].created = list[i].created;
+        rows[i].preempted_s = list[i].preempted_s;
+        rows[i].name = std::move(list[i].name);
+    }
+}
+
+void load(const Json& json, Construct& construct) {
+    const Fields fields(json);
+    std::string kind;
+    std::string schedule;
+    fields.need("kind", kind).need("name", construct.name).maybe("file", construct.file).maybe("line", construct.line);
+    fields.maybe("near", construct.near).maybe("schedule", schedule).maybe("ends_region", construct.ends_region);
+    fields.need("calls", construct.calls).need("time_s", construct.time_s).maybe("wait_s", construct.wait_s);
+    fields.maybe("imbalance_s", construct.imbalance_s).maybe("longest_s", construct.longest_s);
+    fields.maybe("primary_s", construct.primary_s);
+    const auto* const found = std::ranges::find(core::construct_kinds, kind, &core::ConstructKindInfo::name);
+    require(found != core::construct_kinds.end() && found->family != core::ConstructFamily::gap, "its kind is unknown");
+    construct.kind = found->id;
+    for (const auto known : {core::Schedule::fixed, core::Schedule::balanced}) {
+        if (schedule == core::schedule_names[known]) construct.schedule = known;
+    }
+}
+
+void load(const Json& json, Gap& gap) { load_columns(json, 0, gap.after, gap.before, gap.calls, gap.time_s); }
+
+void load(const Json& json, Concurrency& times) {
+    const Fields fields(json);
+    fields.need("profiler_s", times.profiler_s).need("teams_s", times.teams_s);
+    fields.need("lock_s", times.lock_s).need("beside_lock_s", times.beside_lock_s);
+    fields.need("with_main", times.with_main).need("without_main", times.without_main);
+}
+
+void load(const Json& json, Usage& usage) {
+    const Fields fields(json);
+    fields.need("cpu_s", usage.cpu_s).need("system_s", usage.system_s);
+    fields.need("page_faults", usage.page_faults).need("peak_pages", usage.peak_pages);
+    fields.maybe("page_fault_s", usage.page_fault_s).maybe("page_release_s", usage.page_release_s);
+    fields.maybe("other_load_s", usage.other_load_s).maybe("stolen_s", usage.stolen_s);
+}
+
 void load(const Json& json, SocketRow& row) { load_columns(json, 0, row.socket, row.events); }
 
 void load(const Json& json, Process& process) {
@@ -190,6 +249,10 @@ void load(const Json& json, Region& region) {
     }
     fields.maybe("fork_s", region.fork_s).maybe("join_s", region.join_s);
     fields.maybe("overhead_s", region.overhead_s).need("threads", region.threads).maybe("sockets", region.sockets);
+    fields.maybe("sync_s", region.sync_s).maybe("solo_s", region.solo_s).maybe("outermost_s", region.outermost_s);
+    fields.maybe("open_calls", region.open_calls).maybe("open_s", region.open_s);
+    fields.maybe("build_id", region.build_id).maybe("constructs", region.constructs);
+    load_thread_details(fields, region.threads);
 }
 
 void check_groups(const Profile& profile) {
@@ -240,7 +303,8 @@ Profile load_profile(const Json& document, const std::string& name) {
     const Fields fields(document);
     fields.maybe("token", profile.token).need("process", profile.process).need("machine", profile.machine);
     fields.need("groups", profile.groups).maybe("notes", profile.notes);
-    fields.need("regions", profile.regions);
+    fields.need("regions", profile.regions).maybe("gaps", profile.gaps);
+    fields.maybe("concurrency", profile.concurrency).maybe("usage", profile.usage);
     check_groups(profile);
     check_nesting(profile);
     return profile;

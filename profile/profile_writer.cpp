@@ -75,7 +75,60 @@ void write_thread(JsonWriter& json, const ThreadRow& row) {
     json.value(row.migrations);
     for (const auto& total : {row.cpu_s, row.page_faults, row.context_switches}) json.value(if_possible(total));
     write_stored_counts(json, row.events);
-    for (const auto& activity : later_activities) json.value(not_negative(row.seconds[activity.id]));
+    for (const auto& activity : later_activities) {
+        if (std::isnan(row.seconds[activity.id])) break;
+        json.value(not_negative(row.seconds[activity.id]));
+    }
+    json.end_array();
+}
+
+/// They have a list of their own, since the end of a thread's row is kept for further activities.
+void write_thread_details(JsonWriter& json, const std::vector<ThreadRow>& rows) {
+    const auto has_any = [](const ThreadRow& row) {
+        return row.coverage < 1 || row.created || row.preempted_s || !row.name.empty();
+    };
+    if (std::ranges::none_of(rows, has_any)) return;
+    json.line().key("thread_details").begin_array();
+    for (const ThreadRow& row : rows) {
+        json.begin_array().value(not_negative(row.coverage)).value(row.created);
+        json.value(if_possible(row.preempted_s)).value(row.name).end_array();
+    }
+    json.end_array();
+}
+
+void write_construct(JsonWriter& json, const Construct& construct) {
+    json.line().begin_object().field("kind", construct.traits().name).field("name", construct.name);
+    write_unless_empty(json, "file", construct.file);
+    write_unless_empty(json, "line", construct.line);
+    write_unless_empty(json, "near", construct.near);
+    write_unless_empty(json, "schedule", core::schedule_names[construct.schedule]);
+    write_unless_empty(json, "ends_region", construct.ends_region);
+    json.field("calls", construct.calls).field("time_s", not_negative(construct.time_s));
+    write_unless_empty(json, "wait_s", not_negative(construct.wait_s));
+    write_unless_empty(json, "imbalance_s", not_negative(construct.imbalance_s));
+    write_unless_empty(json, "longest_s", not_negative(construct.longest_s));
+    write_unless_empty(json, "primary_s", not_negative(construct.primary_s));
+    json.end_object();
+}
+
+void write_concurrency(JsonWriter& json, const Concurrency& times) {
+    json.line().key("concurrency").begin_object();
+    json.field("profiler_s", times.profiler_s).field("teams_s", times.teams_s);
+    json.field("lock_s", times.lock_s).field("beside_lock_s", times.beside_lock_s);
+    json.field("with_main", times.with_main).field("without_main", times.without_main).end_object();
+}
+
+void write_usage(JsonWriter& json, const Usage& usage) {
+    json.line().key("usage").begin_object().field("cpu_s", usage.cpu_s).field("system_s", usage.system_s);
+    json.field("page_faults", usage.page_faults).field("peak_pages", usage.peak_pages);
+    json.field("page_fault_s", usage.page_fault_s).field("page_release_s", usage.page_release_s);
+    json.field("other_load_s", usage.other_load_s).field("stolen_s", usage.stolen_s).end_object();
+}
+
+void write_gaps(JsonWriter& json, const std::vector<Gap>& gaps) {
+    json.line().key("gaps").begin_array();
+    for (const Gap& gap : gaps)
+        json.begin_array().value(gap.after).value(gap.before).value(gap.calls).value(gap.time_s).end_array();
     json.end_array();
 }
 
@@ -94,16 +147,24 @@ void write_region_times(JsonWriter& json, const Region& region) {
     write_unless_empty(json, "longest_s", if_possible(region.longest_s));
     for (const auto& category : core::categories) {
         const double seconds = not_negative(region.team_s[category.id]);
-        if (seconds > 0 || category.id > last_category_of_first_release) json.field(category.team_key, seconds);
+        const bool says_it_was_measured = category.id > last_category_of_first_release &&
+                                          region.site.traits().is_team() && !std::isnan(region.team_s[category.id]);
+        if (seconds > 0 || says_it_was_measured) json.field(category.team_key, seconds);
     }
     write_unless_empty(json, "fork_s", not_negative(region.fork_s));
     write_unless_empty(json, "join_s", not_negative(region.join_s));
+    write_unless_empty(json, "sync_s", not_negative(region.sync_s));
+    write_unless_empty(json, "solo_s", not_negative(region.solo_s));
+    write_unless_empty(json, "outermost_s", not_negative(region.outermost_s));
+    write_unless_empty(json, "open_calls", region.open_calls);
+    write_unless_empty(json, "open_s", not_negative(region.open_s));
     write_unless_empty(json, "overhead_s", not_negative(region.overhead_s));
 }
 
 void write_region(JsonWriter& json, const Region& region) {
     json.line().begin_object();
     write_site(json, region.site);
+    write_unless_empty(json, "build_id", region.build_id);
     write_unless_empty(json, "callers", region.callers);
     json.field("context", region.context).field("group", region.group);
     write_unless_empty(json, "parent", region.parent);
@@ -114,6 +175,12 @@ void write_region(JsonWriter& json, const Region& region) {
     json.key("threads").begin_array();
     for (const ThreadRow& row : region.threads) write_thread(json, row);
     json.end_array();
+    write_thread_details(json, region.threads);
+    if (!region.constructs.empty()) {
+        json.key("constructs").begin_array();
+        for (const Construct& construct : region.constructs) write_construct(json, construct);
+        json.end_array();
+    }
     if (!region.sockets.empty()) {
         json.key("sockets").begin_array();
         for (const SocketRow& row : region.sockets) {
@@ -132,6 +199,9 @@ std::string to_json(const Profile& profile) {
     json.begin_object().field("format", format_name).field("version", format_version).field("token", profile.token);
     write_process(json, profile.process);
     write_machine(json, profile.machine);
+    if (profile.concurrency) write_concurrency(json, *profile.concurrency);
+    if (profile.usage) write_usage(json, *profile.usage);
+    if (!profile.gaps.empty()) write_gaps(json, profile.gaps);
     json.line().field("notes", profile.notes);
     json.line().key("groups").begin_array();
     for (const Group& group : profile.groups) write_group(json, group);

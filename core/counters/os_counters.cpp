@@ -67,6 +67,14 @@ void OsCounters::close(bool mapped) noexcept {
     counter_.close();
 }
 
+void OsCounters::restore() noexcept {
+    unmap_event(page_, ring_pages);
+    page_ = nullptr;
+    armed_ = false;
+    tripwire_.close();
+    counter_.control(PERF_EVENT_IOC_ENABLE);
+}
+
 bool OsCounters::worth_arming() noexcept {
     if (!allow_tripwire_) return false;
     if (window_samples_++ == 0) {
@@ -108,6 +116,11 @@ OsSample OsCounters::sample_from_kernel() noexcept {
     if (!counter_.read(reading)) {  // The application has closed it, or has entered a sandbox.
         close();
         if (open(anchor_, allow_tripwire_) != 0 || !counter_.read(reading)) return {.cpu = current_cpu()};
+    }
+    // This thread is running, so a time that stands still means that the event was turned off behind our back.
+    if (base_.epoch == epoch_ && reading.running_ns == base_.cpu_ns) {
+        armed_ = false;
+        return {.cpu = current_cpu()};
     }
     base_ticks_ = ticks();
     if (armed_) {

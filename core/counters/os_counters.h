@@ -28,6 +28,9 @@ public:
     /// `mapped` is false in a forked child, which has the descriptors but not the mappings.
     void close(bool mapped = true) noexcept;
 
+    /// After the program has turned all perf events of this thread on or off.
+    void restore() noexcept;
+
     /// Takes the sample for the time `now` if that needs no system call.
     [[nodiscard]] bool sample_quickly(std::uint64_t now, OsSample& sample) const noexcept {
         if (!armed_) return false;

@@ -27,6 +27,12 @@ void SocketCounters::close() noexcept {
     }
 }
 
+void SocketCounters::restore() const noexcept {
+    for (const auto group : groups_) {
+        for (const EventDescriptor& descriptor : group) descriptor.control(PERF_EVENT_IOC_ENABLE);
+    }
+}
+
 SocketMeter* SocketMeter::make(const SocketCounters& counters, RecordWriter& record, std::uint32_t context,
                                std::uint8_t group) noexcept {
     const std::size_t count = counters.count(group);

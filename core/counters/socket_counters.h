@@ -16,6 +16,8 @@ public:
     /// Returns the errno value of a counter that did not open, or 0.
     int open(const Plan& plan) noexcept;
     void close() noexcept;
+    /// After the program has turned off the perf events that one of its threads opened.
+    void restore() const noexcept;
 
     /// A row holds the group's counters in the plan's order.
     [[nodiscard]] std::size_t count(std::size_t group) const noexcept { return groups_[group].size(); }

@@ -114,6 +114,18 @@ void ThreadCounters::close(bool mapped) noexcept {
     }
 }
 
+void ThreadCounters::restore() const noexcept {
+    for (const Group& group : groups_) {
+        turn(group, false);
+        for (const Counter& counter : group.counters) {
+            for (std::size_t kind = 0; kind < counter.kinds; ++kind) {
+                if (!counter.leads[kind]) counter.descriptors[kind].control(PERF_EVENT_IOC_ENABLE);
+            }
+        }
+        if (group.on) turn(group, true);
+    }
+}
+
 void ThreadCounters::select(std::size_t group, std::uint64_t cpu_ns) noexcept {
     selected_ = group;
     for (std::size_t i = 0; i < groups_.size(); ++i) {

@@ -21,6 +21,9 @@ public:
     /// `mapped` is false in a forked child, which has the descriptors but not the mappings.
     void close(bool mapped = true) noexcept;
 
+    /// After the program has turned all perf events of this thread on or off.
+    void restore() const noexcept;
+
     [[nodiscard]] bool has_pmu(std::size_t group) const noexcept { return selected_ == group; }
     /// Gives the PMU to `group`. `cpu_ns` is the thread's CPU time.
     void select(std::size_t group, std::uint64_t cpu_ns) noexcept;

@@ -28,7 +28,7 @@ PerCategory<double> times_of(const EndedCall& call, Members members) noexcept {
             if (call.team == nullptr) times[Category::work] = real(call.duration);
             break;
         }
-        times.add(by_category(member_times(part->totals, {.calls = 1, .duration = call.duration}, 1)));
+        times.add(by_category(member_times(part->totals, {.calls = 1, .duration = call.duration}, call.team_size, 1)));
     }
     return times;
 }

@@ -12,4 +12,10 @@ namespace likwid_auto::core {
 /// free descriptors and goes on reading and writing those numbers, whatever the application has since put there.
 [[nodiscard]] std::span<const void* const> capture_callers(std::span<const void*> callers) noexcept;
 
+/// The same without any lock of the loader's. Empty where the unwinder needs one, as before glibc 2.35 or GCC 12.
+[[nodiscard]] std::span<const void* const> capture_callers_without_lock(std::span<const void*> callers) noexcept;
+
+/// Whether a function that has unwind information starts here.
+[[nodiscard]] bool is_function_entry(const void* address) noexcept;
+
 }  // namespace likwid_auto::core

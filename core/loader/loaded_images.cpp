@@ -109,6 +109,7 @@ int iterate_frozen_list(ImageCallback* callback, void* data) noexcept {
 }  // namespace
 
 int iterate_images(ImageCallback* callback, void* data) noexcept {
+    if (loader_lock_forbidden) return 0;
     const SignalsBlocked blocked;  // A handler that never returned would leave the loader's lock held.
     if (first_pid == 0) find_list_lock();
     return lock_is_abandoned() ? iterate_frozen_list(callback, data) : iterate_under_lock(callback, data);

@@ -13,6 +13,9 @@ using ImageCallback = int(dl_phdr_info*, std::size_t, void*);
 
 int iterate_images(ImageCallback* callback, void* data) noexcept __asm__("__wrap_dl_iterate_phdr");
 
+/// While this is set, the list looks empty to this thread, and its lock is not taken.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local bool loader_lock_forbidden = false;
+
 /// Calls `visit(const ElfImage&)` for everything that is loaded, in load order, until it returns true.
 template <typename Visit>
 bool any_loaded_image(Visit visit) noexcept {

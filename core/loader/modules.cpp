@@ -1,5 +1,7 @@
 #include "core/loader/modules.h"
 
+#include <dlfcn.h>
+
 #include <cstring>
 
 #include "core/base/memory.h"
@@ -32,6 +34,15 @@ Module* describe_module(const ElfImage& image) noexcept {
     return module;
 }
 
+const Module* add_module(const Module* first, const ElfImage& image, const void* address) noexcept {
+    Module* module = describe_module(image);
+    if (module == nullptr) return nullptr;
+    for (module->next = first; !known_modules.compare_exchange_weak(module->next, module);) {
+        if (const Module* known = find_known(module->next, address)) return known;
+    }
+    return module;
+}
+
 }  // namespace
 
 const Module* find_module(const void* address) noexcept {
@@ -40,12 +51,22 @@ const Module* find_module(const void* address) noexcept {
 
     ElfImage image;
     const auto holds_address = [&](const ElfImage& candidate) { return (image = candidate).holds(address); };
-    Module* module = any_loaded_image(holds_address) ? describe_module(image) : nullptr;
-    if (module == nullptr) return nullptr;
-    for (module->next = first; !known_modules.compare_exchange_weak(module->next, module);) {
-        if (const Module* known = find_known(module->next, address)) return known;
-    }
-    return module;
+    return any_loaded_image(holds_address) ? add_module(first, image, address) : nullptr;
+}
+
+const Module* find_module_without_lock(const void* address) noexcept {
+    const Module* first = known_modules.load(std::memory_order_acquire);
+    if (const Module* known = find_known(first, address)) return known;
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+    dl_find_object found{};
+    if (_dl_find_object(const_cast<void*>(address), &found) != 0) return nullptr;
+    // The executable is known from the start, so this is a library, and begins with its ELF header.
+    dl_phdr_info info = describe_mapped_elf(reinterpret_cast<std::uintptr_t>(found.dlfo_map_start));
+    info.dlpi_name = found.dlfo_link_map->l_name;
+    return add_module(first, ElfImage(info), address);
+#else
+    return nullptr;
+#endif
 }
 
 const Module* own_module() noexcept { return find_module(&known_modules); }

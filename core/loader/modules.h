@@ -32,6 +32,10 @@ struct Module {
 /// Null if no module holds the address, as with generated code.
 [[nodiscard]] const Module* find_module(const void* address) noexcept;
 
+/// The same without any lock of the loader's, for a thread that may hold one of the program's, such as an allocator's.
+/// Before glibc 2.35 it finds only the modules that find_module() has found.
+[[nodiscard]] const Module* find_module_without_lock(const void* address) noexcept;
+
 /// The module that this code is in.
 [[nodiscard]] const Module* own_module() noexcept;
 

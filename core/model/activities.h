@@ -15,13 +15,14 @@ enum class Activity : std::uint8_t {
     work,
     barrier,  // Idle in an inner barrier, taskwait or taskgroup, or waiting for a task's dependences.
     closing,  // Idle in the barrier that ends a parallel region.
-    lock,     // Waiting for critical, atomic, ordered or an OpenMP lock.
+    lock,     // Waiting for critical, atomic, ordered, an OpenMP lock, a mutex or an rwlock.
+    condition,  // Waiting in a condition variable, a pthread barrier, a semaphore, a join or a futex.
     count
 };
 
 /// Activities that a team's times and the breakdown of a run show as one figure.
 /// From `lock` on come the waits for something other than the thread's own team.
-enum class Category : std::uint8_t { work, imbalance, lock, count };
+enum class Category : std::uint8_t { work, imbalance, lock, blocked, count };
 
 template <typename T>
 using PerActivity = EnumArray<Activity, T>;
@@ -44,6 +45,7 @@ inline constexpr PerActivity<ActivityInfo> activities{{{
     {Activity::barrier, Category::imbalance, Shown::unless_zero, "barrier_s", "Barriers"},
     {Activity::closing, Category::imbalance, Shown::always, "closing_s", "Closing"},
     {Activity::lock, Category::lock, Shown::unless_zero, "lock_s", "Locks"},
+    {Activity::condition, Category::blocked, Shown::unless_zero, "condition_s", "Conditions"},
 }}};
 static_assert(is_complete(activities), "each Activity needs a whole row in `activities`");
 
@@ -63,6 +65,7 @@ inline constexpr PerCategory<CategoryInfo> categories{{{
     {Category::work, Category::work, Shown::always, "team_work_s", "work_s", "Parallel work", "Work", "Work"},
     {Category::imbalance, Category::imbalance, Shown::always, "imbalance_s", "imbalance_s", "Imbalance", "Barriers", "Imbalance"},
     {Category::lock, Category::lock, Shown::unless_zero, "team_lock_s", "lock_s", "Lock waits", "Locks", "Locks"},
+    {Category::blocked, Category::work, Shown::unless_zero, "team_blocked_s", "blocked_s", "Blocked", "Conditions", "Blocked"},
 }}};
 // clang-format on
 static_assert(is_complete(categories), "each Category needs a whole row in `categories`");

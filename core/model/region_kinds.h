@@ -27,7 +27,7 @@ struct RegionKindInfo {
     RegionKind id;
     NamedBy named_by;
     TimedBy timed_by;
-    bool splits_waits;  // Its rows tell work from waits. Otherwise all their time stands under work.
+    bool splits_waits;  // Its rows tell work from waits. Otherwise their waits are unknown.
     std::string_view name;
 
     [[nodiscard]] constexpr bool is_team() const noexcept { return timed_by == TimedBy::launches; }
@@ -42,7 +42,7 @@ inline constexpr EnumArray<RegionKind, RegionKindInfo> region_kinds{{{
     {RegionKind::program, NamedBy::command, TimedBy::run, false, "program"},
     {RegionKind::parallel, NamedBy::code, TimedBy::launches, true, "parallel"},
     {RegionKind::marker, NamedBy::tag, TimedBy::busiest_thread, false, "marker"},
-    {RegionKind::thread, NamedBy::code, TimedBy::lifetimes, false, "thread"},
+    {RegionKind::thread, NamedBy::code, TimedBy::lifetimes, true, "thread"},
     {RegionKind::gpu, NamedBy::tag, TimedBy::devices, false, "gpu"},
 }}};
 static_assert(is_complete(region_kinds), "each RegionKind needs a whole row in `region_kinds`");

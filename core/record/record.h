@@ -10,6 +10,8 @@
 
 #include "core/base/clock.h"
 #include "core/model/region_kinds.h"
+#include "core/record/concurrency.h"
+#include "core/record/construct_entries.h"
 #include "core/record/gpu_entries.h"
 #include "core/record/plan.h"
 #include "core/record/row.h"
@@ -96,10 +98,18 @@ private:
     std::atomic<std::uint64_t> state_{0};
 };
 
+/// What the whole process has used, as of its exit. All are 0 before that.
+struct ProcessUsage {
+    Tally cpu_ns;
+    Tally system_ns;
+    Tally page_faults;
+    Tally peak_bytes;
+};
+
 struct alignas(entry_alignment) Header {
     /// Changes with the sizes of the structures, so that a collector of another build refuses the record.
     static constexpr std::uint64_t this_layout =
-        0x4C41'0002'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
+        0x4C41'0003'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
 
     std::uint64_t layout = this_layout;
     std::atomic<std::uint64_t> used_bytes{0};  // The end of the last whole entry.
@@ -107,17 +117,17 @@ struct alignas(entry_alignment) Header {
     Mailbox mailbox;
     PauseClock pauses;
     std::atomic<std::uint8_t> refused_markers{0};  // 1 once a Start has come in the middle of our bookkeeping.
+    Tally start_up;  // The ticks for which the program waited until we were ready.
+    ProcessUsage usage;
+    // The outermost team of two or more threads that ended last, by its context, and when.
+    alignas(entry_alignment) Tally last_team;
+    Tally last_team_ended;
+    Concurrency concurrency;
 };
 
 /// The collector puts the plan between the header and the entries.
 inline constexpr std::size_t plan_offset = sizeof(Header);
 inline constexpr std::size_t first_entry_offset = (plan_offset + sizeof(Plan) + 0xFFFF) & ~std::size_t{0xFFFF};
-
-/// A place in the code, given as its address in the module's file, which does not depend on where that was loaded.
-struct CodeAddress {
-    std::uint32_t module = 0;  // 0: unknown.
-    std::uint64_t offset = 0;
-};
 
 /// Followed by its path.
 struct ModuleEntry {
@@ -133,6 +143,7 @@ struct SiteEntry {
     EntryHeader header;
     std::uint32_t text_bytes = 0;
     RegionKind kind{};
+    std::uint8_t is_league = 0;  // A `teams` construct.
     CodeAddress code;                 // The outlined function or start routine, if known.
     std::uint32_t split_callers = 0;  // How many callers after the first are part of its identity.
     /// Return addresses, innermost first. The first is normally in the function that holds the pragma.
@@ -175,6 +186,9 @@ template <typename Entry>
             case EntryType::socket_row: return sizeof(LaunchRow);
             case EntryType::gpu_text: return sizeof(GpuTextEntry);
             case EntryType::gpu_row: return sizeof(GpuRow);
+            case EntryType::construct: return sizeof(ConstructEntry);
+            case EntryType::construct_row: return sizeof(ConstructRow);
+            case EntryType::life_row: return sizeof(LifeRow);
         }
         return SIZE_MAX;
     };

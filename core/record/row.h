@@ -19,7 +19,10 @@ enum class EntryType : std::uint32_t {
     launch_row,
     socket_row,
     gpu_text,
-    gpu_row
+    gpu_row,
+    construct,
+    construct_row,
+    life_row
 };
 
 /// Every entry of the record starts with this, at a multiple of entry_alignment.
@@ -40,6 +43,10 @@ struct RowKey {
     bool operator==(const RowKey&) const = default;
 };
 
+// Values of Row::open.
+inline constexpr std::uint64_t open_since_unknown = 1;
+inline constexpr std::uint64_t open_for_good = std::uint64_t{1} << 63;  // Plus the ticks until its thread ended.
+
 /// The totals exist twice. The writer fills the idle copy and then publishes it by raising `version`, so the
 /// published copy is whole even if the writer is killed midway. Two sets of CounterTotals follow the struct.
 template <typename Totals>
@@ -48,7 +55,7 @@ struct Row {
     RowKey key;
     std::atomic<std::uint32_t> version{0};
     std::atomic<std::int16_t> cpu{-1};
-    std::atomic<std::uint8_t> open{0};
+    std::atomic<std::uint64_t> open{0};  // 0, or the ticks at which the call under way began. See also the constants.
     Totals copies[2];
 
     [[nodiscard]] static constexpr std::size_t bytes(std::size_t counter_count) noexcept {
@@ -122,5 +129,6 @@ private:
 
 using ThreadRow = Row<ThreadTotals>;
 using LaunchRow = Row<LaunchTotals>;
+using LifeRow = Row<LifeTotals>;
 
 }  // namespace likwid_auto::core

@@ -1,6 +1,8 @@
 // The numbers that a row of the record accumulates. Times are in ticks unless their names say otherwise.
 #pragma once
 
+#include <utility>
+
 #include "core/base/clock.h"
 #include "core/model/activities.h"
 
@@ -75,8 +77,10 @@ struct LaunchTotals {
     std::uint64_t join = 0;  // From the last arrival to the end; sampled and weighted for short calls.
     std::uint64_t skipped_calls = 0;
     Extremes extremes;
+    std::uint64_t outermost = 0;  // The part of `wall` with two or more threads, and inside no other such team.
 
     void add(const LaunchTotals& more) noexcept {
+        outermost += more.outermost;
         calls += more.calls;
         duration += more.duration;
         wall += more.wall;
@@ -86,14 +90,28 @@ struct LaunchTotals {
     }
 };
 
+/// What the scheduler knows of the lives in a ThreadRow with the same key.
+struct LifeTotals {
+    std::uint64_t examined = 0;      // The length of the lives for which `preempted_ns` is known.
+    std::uint64_t preempted_ns = 0;  // Ready to run, but without a CPU.
+    std::array<char, 16> name{};     // The latest thread's own name.
+
+    void add(const LifeTotals& more) noexcept {
+        examined += more.examined;
+        preempted_ns += more.preempted_ns;
+        if (more.name[0] != '\0') name = more.name;
+    }
+};
+
 /// A team member's ticks in each activity during `launches`, each multiplied by `scale`.
 /// Workers are not told when the closing barrier opens, so the wait there is the launches' duration less the span.
 [[nodiscard]] inline PerActivity<double> member_times(const ThreadTotals& member, const LaunchTotals& launches,
-                                                      double scale) noexcept {
+                                                      std::uint32_t team_size, double scale) noexcept {
     PerActivity<double> times{};
     for (const ActivityInfo& activity : activities)
         times[activity.id] = static_cast<double>(member.ticks[activity.id]) * scale;
-    if (launches.calls == 0) return times;
+    if (team_size == 1) times[Activity::work] += std::exchange(times[Activity::barrier], 0);  // It waits for nobody.
+    if (team_size == 1 || launches.calls == 0) return times;
     // While the program runs, or after it was killed, a thread can be a call ahead of the launches, or behind them.
     const bool one_ahead = member.calls == launches.calls + 1;
     const auto span = static_cast<double>(one_ahead ? elapsed(member.last_span, member.span) : member.span);

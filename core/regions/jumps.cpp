@@ -1,5 +1,6 @@
 #include "core/regions/jumps.h"
 
+#include "core/regions/blocking.h"
 #include "core/regions/scopes.h"
 
 namespace likwid_auto::core {
@@ -22,8 +23,9 @@ Thread* resume() noexcept {
 }  // namespace
 
 void leave_interrupted_bookkeeping() noexcept {
+    if (!in_profiler) return end_blocking();
     // With signals blocked, this is a handler for a fault in our code, and we may hold a lock.
-    if (!in_profiler || SignalsBlocked::on_this_thread()) return;
+    if (SignalsBlocked::on_this_thread()) return;
     // The repair waits until the thread is next needed. The jump may stay within the handler, which then returns, and
     // the step finishes after all.
     if (this_thread != nullptr) {

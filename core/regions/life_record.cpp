@@ -2,6 +2,10 @@
 
 #include <mutex>
 
+#include "core/counters/scheduler.h"
+#include "core/link/startup.h"
+#include "core/regions/blocking.h"
+
 namespace likwid_auto::core {
 namespace {
 
@@ -23,14 +27,15 @@ ThreadTotals life_totals(Thread& thread, const OsSample& end, const ThreadUsage&
     const std::uint64_t now = ticks();
     ThreadTotals totals;
     totals.calls = 1;
-    const std::uint64_t duration = totals.ticks[Activity::work] = elapsed(life.start, now);
+    const std::uint64_t duration = elapsed(life.start, now);
+    totals.ticks = blocked_ticks(thread, now);
+    totals.ticks[Activity::work] = elapsed(totals.ticks.sum(), duration);
     totals.extremes = {duration, duration};
     // The main thread waited for the collector to start.
     if (thread.origin == ThreadOrigin::main) totals.overhead = elapsed(thread.process->anchor.ticks, life.start);
     if (life.scope.context != nullptr) {
         Site& site = *life.scope.context->site;
-        totals.span = life.span += site.call_ended(life.span == 0 ? life.start : life.span_until, now);
-        life.span_until = now;
+        totals.span = life.span += site.call_ended(now);
         if (kind == LifeEnd::provisional) site.call_began(now);
     }
     if (end.epoch == 0 || end.epoch != life.os.epoch) {
@@ -41,6 +46,45 @@ ThreadTotals life_totals(Thread& thread, const OsSample& end, const ThreadUsage&
     totals.page_faults = before.page_faults + elapsed(life.os.page_faults, end.page_faults);
     totals.context_switches = before.context_switches + elapsed(life.os.context_switches, end.context_switches);
     return totals;
+}
+
+void record_scheduling(Thread& thread, std::uint64_t duration, LifeEnd end, bool on_that_thread) noexcept {
+    constexpr std::uint64_t worth_asking_us = 10'000;  // The answer is in /proc, and takes 10 µs or more.
+    Process& process = *thread.process;
+    Life& life = thread.life;
+    LifeTotals totals;
+    if (duration > worth_asking_us * process.ticks_per_microsecond && read_preempted_ns(thread.id, totals.preempted_ns)) {
+        totals.examined = duration;
+        if (thread.origin == ThreadOrigin::main) totals.preempted_ns = elapsed(life.preempted_before_ns, totals.preempted_ns);
+    }
+    if (thread.origin == ThreadOrigin::user) read_thread_name(on_that_thread ? 0 : thread.id, totals.name);
+    const std::array contexts{process.program, life.scope.context};
+    for (std::size_t i = 0; i < contexts.size() && thread.row_set != nullptr; ++i) {
+        if (contexts[i] == nullptr) continue;
+        const std::uint32_t number = thread.row_set->number;
+        RowSlot* slot = on_that_thread && end == LifeEnd::final ? thread.row_slot(contexts[i], 0, number, 0) : nullptr;
+        LifeRow* row = slot == nullptr ? nullptr : slot->life_row;
+        if (row == nullptr) {
+            row = process.record.append_row<LifeRow>(
+                EntryType::life_row, {contexts[i]->number, number, 0, 0, 0, thread.row_set->by_creation});
+        }
+        if (slot != nullptr) slot->life_row = row;
+        if (end == LifeEnd::provisional) life.provisional_life_rows[i] = row;
+        if (row != nullptr) row->add(totals, {});
+    }
+}
+
+/// Unlike the threads' rows, this needs no counter, and includes the threads that we never saw.
+void record_usage(Process& process) noexcept {
+    rusage usage{};
+    if (system_call(SYS_getrusage, RUSAGE_SELF, &usage) != 0) return;
+    const auto ns = [](timeval time) { return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_usec * 1000); };
+    const ThreadUsage& before = startup().usage;  // It may be that of the program before an exec.
+    ProcessUsage& recorded = process.record.header().usage;
+    recorded.cpu_ns.set(elapsed(before.cpu_ns, ns(usage.ru_utime) + ns(usage.ru_stime)));
+    recorded.system_ns.set(ns(usage.ru_stime));
+    recorded.page_faults.set(elapsed(before.page_faults, static_cast<std::uint64_t>(usage.ru_minflt + usage.ru_majflt)));
+    recorded.peak_bytes.set(static_cast<std::uint64_t>(usage.ru_maxrss) << 10);
 }
 
 void stop_program_sockets(Process& process) noexcept {
@@ -58,10 +102,12 @@ void start_life(Thread& thread, const Context* context) noexcept {
     life.scope.context = context;
     life.span = 0;
     life.open_row = row_for_life(thread, context, 0, true);
-    if (life.open_row != nullptr) life.open_row->open.store(1, std::memory_order_relaxed);
+    for (Tally& wait : life.waits) wait.set(0);
+    if (thread.origin == ThreadOrigin::main) (void)read_preempted_ns(thread.id, life.preempted_before_ns);
     if (context != nullptr) thread.open_scope(life.scope);
     life.os = thread.instruments.os.sample_from_kernel();
     life.start = ticks();
+    if (life.open_row != nullptr) life.open_row->open.store(life.start, std::memory_order_relaxed);
     if (context != nullptr) context->site->call_began(life.start);
     life.unrecorded.store(true, std::memory_order_release);
 }
@@ -77,6 +123,9 @@ EndedCall* record_life(Thread& thread, LifeEnd end, const Subscription& wanted) 
             if (row != nullptr) std::exchange(row, nullptr)->clear(thread.instruments.counter_counts[group]);
         }
     }
+    for (LifeRow*& row : life.provisional_life_rows) {
+        if (row != nullptr) std::exchange(row, nullptr)->clear(0);
+    }
     Process& process = *thread.process;
     if (thread.row_set == nullptr) thread.row_set = process.row_sets.for_runtime_thread();
     Instruments& instruments = thread.instruments;
@@ -84,6 +133,7 @@ EndedCall* record_life(Thread& thread, LifeEnd end, const Subscription& wanted) 
         on_that_thread ? instruments.os.sample_from_kernel() : instruments.os.sample_from_outside(thread.id);
     const ThreadUsage before = thread.origin == ThreadOrigin::main ? process.main_usage : ThreadUsage{};
     const ThreadTotals totals = life_totals(thread, os, before, end);
+    record_scheduling(thread, totals.ticks.sum(), end, on_that_thread);
 
     EndedCall* ended = nullptr;
     for (std::uint8_t group = 0; group < static_cast<std::uint8_t>(process.plan.group_count); ++group) {
@@ -115,6 +165,7 @@ void record_all_lives(Process& process, LifeEnd end) noexcept {
     const std::lock_guard lock(process.threads_mutex);
     for (Thread* thread = process.created_threads; thread != nullptr; thread = thread->next_created)
         record_life(*thread, end);
+    record_usage(process);
     stop_program_sockets(process);
 }
 

@@ -17,26 +17,28 @@ std::uint8_t choose_group(const Thread& thread, Tag& tag) noexcept {
     return process.marker_group.load(std::memory_order_relaxed);
 }
 
-[[gnu::noinline]] bool find_row(Thread& thread, Tag& tag, std::uint8_t group) noexcept {
-    const bool inside_team = in_team(thread);
-    const Key key{word(&tag) | static_cast<std::uint64_t>(inside_team), word(thread.context())};
+RowSlot* slot_under(Thread& thread, Tag& tag, const Context* parent, bool inside_team, std::uint8_t group) noexcept {
+    const Key key{word(&tag) | static_cast<std::uint64_t>(inside_team), word(parent)};
     const Context* context = thread.row_set->tag_contexts.find(key);
-    if (context == nullptr) {
-        context =
-            thread.row_set->tag_contexts.insert(key, thread.process->context(tag.site, thread.context(), inside_team));
-    }
+    if (context == nullptr)
+        context = thread.row_set->tag_contexts.insert(key, thread.process->context(tag.site, parent, inside_team));
     RowSlot* slot = context == nullptr ? nullptr : thread.row_slot(context, group, thread.row_set->number, 0);
-    if (slot == nullptr) return false;
-    if (!slot->listed_under_tag) {
+    if (slot != nullptr && !slot->listed_under_tag) {
         const SignalsBlocked blocked;
         slot->listed_under_tag = true;
         slot->next_of_tag = tag.slots;
         tag.slots = slot;
     }
+    return slot;
+}
+
+[[gnu::noinline]] bool find_row(Thread& thread, Tag& tag, std::uint8_t group) noexcept {
+    const RowSlot* slot = slot_under(thread, tag, thread.context(), in_team(thread), group);
+    if (slot == nullptr) return false;
     tag.parent_and_group = UINT64_MAX;
     keep_order();
     tag.row = slot->row;
-    tag.context = context;
+    tag.context = slot->context;
     keep_order();
     return true;
 }
@@ -154,10 +156,10 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     handle->scope.context = tag.context;
     thread.open_scope(handle->scope);
     if (tag.splits_waits) thread.start_splitting(handle->scope);
-    handle->row->open.store(1, std::memory_order_relaxed);
     if (process.plan.socket_counter_count != 0) [[unlikely]]
         start_sockets(thread, *handle, group);
     handle->meter.start(thread.instruments, group);
+    handle->row->open.store(handle->meter.mark(), std::memory_order_relaxed);
     return settle(*handle);
 }
 
@@ -166,6 +168,8 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     unsettle(handle);
     if (handle.row != nullptr) {
         const std::uint64_t duration = record_call(thread, handle);
+        if (handle.scope.inner != nullptr) [[unlikely]]
+            move_out_of(thread, handle.scope, handle.scope.context->parent);
         if (const Subscription wanted = subscribe(thread, *handle.tag->site); wanted.detail != Detail::none)
             [[unlikely]] {
             const Meter& meter = handle.meter;
@@ -191,6 +195,21 @@ void abandon_scope(Thread& thread, NamedScope& handle) noexcept {
     handle.earlier = thread.spare_scopes;
     keep_order();
     thread.spare_scopes = &handle;
+}
+
+[[gnu::noinline]] void move_out_of(Thread& thread, const Scope& parent, const Context* new_parent) noexcept {
+    for (const Scope* scope = parent.inner; scope != nullptr; scope = scope->inner) {
+        NamedScope* handle = thread.named_scopes;
+        while (handle != nullptr && &handle->scope != scope) handle = handle->earlier;
+        if (handle == nullptr) return;  // It is a team's, whose call cannot move.
+        const RowSlot* slot = slot_under(thread, *handle->tag, new_parent, scope->context->in_team, handle->meter.group());
+        if (slot == nullptr) return;
+        const std::uint64_t began = handle->row->open.load(std::memory_order_relaxed);
+        handle->row->open.store(0, std::memory_order_relaxed);
+        slot->row->open.store(began, std::memory_order_relaxed);
+        handle->row = slot->row;
+        new_parent = handle->scope.context = slot->context;
+    }
 }
 
 void repair_scopes(Thread& thread) noexcept {

@@ -64,6 +64,8 @@ struct NamedScope {
 [[nodiscard]] EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept;
 /// Closes it without recording a call. Its row stays flagged as open.
 void abandon_scope(Thread& thread, NamedScope& handle) noexcept;
+/// `parent` ends while named scopes that began inside it stay open. Their calls then count under `new_parent`.
+void move_out_of(Thread& thread, const Scope& parent, const Context* new_parent) noexcept;
 /// After one of these functions was cut short by a jump: drops the scope that it was working on, and keeps the others.
 void repair_scopes(Thread& thread) noexcept;
 

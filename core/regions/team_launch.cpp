@@ -1,6 +1,6 @@
 // The starting thread's part of core/regions/teams.h.
 #include "core/loader/callers.h"
-#include "core/regions/team_member.h"
+#include "core/regions/stretches.h"
 #include "core/state/rotation.h"
 
 namespace likwid_auto::core {
@@ -32,7 +32,8 @@ Site* site_of(Process& process, const LaunchRequest& request, Key key) noexcept 
     if (Site* known = process.registry.find_code_site(RegionKind::parallel, key)) return known;
     Callers frames{};
     return process.registry.code_site({RegionKind::parallel, key, request.code, capture_callers(frames),
-                                       process.plan.callers, request.location == nullptr ? "" : request.location});
+                                       process.plan.callers, request.location == nullptr ? "" : request.location,
+                                       request.kind == LaunchRequest::Kind::league});
 }
 
 [[gnu::noinline]] LaunchSlot* add_launch_slot(Thread& thread, const LaunchRequest& request, Key site_key,
@@ -65,6 +66,10 @@ Launch::Place place_of(const Thread& thread, const LaunchRequest& request) noexc
     return thread.origin == ThreadOrigin::main ? Launch::Place::under_main : Launch::Place::under_other;
 }
 
+bool is_in_measured_team(const Member* member) noexcept {
+    return member != nullptr && ((member->slot != nullptr && member->team_size > 1) || member->launch->in_measured_team);
+}
+
 std::uint8_t choose_group(const Thread& thread, const LaunchSlot& slot) noexcept {
     const Process& process = *thread.process;
     if (process.plan.group_count == 1) return 0;
@@ -90,14 +95,6 @@ void start_sockets(Thread& thread, Launch& launch) noexcept {
     launch.start = ticks();
 }
 
-/// Returns whether this is the site's only call. The main thread's own calls cannot overlap, and so need no atomics.
-bool begin_wall_time(Launch& launch, Site& site) noexcept {
-    launch.may_overlap = site.calls_may_overlap.load(std::memory_order_relaxed);
-    if (!launch.may_overlap && launch.place == Launch::Place::under_main) return true;
-    if (!launch.may_overlap) site.calls_may_overlap = launch.may_overlap = true;
-    return site.call_began(launch.start);
-}
-
 void start_measuring(Thread& thread, Launch& launch, LaunchSlot& slot) noexcept {
     const Process& process = *thread.process;
     launch.slot = &slot;
@@ -110,7 +107,7 @@ void start_measuring(Thread& thread, Launch& launch, LaunchSlot& slot) noexcept 
     if (launch.join_weight != 0) launch.last_arrival.store(0, std::memory_order_relaxed);
     ++slot.calls;
     launch.start = ticks();
-    const bool alone = !slot.context->recursive && begin_wall_time(launch, *slot.site);
+    const bool alone = !slot.context->recursive && slot.site->call_began(launch.start);
     if (alone && process.plan.socket_counter_count != 0) [[unlikely]]
         start_sockets(thread, launch);
 }
@@ -124,14 +121,25 @@ LaunchRow* launch_row(Process& process, RowSlot& slot, std::uint32_t team_size) 
     return slot.launch_row;
 }
 
+void end_outermost_team(Process& process, const Launch& launch, std::uint64_t now) noexcept {
+    Header& header = process.record.header();
+    process.last_team.store(launch.context, std::memory_order_relaxed);
+    header.last_team.set(launch.context->number);
+    header.last_team_ended.set(now);
+    header.concurrency.change(-Concurrency::team, now);
+}
+
 void record_launch(Thread& thread, Launch& launch) noexcept {
     Process& process = *thread.process;
     const std::uint64_t now = ticks();
     LaunchTotals call;
     call.calls = 1;
     call.duration = launch.slot->last_duration = elapsed(launch.start, now);
-    if (!launch.context->recursive)
-        call.wall = launch.may_overlap ? launch.slot->site->call_ended(launch.start, now) : call.duration;
+    if (!launch.context->recursive) call.wall = launch.slot->site->call_ended(now);
+    if (launch.is_outermost) {
+        call.outermost = call.wall;
+        end_outermost_team(process, launch, now);
+    }
     call.extremes = {call.duration, call.duration};
     if (launch.join_weight != 0) {
         call.join = launch.join_weight *
@@ -142,7 +150,8 @@ void record_launch(Thread& thread, Launch& launch) noexcept {
         if (!process.plan.exact) launch.sockets->governor.observe(call.duration + reading, reading, 0);
     }
     // LLVM's runtime reports no thread for a serialised region in GCC's code inside `teams`. The call still counts.
-    const Member* primary = launch.primary;
+    Member* primary = launch.primary;
+    if (primary != nullptr && primary->slot != nullptr) record_last_stretch(thread, *primary);
     RowSlot* slot = primary != nullptr ? primary->slot : thread.row_slot(launch.context, launch.group, 0, 1);
     if (slot == nullptr) return;
     if (LaunchRow* row = launch_row(process, *slot, primary != nullptr ? primary->team_size : 1)) row->add(call, {});
@@ -160,6 +169,19 @@ void prefetch_parts(const Launch& launch) noexcept {
 
 }  // namespace
 
+void begin_outermost_team(Thread& thread, Launch& launch) noexcept {
+    Process& process = *thread.process;
+    Header& header = process.record.header();
+    launch.is_outermost = true;
+    if (header.concurrency.change(Concurrency::team, launch.start) != 0) return;
+    const Context* after = process.last_team.load(std::memory_order_relaxed);
+    ConstructRow* gap =
+        thread.construct_row({.kind = ConstructKind::gap, .anchor = Anchor::none, .after = after}, *launch.context);
+    if (gap == nullptr) return;
+    gap->calls.add(1);
+    gap->time.add(elapsed(after == nullptr ? process.anchor.ticks : header.last_team_ended.get(), launch.start));
+}
+
 Launch* begin_launch(const LaunchRequest& request) noexcept {
     Launch* launch = nullptr;
     with_thread([&](Thread& thread) {
@@ -175,6 +197,9 @@ Launch* begin_launch(const LaunchRequest& request) noexcept {
         launch->detail = Detail::none;
         launch->primary = nullptr;
         launch->sockets = nullptr;
+        launch->is_outermost = false;
+        launch->in_measured_team = is_in_measured_team(thread.member);
+        launch->first_construct = {.kind = request.construct, .schedule = request.schedule, .anchor = Anchor::none};
         launch->place = place_of(thread, request);
         const bool measured = launch->place != Launch::Place::hidden && thread.row_set != nullptr &&
                               thread.process->pauses.load(std::memory_order_relaxed) == 0;

@@ -1,6 +1,8 @@
 #include "core/regions/team_member.h"
 
 #include "core/regions/pinning.h"
+#include "core/regions/scopes.h"
+#include "core/regions/stretches.h"
 #include "core/regions/thread_life.h"
 
 namespace likwid_auto::core {
@@ -57,6 +59,8 @@ void suspend(Thread& thread, Member& member, bool is_call) noexcept {
         [[unlikely]]
         part->keep(member.launch_start, totals, meter.counts(), *member.slot->row);
     report_arrival(*member.launch, meter.mark());
+    if (member.scope.inner != nullptr) [[unlikely]]
+        move_out_of(thread, member.scope, member.scope.context->parent);
     thread.close_scope(member.scope);
 }
 
@@ -69,6 +73,7 @@ void abandon_teams(Thread& thread) noexcept {
         member->running = false;
     }
     thread.activity = Activity::work;
+    thread.task.row = nullptr;
     thread.member = nullptr;
     thread.launch = nullptr;
     thread.unrecorded_launches = 0;
@@ -88,10 +93,12 @@ void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) n
         if (thread.member != nullptr) thread.stop_splitting(thread.member->scope);  // Until leave_team().
         thread.member = member;
         member->activity_outside = std::exchange(thread.activity, Activity::work);
+        member->task_outside = std::exchange(thread.task.row, nullptr);
         if (number == 0) launch.primary = member;
 
         member->launch = &launch;
         member->launch_start = launch.start;
+        member->launch_index = launch.index;
         member->span = 0;
         member->number = number;
         member->team_size = team_size;
@@ -100,7 +107,10 @@ void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) n
         member->scope.context = launch.context;
         member->slot =
             launch.context == nullptr ? nullptr : thread.row_slot(launch.context, launch.group, number, team_size);
-        if (member->slot != nullptr && number == 0) member->slot->row->open.store(1, std::memory_order_relaxed);
+        if (member->slot != nullptr && number == 0) {
+            member->slot->row->open.store(launch.start, std::memory_order_relaxed);
+            if (team_size > 1 && !launch.in_measured_team) begin_outermost_team(thread, launch);
+        }
         std::uint32_t weight = member->slot == nullptr ? 0 : member->slot->governor.weight(launch.index);
         if (launch.detail >= Detail::team) [[unlikely]] {
             // The starting thread read these cache lines last, and they can come back while this one works.
@@ -111,6 +121,8 @@ void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) n
             if (launch.detail == Detail::events) weight = 1;
         }
         resume(thread, *member, weight);
+        begin_first_stretch(*member);
+        if (number == 0) member->stretch.place = launch.first_construct;
     });
 }
 
@@ -118,6 +130,7 @@ void arrive(Thread& thread, Member& member) noexcept {
     if (member.arrived) return;
     member.arrived = true;
     suspend(thread, member, true);
+    if (member.slot != nullptr) end_last_stretch(thread, member);
     const Process& process = *thread.process;
     if (member.slot == nullptr || member.meter.weight() == 0 || process.plan.exact) return;
     const std::uint64_t negligible = process.ticks_per_microsecond / 8;
@@ -160,6 +173,7 @@ void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcep
 
 void leave_team(Thread& thread, const Member& inner) noexcept {
     thread.activity = inner.activity_outside;
+    thread.task.row = inner.task_outside;
     Member* outer = thread.member = inner.outer;
     if (outer == nullptr || !outer->is_measuring()) return;
     thread.start_splitting(outer->scope);

@@ -5,6 +5,15 @@
 
 namespace likwid_auto::core {
 
+/// The time since a member's last barrier: see core/regions/stretches.h.
+struct Stretch {
+    std::uint64_t number = 0;  // Of the barriers before it in this call.
+    std::uint64_t start = 0;
+    std::uint64_t earlier_wait = 0;  // The member's barrier time before it.
+    std::uint64_t busy = 0;          // Its length without that wait, once the member has arrived.
+    ConstructPlace place{.anchor = Anchor::none};  // What it holds, as far as the runtime has told the primary thread.
+};
+
 struct Member {
     Meter meter;
     Scope scope;
@@ -14,7 +23,10 @@ struct Member {
     std::uint64_t span = 0;  // So far in this call: see ThreadTotals::span.
     std::uint32_t number = 0;
     std::uint32_t team_size = 0;
-    Activity activity_outside{};  // What the thread did before it entered the team.
+    std::uint32_t launch_index = 0;
+    Stretch stretch;
+    Activity activity_outside{};  // These two are what the thread did before it entered the team.
+    ConstructRow* task_outside = nullptr;
     bool arrived = false;
     bool running = false;  // False while it idles at the closing barrier, or in a task that waits there.
     bool ran_late_tasks = false;
@@ -28,6 +40,8 @@ struct Member {
 void arrive(Thread& thread, Member& member) noexcept;
 /// switch_activity() for a member in the closing barrier, where it either idles or runs a task.
 void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcept;
+/// On the starting thread, once it knows that its team is outermost: see Launch::is_outermost.
+void begin_outermost_team(Thread& thread, Launch& launch) noexcept;
 /// On the starting thread, after its team has joined: it goes back to the team around that one, if any.
 void leave_team(Thread& thread, const Member& inner) noexcept;
 

@@ -22,10 +22,15 @@ struct alignas(64) Launch {
     Detail detail = Detail::none;  // A copy of the subscription's, for the team.
 
     alignas(64) std::atomic<std::uint64_t> last_arrival{0};
+    // For core/regions/stretches.h. Stretches take turns at the two places.
+    alignas(64) std::array<std::atomic<std::uint64_t>, 2> longest_busy{};
+    alignas(64) std::array<std::atomic<const Construct*>, 2> stretches{};
 
     alignas(64) LaunchSlot* slot = nullptr;
     Member* primary = nullptr;
-    bool may_overlap = false;  // With other calls of its site.
+    bool in_measured_team = false;  // A team around it is measured, and has two or more threads.
+    bool is_outermost = false;  // Its own team is the outermost of that sort.
+    ConstructPlace first_construct;
     SocketMeter* sockets = nullptr;
     Launch* outer = nullptr;
     Launch* inner = nullptr;  // Kept for reuse.
@@ -53,8 +58,12 @@ struct LaunchRequest {
     const char* location = nullptr;   // Clang's ";file;function;line;column;;".
     enum class Kind : std::uint8_t {
         user,
+        league,    // A `teams` construct.
         plumbing,  // A level that the runtime adds: neither measured nor pinned.
     } kind = Kind::user;
+    /// What a combined construct, such as `parallel sections`, begins with. A stretch stands for unknown.
+    ConstructKind construct = ConstructKind::stretch;
+    Schedule schedule = Schedule::unknown;
 };
 
 /// On the thread that starts a team. If this returns null, skip the other calls but for end_launch().

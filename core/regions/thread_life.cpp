@@ -5,6 +5,7 @@
 
 #include "core/link/messages.h"
 #include "core/loader/callers.h"
+#include "core/regions/blocking.h"
 #include "core/regions/jumps.h"
 #include "core/regions/life_record.h"
 #include "core/regions/pinning.h"
@@ -67,7 +68,12 @@ void detach(void*) {
     with_known_thread([](Thread& thread) {
         const SignalsBlocked blocked;
         Process& process = *thread.process;
-        while (thread.named_scopes != nullptr) abandon_scope(thread, *thread.named_scopes);
+        const std::uint64_t now = ticks();
+        process.record.header().concurrency.change(-concurrency_of(thread), now);
+        while (NamedScope* handle = thread.named_scopes) {
+            if (handle->row != nullptr) handle->row->open = open_for_good + elapsed(handle->row->open, now);
+            abandon_scope(thread, *handle);
+        }
         abandon_teams(thread);
         const std::lock_guard lock(process.threads_mutex);
         close_counters(thread, true);
@@ -140,8 +146,24 @@ Thread* equip_thread(Process& process, ThreadOrigin origin, RowSet* row_set) noe
     return thread;
 }
 
-Thread* begin_life(Thread* thread, const Context* context) noexcept {
-    if (thread != nullptr) start_life(*thread, context);
+/// `stack_bytes` is 0 for a thread whose start we did not see.
+void find_room_on_stack(Thread& thread, std::size_t stack_bytes) noexcept {
+    constexpr std::size_t reserve = std::size_t{128} << 10;  // For the unwinder, and the thread-local variables.
+    const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    const bool is_main = thread.origin == ThreadOrigin::main;
+    // The main thread's first call may come from any depth, so half of its stack is taken to lie on either side.
+    if (is_main) stack_bytes = std::min<rlim_t>(resource_limit(RLIMIT_STACK).rlim_cur, rlim_t{8} << 20) / 2;
+    thread.roomy_stack_high = here + (is_main ? stack_bytes : 4096);
+    thread.roomy_stack_low = stack_bytes > reserve ? here - (stack_bytes - reserve) : UINTPTR_MAX;
+}
+
+Thread* begin_life(Thread* thread, const Context* context, std::size_t stack_bytes = 0) noexcept {
+    if (thread == nullptr) return this_thread = nullptr;
+    find_room_on_stack(*thread, stack_bytes);
+    start_life(*thread, context);
+    // The main thread counts from the start.
+    if (thread->origin == ThreadOrigin::user)
+        thread->process->record.header().concurrency.change(Concurrency::other_thread, thread->life.start);
     return this_thread = thread;
 }
 
@@ -258,7 +280,7 @@ ThreadStart thread_started(ThreadCreation* creation) noexcept {
             creation->placed = 1;
             futex_wake(creation->placed);
         }
-        begin_life(thread, creation->context);
+        begin_life(thread, creation->context, start.stack_bytes);
         release_creation(*creation);
     });
     return start;

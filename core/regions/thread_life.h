@@ -10,6 +10,7 @@ struct ThreadStart {
     void* routine = nullptr;
     void* argument = nullptr;
     const void* named_after = nullptr;  // The routine, or the application's function that it will call.
+    std::size_t stack_bytes = 0;
 };
 
 /// For the creator, before it creates the thread. Null: create it as if we were not there.

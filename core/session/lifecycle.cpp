@@ -1,5 +1,6 @@
 #include "core/session/lifecycle.h"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <cstdlib>
@@ -103,6 +104,7 @@ void describe_process(Process& process) noexcept {
     info.start_ns = startup().ns;
     info.run = startup().run;
     info.anchor = process.anchor;
+    process.record.header().concurrency.start(process.anchor.ticks);
     info.allowed = startup().allowed;
     info.directory = startup().directory;
     raw_readlink("/proc/self/exe", info.executable);
@@ -185,6 +187,7 @@ Process* make_process() noexcept {
     // runs before all that are registered by now. A forked child may have inherited the lock that registering takes.
     if (!is_forked) on_exit([](int, void*) { exit_begins(); }, nullptr);
     populate_own_image();
+    (void)find_module(reinterpret_cast<const void*>(getauxval(AT_PHDR)));  // See find_module_without_lock().
     if (!make_record_and_plan(*process)) return nullptr;
     begin_measuring(*process);
     return process;
@@ -215,13 +218,19 @@ void library_loaded() noexcept {
     bookkeep([] {
         (void)startup();
         pthread_once(&handlers_installed, install_handlers);
-        if (is_launcher_command() || strict_in_environment()) (void)attach_thread();
+        if (is_launcher_command() || strict_in_environment()) {
+ if (known_thread() == nullptr) (void)attach_thread();  // Another constructor may have started a thread.
+}
     });
 }
 
 Thread* attach_thread() noexcept {
     Process* process = start_process();
-    return process == nullptr ? nullptr : adopt_thread(*process);
+    if (process == nullptr) return nullptr;
+    Thread* thread = adopt_thread(*process);
+    Tally& start_up = process->record.header().start_up;
+    if (start_up.get() == 0) start_up.set(elapsed(process->anchor.ticks, ticks()));
+    return thread;
 }
 
 Process* unfinished_process() noexcept {

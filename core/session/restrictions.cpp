@@ -61,6 +61,14 @@ void after_changing_user() noexcept {
     bookkeep([] { tell_collector(Question::changed_user); });
 }
 
+void after_switching_perf_events() noexcept {
+    with_known_thread([](Thread& thread) {
+        thread.instruments.os.restore();
+        thread.instruments.counters.restore();
+        thread.process->sockets.restore();
+    });
+}
+
 void before_forbidding_cpu_counter() noexcept {
     const Process* process = running_process();
     stop_reading_cpu_counter(process == nullptr ? nullptr : &process->anchor);

@@ -22,6 +22,7 @@ struct Thread;
 /// Each kind is printed and noted once.
 enum class Warning : std::uint8_t {
     no_room,
+    no_room_for_constructs,
     counters_lost,
     sandboxed,
     pinning_failed,
@@ -61,6 +62,8 @@ struct Process {
     std::atomic<bool> has_changed_user{false};
     std::atomic<bool> exiting{false};
     std::atomic<bool> finished{false};
+
+    alignas(64) std::atomic<const Context*> last_team{nullptr};  // See Header::last_team.
 
     // For core/session/endings.h.
     alignas(64) std::atomic<int> program_threads{0};  // Those that are starting or alive, and not an OpenMP runtime's.

@@ -66,6 +66,7 @@ Site* Registry::code_site(const CodeDescription& description) noexcept {
     SiteEntry entry;
     entry.kind = description.kind;
     entry.code = locate(module, description.code);
+    entry.is_league = description.is_league;
     entry.split_callers = description.split_callers;
     for (std::size_t i = 0; i < caller_count; ++i)
         entry.callers[i] = locate(calling_modules[i], description.callers[i]);
@@ -109,6 +110,28 @@ const Context* Registry::context(Site* site, const Context* parent, bool in_team
     ++site->context_count;
     ++context_count_;
     return contexts_.insert(key(), context);
+}
+
+const Construct* Registry::construct(Key key, const ConstructPlace& place, const Context& context,
+                                     std::span<const void* const> callers) noexcept {
+    const std::lock_guard lock(mutex_);
+    if (const Construct* known = constructs_.find(key)) return known;
+    auto* construct = construct_count_ < max_constructs ? create<Construct>() : nullptr;
+    if (construct == nullptr) return nullptr;
+    ConstructEntry entry{{}, 0, context.number, place.after == nullptr ? 0 : place.after->number,
+                         place.kind, place.schedule, place.anchor, place.ends_region};
+    if (callers.empty() && place.anchor != Anchor::none) callers = {&place.address, 1};
+    for (std::size_t i = 0; i < callers.size() && i < entry.frames.size(); ++i) {
+        const Module* module = find_module_without_lock(callers[i]);
+        // After a tail call, the return address is in the runtime or in our trampoline, and says nothing.
+        const bool is_lost = module != nullptr && (module->is_openmp_runtime || module == own_module());
+        if (!is_lost) entry.frames[i] = locate(module, callers[i]);
+    }
+    const std::string_view location = place.location == nullptr ? "" : place.location;
+    *construct = {record_.append(EntryType::construct, entry, location).number, &context};
+    if (construct->number == 0) return nullptr;
+    ++construct_count_;
+    return constructs_.insert(key, construct);
 }
 
 }  // namespace likwid_auto::core

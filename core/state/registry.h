@@ -18,27 +18,21 @@ struct Site {
     std::string_view text;  // In the record.
     std::atomic<std::uint32_t> context_count{0};
     std::atomic<bool> announced{false};               // The collector has been woken to name it.
-    std::atomic<bool> calls_may_overlap{false};       // It has been launched by others than the main thread, or nested.
     std::atomic<const void*> socket_reader{nullptr};  // The one thread that reads socket-wide events for a marker.
 
     /// With call_ended(), this measures the time during which at least one call was under way. It returns whether no
     /// other call is.
     bool call_began(std::uint64_t now) noexcept {
         const bool alone = calls_under_way_.fetch_add(1, std::memory_order_acq_rel) == 0;
-        if (alone) accounted_until_.store(now, std::memory_order_relaxed);
+        if (alone) account_until(now);
         return alone;
     }
 
     /// Returns the busy time that no earlier call has accounted for.
-    std::uint64_t call_ended(std::uint64_t start, std::uint64_t now) noexcept {
-        const std::uint64_t since = accounted_until_.exchange(now, std::memory_order_relaxed);
-        // The last call to end clears the mark. Otherwise a later call could end before a new mark is set, and would
-        // count the idle time since this one.
-        std::uint64_t own_mark = now;
-        if (calls_under_way_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-            accounted_until_.compare_exchange_strong(own_mark, 0, std::memory_order_relaxed);
-        }
-        return elapsed(since == 0 ? start : since, now);
+    std::uint64_t call_ended(std::uint64_t now) noexcept {
+        const std::uint64_t since = account_until(now);
+        calls_under_way_.fetch_sub(1, std::memory_order_acq_rel);
+        return elapsed(since, now);
     }
 
     [[nodiscard]] const RegionKindInfo& traits() const noexcept { return region_kinds[kind]; }
@@ -49,7 +43,16 @@ struct Site {
     }
 
 private:
-    std::atomic<std::uint32_t> calls_under_way_{0};
+    /// Returns where the mark stood. It never goes back, though threads may come with times that are out of order.
+    std::uint64_t account_until(std::uint64_t now) noexcept {
+        std::uint64_t mark = accounted_until_.load(std::memory_order_relaxed);
+        while (mark < now && !accounted_until_.compare_exchange_weak(mark, now, std::memory_order_relaxed)) {
+        }
+        return mark;
+    }
+
+    // Workers read the fields above, so these have a cache line of their own.
+    alignas(64) std::atomic<std::uint32_t> calls_under_way_{0};
     std::atomic<std::uint64_t> accounted_until_{0};
 };
 
@@ -70,12 +73,37 @@ struct CodeDescription {
     std::span<const void* const> callers;  // Return addresses, innermost first.
     std::uint32_t split_callers = 0;
     std::string_view location;
+    bool is_league = false;
+};
+
+/// A construct as a hook sees it.
+struct ConstructPlace {
+    const void* address = nullptr;
+    const char* location = nullptr;  // Clang's ";file;function;line;column;;".
+    ConstructKind kind{};
+    Schedule schedule{};
+    Anchor anchor{};
+    bool ends_region = false;
+    const Context* after = nullptr;  // For a gap: the region before it.
+
+    /// Contexts are aligned to 64 bytes, and addresses leave the top byte free.
+    [[nodiscard]] Key key(const Context* context) const noexcept {
+        const auto flags = static_cast<std::uint64_t>(schedule) << 1 | static_cast<std::uint64_t>(ends_region);
+        return {word(address) ^ word(after) ^ static_cast<std::uint64_t>(kind) << 56, word(context) | flags};
+    }
+};
+
+/// A construct in one context.
+struct Construct {
+    std::uint32_t number = 0;
+    const Context* context = nullptr;
 };
 
 /// Every function returns null past the limit, or when the record or memory is full.
 class Registry {
 public:
     static constexpr std::uint32_t max_contexts = 1'000'000;
+    static constexpr std::uint32_t max_constructs = 1'000'000;
 
     explicit Registry(RecordWriter& record) noexcept : record_(record) {}
 
@@ -83,6 +111,9 @@ public:
     [[nodiscard]] Site* code_site(const CodeDescription& description) noexcept;
     [[nodiscard]] Site* tagged_site(RegionKind kind, std::string_view tag) noexcept;
     [[nodiscard]] const Context* context(Site* site, const Context* parent, bool in_team) noexcept;
+    /// `callers` are return addresses, from the place's own outwards, or empty. It takes no lock of the loader's.
+    [[nodiscard]] const Construct* construct(Key key, const ConstructPlace& place, const Context& context,
+                                             std::span<const void* const> callers) noexcept;
 
 private:
     [[nodiscard]] CodeAddress locate(const Module* module, const void* address) noexcept;
@@ -93,7 +124,9 @@ private:
     Table<std::uint32_t> module_numbers_;
     Table<Site> sites_;
     Table<Context> contexts_;
+    Table<Construct> constructs_;
     std::uint32_t context_count_ = 0;
+    std::uint32_t construct_count_ = 0;
 };
 
 }  // namespace likwid_auto::core

@@ -16,10 +16,16 @@ struct RowSlot {
     ThreadRow* row = nullptr;
     const Context* context = nullptr;
     LaunchRow* launch_row = nullptr;  // Only a team's primary thread has one.
+    LifeRow* life_row = nullptr;      // Only a thread's life has one.
     RowSlot* next_of_tag = nullptr;
     Governor governor;
     std::uint8_t group = 0;
     bool listed_under_tag = false;
+};
+
+struct ConstructSlot {
+    const Construct* construct = nullptr;
+    ConstructRow* row = nullptr;  // Null for a stretch, which has a row for each team size.
 };
 
 struct RowSet {
@@ -32,6 +38,8 @@ struct RowSet {
     Table<Tag> tags;
     Table<const Context> tag_contexts;
     Table<SocketMeter> socket_meters;
+    Table<ConstructSlot> constructs;   // By place and context.
+    Table<ConstructRow> stretch_rows;  // By construct, thread number and team size.
 };
 
 /// Not thread-safe: hold Process::threads_mutex.

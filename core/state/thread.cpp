@@ -28,6 +28,29 @@ RowSlot* Thread::add_row_slot(Key key, const Context* of, std::uint8_t group, st
     return slot;
 }
 
+const ConstructSlot* Thread::add_construct_slot(Key key, const ConstructPlace& place, const Context& of,
+                                                std::span<const void* const> callers) noexcept {
+    if (process->has_warned(Warning::no_room_for_constructs)) return nullptr;
+    const SignalsBlocked blocked;
+    const Construct* construct = process->registry.construct(key, place, of, callers);
+    auto* slot = construct == nullptr ? nullptr : create<ConstructSlot>();
+    if (slot == nullptr) {
+        process->warn(Warning::no_room_for_constructs,
+                      {"the limit of 1,000,000 constructs, or of memory or file size, is reached; loops, tasks and "
+                       "locks that are new from here on get no rows of their own"});
+        return nullptr;
+    }
+    slot->construct = construct;
+    if (construct_kinds[place.kind].family != ConstructFamily::stretch)
+        slot->row = process->record.append_construct_row(construct->number, 0, 0);
+    return row_set->constructs.insert(key, slot);
+}
+
+ConstructRow* Thread::add_stretch_row(Key key, const Construct& stretch, std::uint32_t number,
+                                      std::uint32_t team_size) noexcept {
+    return row_set->stretch_rows.insert(key, process->record.append_construct_row(stretch.number, number, team_size));
+}
+
 SocketMeter* Thread::socket_meter(const Context* of, std::uint8_t group) noexcept {
     if (process->sockets.count(group) == 0) return nullptr;
     const Key key{word(of), group};

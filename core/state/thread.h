@@ -25,6 +25,21 @@ struct Scope {
 
 enum class ThreadOrigin : std::uint8_t { main, user, runtime };
 
+/// A wait in a pthread call: see core/regions/blocking.h.
+struct Blocking {
+    Tally since;  // 0 while there is none.
+    std::atomic<ConstructKind> kind{};
+    const void* caller = nullptr;
+    const Context* context = nullptr;
+    ConstructRow* row = nullptr;
+};
+
+/// The explicit task that a thread is running, and until when its time has been booked.
+struct RunningTask {
+    ConstructRow* row = nullptr;
+    std::uint64_t since = 0;
+};
+
 /// A thread from its start to its end: see core/regions/thread_life.h.
 struct Life {
     Scope scope;  // With no context unless the thread is a region.
@@ -32,9 +47,11 @@ struct Life {
     OsSample os;
     ThreadRow* open_row = nullptr;
     std::atomic<bool> unrecorded{false};
+    std::uint64_t preempted_before_ns = 0;  // Only the main thread has a past.
+    PerActivity<Tally> waits;  // In pthread calls that have returned.
+    std::array<LifeRow*, 2> provisional_life_rows{};
     // What a provisional end has recorded: the span up to that moment, and each group's rows in the program and region.
     std::uint64_t span = 0;
-    std::uint64_t span_until = 0;
     std::array<std::array<ThreadRow*, 2>, max_groups> provisional_rows{};
 };
 
@@ -52,8 +69,13 @@ struct Thread {
     std::uint32_t unrecorded_launches = 0;  // Open launches for which there was no memory.
     NamedScope* named_scopes = nullptr;     // The latest first.
     NamedScope* spare_scopes = nullptr;
+    RunningTask task;
     Instruments instruments;
 
+    Blocking blocking;
+    // While its stack pointer is between these two, there is room on its stack to unwind it.
+    std::uintptr_t roomy_stack_low = 0;
+    std::uintptr_t roomy_stack_high = 0;
     ThreadOrigin origin = ThreadOrigin::user;
     pid_t id = 0;
     Life life;
@@ -111,10 +133,37 @@ struct Thread {
         return slot != nullptr ? slot : add_row_slot(key, of, group, number, team_size);
     }
 
+    /// A construct and this thread's row for it, made on first use. Null if there is no room. With `callers`, the
+    /// whole path tells the place from others.
+    [[nodiscard]] const ConstructSlot* construct_slot(const ConstructPlace& place, const Context& of,
+                                                      std::span<const void* const> callers = {}) noexcept {
+        Key key = place.key(&of);
+        for (const void* caller : callers) key.first = mix(key.first, word(caller));
+        const ConstructSlot* slot = row_set->constructs.find(key);
+        return slot != nullptr ? slot : add_construct_slot(key, place, of, callers);
+    }
+
+    [[nodiscard]] ConstructRow* construct_row(const ConstructPlace& place, const Context& of,
+                                              std::span<const void* const> callers = {}) noexcept {
+        const ConstructSlot* slot = construct_slot(place, of, callers);
+        return slot == nullptr ? nullptr : slot->row;
+    }
+
+    [[nodiscard]] ConstructRow* stretch_row(const Construct& stretch, std::uint32_t number,
+                                            std::uint32_t team_size) noexcept {
+        const Key key{word(&stretch), std::uint64_t{team_size} << 32 | number};
+        ConstructRow* row = row_set->stretch_rows.find(key);
+        return row != nullptr ? row : add_stretch_row(key, stretch, number, team_size);
+    }
+
     /// Null if the group has no socket-wide events, or there is no room.
     [[nodiscard]] SocketMeter* socket_meter(const Context* of, std::uint8_t group) noexcept;
 
 private:
+    const ConstructSlot* add_construct_slot(Key key, const ConstructPlace& place, const Context& of,
+                                            std::span<const void* const> callers) noexcept;
+    ConstructRow* add_stretch_row(Key key, const Construct& stretch, std::uint32_t number,
+                                  std::uint32_t team_size) noexcept;
     RowSlot* add_row_slot(Key key, const Context* of, std::uint8_t group, std::uint32_t number,
                           std::uint32_t team_size) noexcept;
 };

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "core/base/export.h"
+#include "preload/libc/futex.h"
 #include "preload/libc/real.h"
 
 namespace likwid_auto::preload {
@@ -36,6 +37,18 @@ long seccomp_by_syscall(long number, long first, long second, long third, long f
     return install_filter(real::syscall, strict, number, first, second, third, fourth, fifth);
 }
 
+bool switches_perf_events(int option) {
+    return option == PR_TASK_PERF_EVENTS_DISABLE || option == PR_TASK_PERF_EVENTS_ENABLE;
+}
+
+/// It serves prctl and syscall alike, whose other arguments the kernel ignores here.
+template <auto& original>
+long switch_perf_events(long first, long second) {
+    const long result = original(static_cast<int>(first), second);
+    core::after_switching_perf_events();
+    return result;
+}
+
 /// Returns whether the call is about seccomp.
 bool notice_prctl(int option, int value) {
     if (option == PR_SET_TSC && value == PR_TSC_SIGSEGV) core::before_forbidding_cpu_counter();
@@ -55,10 +68,13 @@ int change_user(Original original, Ids... ids) {
 extern "C" {
 
 void* route_prctl(int option, int value) {
+    if (switches_perf_events(option)) return reinterpret_cast<void*>(switch_perf_events<real::prctl>);
     return notice_prctl(option, value) ? reinterpret_cast<void*>(seccomp_by_prctl) : real::prctl.address();
 }
 
 void* route_syscall(long number, int first, int second) {
+    if (number == SYS_futex && is_futex_wait(second)) return reinterpret_cast<void*>(wait_in_futex);
+    if (number == SYS_prctl && switches_perf_events(first)) return reinterpret_cast<void*>(switch_perf_events<real::syscall>);
     const bool is_seccomp = number == SYS_seccomp || (number == SYS_prctl && notice_prctl(first, second));
     return is_seccomp ? reinterpret_cast<void*>(seccomp_by_syscall) : real::syscall.address();
 }

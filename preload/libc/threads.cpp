@@ -4,6 +4,7 @@
 
 #include "core/base/export.h"
 #include "core/base/text_buffer.h"
+#include "core/loader/callers.h"
 #include "core/regions/pinning.h"
 #include "core/regions/thread_life.h"
 #include "core/session/gpu_markers.h"
@@ -18,14 +19,59 @@ Result run_thread(void* creation) {
     return reinterpret_cast<Result (*)(void*)>(start.routine)(start.argument);
 }
 
-/// All of std::thread's threads share one start routine. Its argument has a virtual function that tells them apart.
+bool is_code(const void* address) noexcept {
+    const core::Module* module = core::find_module(address);
+    return module != nullptr && std::ranges::any_of(module->image.segments(), [&](const auto& segment) {
+               return segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0 &&
+                      core::word(address) - module->image.bias() - segment.p_vaddr < segment.p_memsz;
+           });
+}
+
+/// libstdc++'s state of a thread is a pointer to a virtual table, then the arguments from last to first, and then the
+/// callable. If its mangled type shows that the callable is its only pointer to code, the first such word is that.
+const void* callable_in(const void* const* state, std::string_view type) noexcept {
+    constexpr std::string_view tuple = "St5tupleIJ";
+    constexpr auto npos = std::string_view::npos;
+    if (type.find(tuple) == npos) return nullptr;
+    type.remove_prefix(type.find(tuple) + tuple.size());
+    // A member function without parameters follows the object's pointer. If it is virtual, the word is no address.
+    if (type.starts_with('M') && type.find("FvvEP") != npos)
+        return is_code(state[2]) && core::is_function_entry(state[2]) ? state[2] : nullptr;
+    if (!(type.starts_with("PF") || type.starts_with("PDoF")) || type.find("PF", 1) != npos ||
+        type.find("8function") != npos)
+        return nullptr;
+    constexpr std::size_t most_words = 32;
+    constexpr std::size_t page_bytes = 4096;
+    for (std::size_t i = 1; i < most_words && core::word(state + i) % page_bytes != 0; ++i) {
+        if (is_code(state[i])) return core::is_function_entry(state[i]) ? state[i] : nullptr;
+    }
+    return nullptr;
+}
+
+/// All of std::thread's threads share one start routine. Its argument has the user's function, or else a virtual
+/// function for each type of callable.
 const void* naming_function(const void* routine, void* argument) noexcept {
-    const core::Module* module = nullptr;
-    core::bookkeep([&] { module = core::find_module(routine); });
-    if (module == nullptr || argument == nullptr || !core::base_name(module->path).starts_with("libstdc++.so"))
-        return routine;
-    constexpr std::size_t run_slot = 2;  // After the two destructors.
-    return (*static_cast<const void* const* const*>(argument))[run_slot];
+    const void* function = routine;
+    core::bookkeep([&] {
+        const core::Module* module = core::find_module(routine);
+        if (module == nullptr || argument == nullptr || !core::base_name(module->path).starts_with("libstdc++.so"))
+            return;
+        const auto* state = static_cast<const void* const*>(argument);
+        const auto* table = static_cast<const void* const*>(state[0]);
+        const auto* type_info = static_cast<const char* const*>(table[-1]);  // Null with -fno-rtti.
+        const void* callable = type_info == nullptr ? nullptr : callable_in(state, type_info[1]);
+        constexpr std::size_t run_slot = 2;  // After the two destructors.
+        function = callable != nullptr ? callable : table[run_slot];
+    });
+    return function;
+}
+
+/// An attribute without a size reads as the default one.
+std::size_t stack_bytes(const pthread_attr_t* attributes) noexcept {
+    const pthread_attr_t none{};
+    std::size_t bytes = 0;
+    pthread_attr_getstacksize(attributes != nullptr ? attributes : &none, &bytes);
+    return bytes;
 }
 
 /// An attribute without a mask reads as all CPUs.
@@ -36,7 +82,7 @@ bool sets_affinity(const pthread_attr_t* attributes) noexcept {
 }
 
 template <typename Result, typename Create>
-int create_thread(Result (*routine)(void*), void* argument, bool has_own_mask, Create&& create) {
+int create_thread(Result (*routine)(void*), void* argument, const pthread_attr_t* attributes, Create&& create) {
     auto* address = reinterpret_cast<void*>(routine);
     if (core::is_gpu_helper(address)) {
         const bool unpinned = core::unpin_for_a_moment();
@@ -45,7 +91,7 @@ int create_thread(Result (*routine)(void*), void* argument, bool has_own_mask, C
         return result;
     }
     core::ThreadCreation* creation =
-        core::expect_thread({address, argument, naming_function(address, argument)}, has_own_mask);
+        core::expect_thread({address, argument, naming_function(address, argument), stack_bytes(attributes)}, sets_affinity(attributes));
     if (creation == nullptr) return create(routine, argument);
     const int result = create(run_thread<Result>, creation);
     core::thread_created(creation, result == 0);
@@ -69,13 +115,13 @@ extern "C" {
 
 LIKWID_AUTO_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
                                       void* argument) noexcept {
-    return create_thread(routine, argument, sets_affinity(attributes), [&](auto* start, void* data) {
+    return create_thread(routine, argument, attributes, [&](auto* start, void* data) {
         return real::pthread_create(thread, attributes, start, data);
     });
 }
 
 LIKWID_AUTO_EXPORT int thrd_create(pthread_t* thread, int (*routine)(void*), void* argument) {
-    return create_thread(routine, argument, false,
+    return create_thread(routine, argument, nullptr,
                          [&](auto* start, void* data) { return real::thrd_create(thread, start, data); });
 }
 

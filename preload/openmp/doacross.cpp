@@ -16,10 +16,11 @@ void measured_wait(void* first, ...) {
     va_start(rest, first);
     const auto words = take_words<deepest_nest - 1>(rest);
     va_end(rest);
-    auto* original = runtime_for(__builtin_return_address(0)).function<void(void*, ...)>(entry);
+    const void* caller = __builtin_return_address(0);
+    auto* original = runtime_for(caller).function<void(void*, ...)>(entry);
     const core::Activity before = core::switch_activity(core::Activity::lock);
     call_with_words(original, words, first);
-    core::switch_activity(before);
+    core::lock_acquired({caller, core::ConstructKind::ordered}, before);
 }
 
 void* original_of(Entry entry, const void* caller) {

@@ -26,16 +26,37 @@ void run_member(void* launch_address) {
     core::arrive();
 }
 
-const Runtime& prepared_runtime(Body body) {
-    const auto* code = reinterpret_cast<const void*>(body);
-    const Runtime& runtime = runtime_for(code);
+/// The entry point tells a combined construct from a plain `parallel`. GCC uses the plain one for a static loop too.
+core::LaunchRequest describe(const Runtime& runtime, Entry entry, Body body) {
+    core::LaunchRequest request{.code = reinterpret_cast<const void*>(body)};
+    switch (entry) {
+        case Entry::GOMP_parallel:
+        case Entry::GOMP_parallel_reductions:
+        case Entry::GOMP_parallel_start: return request;
+        case Entry::GOMP_teams_reg: request.kind = core::LaunchRequest::Kind::league; return request;
+        case Entry::GOMP_parallel_sections:
+        case Entry::GOMP_parallel_sections_start: request.construct = core::ConstructKind::sections; return request;
+        case Entry::GOMP_parallel_loop_static:
+        case Entry::GOMP_parallel_loop_static_start: request.schedule = core::Schedule::fixed; break;
+        case Entry::GOMP_parallel_loop_runtime:
+        case Entry::GOMP_parallel_loop_nonmonotonic_runtime:
+        case Entry::GOMP_parallel_loop_maybe_nonmonotonic_runtime:
+        case Entry::GOMP_parallel_loop_runtime_start: request.schedule = runtime.chosen_schedule(); break;
+        default: request.schedule = core::Schedule::balanced;
+    }
+    request.construct = core::ConstructKind::loop;
+    return request;
+}
+
+const Runtime& prepared_runtime(Entry entry, Body body) {
+    const Runtime& runtime = runtime_for(reinterpret_cast<const void*>(body));
     runtime.prepare();
-    if (!runtime.needs_hooks()) ompt::announced = {.code = code};  // GCC's code on LLVM's runtime.
+    if (!runtime.needs_hooks()) ompt::announced = describe(runtime, entry, body);  // GCC's code on LLVM's runtime.
     return runtime;
 }
 
-core::Launch* begin(const Runtime& runtime, Body body, void* data, void* first_word = nullptr) {
-    core::Launch* launch = core::begin_launch({.code = reinterpret_cast<const void*>(body)});
+core::Launch* begin(const Runtime& runtime, Entry entry, Body body, void* data, void* first_word = nullptr) {
+    core::Launch* launch = core::begin_launch(describe(runtime, entry, body));
     if (launch != nullptr) launch->keep(TeamCall{first_word, body, data, &runtime});
     return launch;
 }
@@ -43,14 +64,14 @@ core::Launch* begin(const Runtime& runtime, Body body, void* data, void* first_w
 /// Only GOMP_parallel_reductions returns a value. For the others it is whatever is in the register, and goes unused.
 template <typename... Rest>
 unsigned run_team(Entry entry, Body body, void* data, Rest... rest) {
-    const Runtime& runtime = prepared_runtime(body);
+    const Runtime& runtime = prepared_runtime(entry, body);
     auto* original = runtime.function<unsigned(Body, void*, Rest...)>(entry);
     if (original == nullptr) return body(data), 1;
     if (!runtime.needs_hooks()) return original(body, data, rest...);
 
     const Runtime* outer_runtime = team_runtime;
     void* first_word = entry == Entry::GOMP_parallel_reductions ? *static_cast<void**>(data) : nullptr;
-    core::Launch* launch = begin(runtime, body, data, first_word);
+    core::Launch* launch = begin(runtime, entry, body, data, first_word);
     const unsigned result = launch == nullptr ? original(body, data, rest...) : original(run_member, launch, rest...);
     core::end_launch();
     if (outer_runtime != nullptr) team_runtime = outer_runtime;
@@ -60,11 +81,11 @@ unsigned run_team(Entry entry, Body body, void* data, Rest... rest) {
 /// Before GCC 4.9, the caller ran its own part of the region between this and GOMP_parallel_end.
 template <typename... Rest>
 void start_legacy_team(Entry entry, Body body, void* data, Rest... rest) {
-    const Runtime& runtime = prepared_runtime(body);
+    const Runtime& runtime = prepared_runtime(entry, body);
     auto* original = runtime.function<void(Body, void*, Rest...)>(entry);
     if (!runtime.needs_hooks()) return original(body, data, rest...);
     ++open_legacy_teams;
-    core::Launch* launch = begin(runtime, body, data);
+    core::Launch* launch = begin(runtime, entry, body, data);
     if (launch == nullptr) return original(body, data, rest...);
     original(run_member, launch, rest...);
     runtime.enter_team(*launch);
@@ -103,10 +124,10 @@ LIKWID_AUTO_RUNTIME_LOOPS(RUNTIME_LOOP)
 
 /// libgomp runs the teams one after another on the calling thread.
 LIKWID_AUTO_EXPORT void GOMP_teams_reg(Body body, void* data, unsigned teams, unsigned thread_limit, unsigned flags) {
-    const Runtime& runtime = prepared_runtime(body);
+    const Runtime& runtime = prepared_runtime(Entry::GOMP_teams_reg, body);
     auto* original = runtime.function<void(Body, void*, unsigned, unsigned, unsigned)>(Entry::GOMP_teams_reg);
     if (!runtime.needs_hooks()) return original(body, data, teams, thread_limit, flags);
-    if (core::Launch* launch = begin(runtime, body, data)) core::enter_team(*launch, 0, 1);
+    if (core::Launch* launch = begin(runtime, Entry::GOMP_teams_reg, body, data)) core::enter_team(*launch, 0, 1);
     original(body, data, teams, thread_limit, flags);
     core::end_launch();
 }

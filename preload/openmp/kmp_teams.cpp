@@ -6,12 +6,6 @@
 namespace likwid_auto::preload {
 namespace {
 
-/// The runtime's ident_t.
-struct SourceLocation {
-    std::array<std::int32_t, 4> reserved;
-    const char* text;
-};
-
 using Microtask = void(int* global_thread, int* thread, ...);
 using ForkCall = void(const SourceLocation*, int argument_count, Microtask*, ...);
 
@@ -94,7 +88,8 @@ void* route_fork_call_if(const SourceLocation* location, int, Microtask* microta
 }
 
 void* route_fork_teams(const SourceLocation* location, int, Microtask* microtask) {
-    const core::LaunchRequest request = describe(location, microtask);
+    core::LaunchRequest request = describe(location, microtask);
+    request.kind = core::LaunchRequest::Kind::league;
     return route(Entry::__kmpc_fork_teams, request.code, request);
 }
 

@@ -123,6 +123,18 @@ void Runtime::prepare_first_time() const noexcept {
     core::repin(was_unpinned);
 }
 
+core::Schedule Runtime::chosen_schedule() const noexcept {
+    int kind = 0;
+    int chunk = 0;
+    if (auto* ask = function<void(int*, int*)>(Entry::omp_get_schedule)) ask(&kind, &chunk);
+    switch (kind & 0xFF) {  // An omp_sched_t, without its modifier.
+        case 1: return core::Schedule::fixed;
+        case 2:
+        case 3: return core::Schedule::balanced;
+        default: return core::Schedule::unknown;
+    }
+}
+
 void Runtime::enter_team(core::Launch& launch) const noexcept {
     team_runtime = this;
     core::enter_team(launch, static_cast<std::uint32_t>(function<int()>(Entry::omp_get_thread_num)()),

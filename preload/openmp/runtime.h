@@ -10,6 +10,14 @@
 
 namespace likwid_auto::preload {
 
+/// The ident_t of LLVM's runtime.
+struct SourceLocation {
+    std::int32_t reserved;
+    std::int32_t flags;
+    std::array<std::int32_t, 2> more_reserved;
+    const char* text;
+};
+
 class Runtime {
 public:
     /// With no module: stands for whatever defines each function, such as a library of serial stubs.
@@ -34,6 +42,9 @@ public:
         if ((prepared_runtimes & bit_) != bit_) [[unlikely]]
             prepare_first_time();
     }
+
+    /// What `schedule(runtime)` stands for on the calling thread.
+    [[nodiscard]] core::Schedule chosen_schedule() const noexcept;
 
     /// Tells the core that the calling thread has begun its part of a team of this runtime.
     void enter_team(core::Launch& launch) const noexcept;

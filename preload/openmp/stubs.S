@@ -1,5 +1,10 @@
-// Entry points of the OpenMP runtimes that take any number of arguments.
+// Entry points of the OpenMP runtimes that take any number of arguments, or whose arguments we only pass on.
 #include "preload/libc/stub.inc"
+#include "preload/openmp/entries.h"
+
+// constructs.cpp
+#define STUB(name) stub name, route_##name;
+LIKWID_AUTO_CONSTRUCT_STARTS(STUB)
 
 // kmp_teams.cpp
 stub __kmpc_fork_call, route_fork_call

@@ -178,9 +178,9 @@ TEST_F(Timeline, TasksInTheClosingBarrierAreWorkAndTheirOwnWaitsAreNot) {
 
 TEST_F(Timeline, ALockAttemptIsAWaitOnlyIfItSucceeds) {
     at(0, start(call, 1));
-    at(10, wait_may_begin);  // This one fails, of which OMPT says nothing.
-    at(30, wait_may_begin);
-    at(35, [] { wait_ended(Activity::lock); });
+    at(10, lock_requested);  // This one fails, of which OMPT says nothing.
+    at(30, lock_requested);
+    at(35, [] { requested_lock_acquired({.kind = ConstructKind::lock}); });
     at(50, end_launch);
     EXPECT_THAT(thread_times(regions().at(0)), ElementsAre(ThreadTimes{45, 0, 0, 5}));
 }

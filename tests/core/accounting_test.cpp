@@ -105,10 +105,10 @@ TEST(Site, CountsOverlappingCallsOnce) {
     Site site;
     EXPECT_TRUE(site.call_began(100));
     EXPECT_FALSE(site.call_began(120));
-    std::uint64_t busy = site.call_ended(120, 150);
-    busy += site.call_ended(100, 200);
+    std::uint64_t busy = site.call_ended(150);
+    busy += site.call_ended(200);
     EXPECT_TRUE(site.call_began(1000));
-    busy += site.call_ended(1000, 1005);
+    busy += site.call_ended(1005);
     EXPECT_EQ(busy, 105);
 }
 

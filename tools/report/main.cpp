@@ -83,9 +83,10 @@ void define_selection(CLI::App& app, Request& request) {
     std::string sort_keys = "time, calls, ";
     for (const auto& wait : core::wait_categories) sort_keys += lower(wait.name) + ", ";
     app.add_option("-s,--sort", options.sort, sort_keys + "overhead, spread, name, or a metric")->type_name("KEY");
-    app.add_option("-n,--top", options.top, "Only the first N regions; 0 for all (the table shows 20)")
+    app.add_option("-n,--top", options.top, "Only the first N regions; 0 for all")
         ->type_name("N")
         ->check(CLI::Range(0, INT_MAX).description(""));
+    app.add_flag("--full", options.full, "Every section and row, and not only the first screen");
     app.add_flag("-t,--threads", options.threads, "Add a row for each thread");
     app.add_flag("--events", options.events, "Add the events of large groups to their metrics");
     app.add_flag("--stats", options.stats, "LIKWID's STAT tables, even for one thread");

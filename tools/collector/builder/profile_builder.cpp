@@ -2,14 +2,16 @@
 
 #include <fmt/format.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
 #include "config/machine/machine.h"
 #include "support/text.h"
+#include "tools/collector/builder/construct_builder.h"
 #include "tools/collector/builder/gpu_regions.h"
-#include "tools/collector/builder/region_builder.h"
+#include "tools/collector/builder/wall_time.h"
 
 namespace likwid_auto::collector {
 namespace {
@@ -32,7 +34,7 @@ std::string open_regions_note(const profile::Profile& profile) {
     for (const auto& region : profile.regions) {
         if (region.open) names.insert(region.site.name);
     }
-    return names.empty() ? "" : "still open, so their last calls are not counted: " + first_few(names, most_named);
+    return names.empty() ? "" : "still open, so their times are lower bounds, and their last calls are not counted: " + first_few(names, most_named);
 }
 
 std::string pause_note(std::uint64_t paused_ns, double wall_s) {
@@ -60,14 +62,62 @@ bool has_kind(const profile::Profile& profile, core::RegionKind kind) {
     return std::ranges::any_of(profile.regions, [&](const auto& region) { return region.site.kind == kind; });
 }
 
+/// A thread whose start routine has no name goes by its own, if all that ran the routine agree on it but for a number.
+void use_own_name(profile::Region& region) {
+    profile::Site& site = region.site;
+    if (site.kind != core::RegionKind::thread || !site.function.empty() || region.threads.empty()) return;
+    const auto stem = [](const profile::ThreadRow& row) {
+        return row.name.substr(0, row.name.find_last_not_of("0123456789 -_#:/") + 1);
+    };
+    const std::string name = stem(region.threads.front());
+    if (name.empty() || !std::ranges::all_of(region.threads, [&](auto& row) { return stem(row) == name; })) return;
+    const std::size_t place = site.name.rfind(" (");
+    site.name = name + (place == std::string::npos ? " (" + site.name + ')' : site.name.substr(place));
+}
+
+/// Two directives on one line give a region inside another of the same name, which the report would add up. For
+/// `teams distribute parallel for` with one team at a time, the inner one says it all. Otherwise the outer is renamed.
+void tell_apart_nested(const RecordCopy& record, const std::vector<NamedSite>& sites,
+                       std::vector<profile::Region>& regions) {
+    const auto site_of = [&](int context) { return record.contexts[static_cast<std::size_t>(context) - 1].site - 1; };
+    const auto is_league = [&](int context) { return record.sites[site_of(context)].entry.is_league != 0; };
+    const auto is_team = [](const profile::Region& region) { return region.site.traits().is_team(); };
+    std::set<int> outer;
+    std::set<profile::Site> inner_sites;  // LLVM's runtime does not always let us see a league as their parent.
+    for (const profile::Region& region : regions) {
+        if (!is_team(region) || !region.in_team || is_league(region.context)) continue;
+        inner_sites.insert(region.site);
+        const std::uint32_t parents = site_of(region.parent.value_or(region.context));
+        if (parents != site_of(region.context) && sites[parents].site == region.site) outer.insert(*region.parent);
+    }
+    std::set<int> dropped;
+    std::set<profile::Site> now_outermost;
+    for (const profile::Region& region : regions) {
+        if (!is_team(region) || !is_league(region.context) || !inner_sites.contains(region.site)) continue;
+        (region.threads.size() > 1 ? outer : dropped).insert(region.context);
+        if (region.threads.size() <= 1) now_outermost.insert(region.site);
+    }
+    std::erase_if(regions, [&](const profile::Region& region) { return is_team(region) && dropped.contains(region.context); });
+    for (profile::Region& region : regions) {
+        if (now_outermost.contains(region.site)) region.in_team = false;
+        if (is_team(region) && outer.contains(region.context)) region.site.name += ", outer";
+    }
+}
+
 }  // namespace
 
 ProfileBuilder::ProfileBuilder(const Application& application, const config::Planned& planned)
-    : application_(application), planned_(planned), names_(application.info(), application.program()) {}
+    : application_(application), planned_(planned), modules_(application.info(), application.program()), names_(modules_),
+      construct_names_(modules_) {}
 
 void ProfileBuilder::name_new_sites(const RecordCopy& record) {
+    if (!machine_) {
+        cpu_times_at_start_ = read_cpu_times(application_.allowed_cpus());
+        machine_ = config::describe_machine(application_.allowed_cpus());
+    }
+    modules_.update(record);
     names_.update(record);
-    if (!machine_) machine_ = config::describe_machine(application_.allowed_cpus());
+    construct_names_.update(record, names_.sites());
 }
 
 /// A region whose parent is left out hangs under the nearest ancestor that is not.
@@ -77,7 +127,9 @@ void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile&
         const NamedSite& named = names_.sites()[record.contexts[static_cast<std::size_t>(region.context) - 1].site - 1];
         region.site = named.site;
         region.callers = named.callers;
+        region.build_id = named.build_id;
     }
+    tell_apart_nested(record, names_.sites(), profile.regions);
     const auto dropped =
         std::erase_if(profile.regions, [&](const auto& region) { return !is_wanted(planned_.settings, region.site); });
     profile.process.partial = dropped != 0 || record.paused_ns != 0;
@@ -92,13 +144,39 @@ void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile&
     for (std::size_t i = 1; i < nearest_kept.size(); ++i) {
         if (!nearest_kept[i]) nearest_kept[i] = nearest_kept[record.contexts[i - 1].parent];
     }
-    for (auto& region : profile.regions)
+    for (auto& region : profile.regions) {
         region.parent = nearest_kept[static_cast<std::size_t>(region.parent.value_or(0))];
+        use_own_name(region);
+    }
+    const auto is_left_out = [&](std::optional<int> context) {
+        return context && nearest_kept[static_cast<std::size_t>(*context)] != context;
+    };
+    std::erase_if(profile.gaps, [&](const profile::Gap& gap) { return is_left_out(gap.after) || is_left_out(gap.before); });
+}
+
+profile::Usage ProfileBuilder::build_usage(const ProcessCopy& process, std::size_t threads) {
+    constexpr double worth_pricing = 10'000;  // Fewer faults cannot cost enough for a finding.
+    profile::Usage usage;
+    usage.cpu_s = static_cast<double>(process.cpu_ns) * 1e-9;
+    usage.system_s = static_cast<double>(process.system_ns) * 1e-9;
+    usage.page_faults = static_cast<double>(process.page_faults);
+    usage.peak_pages = static_cast<double>(process.peak_bytes) / static_cast<double>(sysconf(_SC_PAGESIZE));
+    if (const auto now = read_cpu_times(application_.allowed_cpus()); now && cpu_times_at_start_) {
+        usage.other_load_s = std::max(0.0, now->busy_s - cpu_times_at_start_->busy_s - usage.cpu_s);
+        usage.stolen_s = std::max(0.0, now->stolen_s - cpu_times_at_start_->stolen_s);
+    }
+    if (const double repeated = usage.page_faults - usage.peak_pages; !page_prices_ && repeated > worth_pricing)
+        page_prices_ = measure_page_prices(repeated, std::min(threads, application_.allowed_cpus().size()));
+    if (page_prices_) {
+        usage.page_fault_s = page_prices_->fault_s;
+        usage.page_release_s = page_prices_->release_s;
+    }
+    return usage;
 }
 
 void ProfileBuilder::add_notes(const RecordCopy& record, RunState state, profile::Profile& profile) {
     for (const auto* source :
-         {&planned_.problems, &planned_.warnings, &planned_.notes, &record.notes, &names_.notes()}) {
+         {&planned_.problems, &planned_.warnings, &planned_.notes, &record.notes, &modules_.notes()}) {
         profile.notes.insert(profile.notes.end(), source->begin(), source->end());
     }
     const bool may_miss_regions = !has_kind(profile, core::RegionKind::parallel) &&
@@ -132,6 +210,7 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state)
     run.wall_s = static_cast<double>(core::elapsed(info.start_ns, now_ns)) * 1e-9;
     run.before_measuring_s = static_cast<double>(core::elapsed(info.start_ns, info.anchor.ns)) * 1e-9;
     run.exited = state == RunState::exited;
+    run.thread_name = application_.thread_name();
 
     if (!started_at_) started_at_ = now_s - run.wall_s;
 
@@ -154,6 +233,10 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state)
                        run.exited && !record.damaged,
                        state == RunState::running};
     profile.regions = build_regions(record, *planned_.plan, run);
+    add_constructs(record, construct_names_.constructs(), run, profile.regions);
+    profile.concurrency = build_concurrency(record.process, run);
+    profile.gaps = build_gaps(record, run);
+    if (run.exited && record.process.cpu_ns != 0) profile.usage = build_usage(record.process, profile.regions.empty() ? 1 : profile.regions.front().threads.size());
     add_gpu_regions(record, profile);
     name_and_filter(record, profile);
     add_notes(record, state, profile);

@@ -3,7 +3,8 @@
 
 #include "config/plan/planner.h"
 #include "tools/collector/input/application.h"
-#include "tools/collector/symbols/site_names.h"
+#include "tools/collector/input/machine_probes.h"
+#include "tools/collector/symbols/construct_names.h"
 
 namespace likwid_auto::collector {
 
@@ -22,11 +23,16 @@ public:
 
 private:
     void name_and_filter(const RecordCopy& record, profile::Profile& profile) const;
+    [[nodiscard]] profile::Usage build_usage(const ProcessCopy& process, std::size_t threads);
     void add_notes(const RecordCopy& record, RunState state, profile::Profile& profile);
 
     const Application& application_;
     const config::Planned& planned_;
+    Modules modules_;
     SiteNames names_;
+    ConstructNames construct_names_;
+    std::optional<CpuTimes> cpu_times_at_start_;
+    std::optional<PagePrices> page_prices_;
     std::optional<profile::Machine> machine_;
     std::optional<double> started_at_;  // Worked out once: the report spots copies of a profile by it.
     std::optional<bool> static_runtime_;

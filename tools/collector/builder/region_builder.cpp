@@ -1,6 +1,7 @@
 #include "tools/collector/builder/region_builder.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -12,6 +13,7 @@ using core::LaunchTotals;
 using core::ThreadTotals;
 using core::TimedBy;
 using profile::to_count;
+using ActivityTimes = core::PerActivity<double>;
 
 template <typename Totals>
 struct Sum {
@@ -35,7 +37,9 @@ struct Rows {
     std::map<std::pair<ThreadKey, std::uint32_t>, Sum<ThreadTotals>> threads;  // By thread and team size.
     std::map<std::uint32_t, LaunchTotals> launches;                            // By team size.
     Sum<LaunchTotals> sockets;
-    bool open = false;
+    std::map<ThreadKey, core::LifeTotals> lives;
+    std::map<ThreadKey, std::uint64_t> open_for;  // The ticks of each thread's longest open call.
+    std::uint64_t open_calls = 0;
 };
 
 using RowsByRegion = std::map<std::pair<std::uint32_t, std::uint8_t>, Rows>;
@@ -45,7 +49,11 @@ RowsByRegion sort_rows(const RecordCopy& record) {
     for (const auto& row : record.thread_rows) {
         if (row.totals.calls == 0 && !row.open) continue;
         Rows& rows = regions[{row.key.context, row.key.group}];
-        rows.open = rows.open || row.open;
+        if (row.open) {
+            std::uint64_t& longest = rows.open_for[{row.key.thread, row.key.by_creation != 0}];
+            longest = std::max(longest, row.open_for);
+            ++rows.open_calls;
+        }
         if (row.totals.calls == 0) continue;
         rows.threads[{{row.key.thread, row.key.by_creation != 0}, row.key.team_size}].add(row.totals, row.counters,
                                                                                           row.cpu);
@@ -57,6 +65,11 @@ RowsByRegion sort_rows(const RecordCopy& record) {
     for (const auto& row : record.socket_rows) {
         if (row.totals.calls != 0) regions[{row.key.context, row.key.group}].sockets.add(row.totals, row.counters, -1);
     }
+    for (const auto& row : record.life_rows) {  // One row serves all groups.
+        for (auto rows = regions.lower_bound({row.key.context, 0});
+             rows != regions.end() && rows->first.first == row.key.context; ++rows)
+            rows->second.lives[{row.key.thread, row.key.by_creation != 0}].add(row.totals);
+    }
     return regions;
 }
 
@@ -67,7 +80,6 @@ public:
         : plan_(plan), run_(run), timed_by_(timed_by), rows_(rows), region_(region) {}
 
     void build() {
-        region_.open = rows_.open;
         add_threads();
         if (timed_by_ == TimedBy::launches) {
             add_launches();
@@ -75,24 +87,26 @@ public:
             add_calls_of_threads();
         }
         if (timed_by_ == TimedBy::run) describe_program();
+        add_open_calls();
         if (!region_.recursive) add_sockets();
     }
 
 private:
-    [[nodiscard]] double seconds(std::uint64_t ticks) const {
-        return static_cast<double>(ticks) * run_.seconds_per_tick;
-    }
+    [[nodiscard]] double seconds(std::uint64_t ticks) const { return run_.seconds(ticks); }
 
-    [[nodiscard]] profile::ThreadRow thread_row(ThreadKey key, const Sum<ThreadTotals>& sum, double closing_s) const {
+    [[nodiscard]] profile::ThreadRow thread_row(ThreadKey key, const Sum<ThreadTotals>& sum, const ActivityTimes& times) const {
         const ThreadTotals& totals = sum.totals;
         profile::ThreadRow row;
         row.thread = static_cast<int>(key.first);
         row.cpu = sum.cpu;
         row.calls = totals.calls;
-        row.seconds = core::member_times(totals, {}, run_.seconds_per_tick);
-        row.seconds[Activity::closing] = closing_s;
+        row.seconds = times;
+        // The program's row includes the time in teams, whose waits it does not know of. So it tells none from work.
+        if (timed_by_ == TimedBy::run) row.seconds = {{times.sum()}};
         row.migrations = totals.migrations;
-        row.cpu_s = to_count(core::os_value(totals, totals.cpu_ns)).value;
+        const profile::Count cpu_ns = to_count(core::os_value(totals, totals.cpu_ns));
+        row.coverage = cpu_ns.coverage;
+        row.cpu_s = cpu_ns.value;
         if (row.cpu_s) *row.cpu_s *= 1e-9;
         row.page_faults = to_count(core::os_value(totals, totals.page_faults)).value;
         row.context_switches = to_count(core::os_value(totals, totals.context_switches)).value;
@@ -100,14 +114,27 @@ private:
         std::vector<core::EventValue> values(group.event_count);
         core::event_values(group, totals, sum.counters, values);
         std::ranges::transform(values, std::back_inserter(row.events), to_count);
+        if (const auto life = rows_.lives.find(key); life != rows_.lives.end()) {
+            row.created = key.second;
+            describe_life(row, life->second);
+        }
         return row;
     }
 
-    /// Adds one thread's part to the team's means, and returns its closing wait.
-    double add_to_team(const ThreadTotals& member, std::uint32_t team_size) {
+    void describe_life(profile::ThreadRow& row, const core::LifeTotals& life) const {
+        constexpr double nearly_all = 0.95;  // The scheduler is not asked about a brief life.
+        if (life.examined != 0 && seconds(life.examined) >= nearly_all * row.seconds.sum())
+            row.preempted_s = static_cast<double>(life.preempted_ns) * 1e-9;
+        const std::string_view name(life.name.data(), strnlen(life.name.data(), life.name.size()));
+        if (name != run_.thread_name) row.name = name;
+    }
+
+    /// Adds one thread's part to the team's means, and returns its times.
+    ActivityTimes add_to_team(const ThreadTotals& member, std::uint32_t team_size) {
         const auto launches = rows_.launches.find(team_size);
-        if (team_size == 0 || launches == rows_.launches.end()) return 0;
-        const auto times = core::member_times(member, launches->second, run_.seconds_per_tick);
+        if (team_size == 0 || launches == rows_.launches.end())
+            return core::member_times(member, {}, team_size, run_.seconds_per_tick);
+        const auto times = core::member_times(member, launches->second, team_size, run_.seconds_per_tick);
         const double closing_s = times[Activity::closing];
         // The region's own times leave out a call that has not ended.
         const double ended =
@@ -115,20 +142,22 @@ private:
         const double weight = ended / team_size;
         region_.team_s.add(core::by_category(times), weight);
         region_.fork_s += weight * seconds(core::elapsed(member.ticks.sum(), member.span));
-        return closing_s;
+        // A team of one has no closing barrier, so the runtime has all that is left of the call.
+        if (team_size == 1) region_.fork_s += seconds(core::elapsed(member.span, launches->second.duration));
+        return times;
     }
 
     void add_threads() {
-        std::map<ThreadKey, std::pair<Sum<ThreadTotals>, double>> threads;
+        std::map<ThreadKey, std::pair<Sum<ThreadTotals>, ActivityTimes>> threads;
         for (const auto& [key, part] : rows_.threads) {
-            auto& [sum, closing_s] = threads[key.first];
+            auto& [sum, times] = threads[key.first];
             if (region_.recursive) {  // The call around it has its times and counts.
                 sum.add({.calls = part.totals.calls, .extremes = {}},
                         std::vector<core::CounterTotals>(part.counters.size()), part.cpu);
                 continue;
             }
             sum.add(part.totals, part.counters, part.cpu);
-            closing_s += add_to_team(part.totals, key.second);
+            times.add(add_to_team(part.totals, key.second));
         }
         for (const auto& [key, thread] : threads) {
             region_.threads.push_back(thread_row(key, thread.first, thread.second));
@@ -145,11 +174,17 @@ private:
 
     void add_launches() {
         LaunchTotals all;
-        for (const auto& [team_size, launches] : rows_.launches) all.add(launches);
+        LaunchTotals solo;
+        for (const auto& [team_size, launches] : rows_.launches) {
+            all.add(launches);
+            if (team_size == 1) solo = launches;
+        }
         region_.calls = all.calls;
         if (region_.recursive) return;
+        region_.solo_s = seconds(solo.duration);
+        region_.outermost_s = seconds(all.outermost);
         region_.wall_s = seconds(all.wall);
-        region_.join_s = std::min(seconds(all.join), region_.team_s[core::Category::imbalance]);
+        region_.join_s = std::min(seconds(all.join - solo.join), region_.team_s[core::Category::imbalance]);
         set_call_lengths(all.extremes, all.duration, all.calls);
     }
 
@@ -164,6 +199,21 @@ private:
         if (timed_by_ != TimedBy::lifetimes) return;
         region_.calls = all.calls;
         region_.wall_s = seconds(all.span);
+    }
+
+    void add_open_calls() {
+        region_.open = rows_.open_calls != 0;
+        region_.open_calls = rows_.open_calls;
+        if (region_.recursive || timed_by_ == TimedBy::run) return;
+        double so_far_s = region_.wall_s;
+        for (const auto& [key, ticks] : rows_.open_for) {
+            // Threads that have ended may have lived beside this one, so their time is not added to its own.
+            double finished_s = timed_by_ == TimedBy::launches ? region_.wall_s : 0;
+            if (const auto own = rows_.threads.find({key, 0}); timed_by_ == TimedBy::busiest_thread && own != rows_.threads.end())
+                finished_s = seconds(own->second.totals.ticks.sum());
+            so_far_s = std::max(so_far_s, std::min(finished_s + seconds(ticks), run_.wall_s));
+        }
+        region_.open_s = so_far_s - region_.wall_s;
     }
 
     void describe_program() {

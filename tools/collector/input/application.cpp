@@ -65,6 +65,8 @@ Application::Application(const core::ProcessInfo& info)
       program_(command_.empty() || command_[0].empty() ? "program" : core::base_name(command_[0])),
       start_time_(core::ProcessStatus::of(info.pid_in_proc).start_time) {
     const int pid = info.pid_in_proc;
+    std::ifstream name_file(fmt::format("/proc/{}/comm", pid));
+    std::getline(name_file, thread_name_);
     const int root = outermost_preloaded_ancestor(pid);
     run_ = find_run(info, root);
     run_start_ns_ = find_run_start_ns(info, root);

@@ -15,6 +15,8 @@ public:
 
     [[nodiscard]] const core::ProcessInfo& info() const { return info_; }
     [[nodiscard]] const std::string& program() const { return program_; }
+    /// What a thread is called unless the program gives it a name.
+    [[nodiscard]] const std::string& thread_name() const { return thread_name_; }
     [[nodiscard]] const std::vector<std::string>& command() const { return command_; }
     [[nodiscard]] const std::vector<int>& allowed_cpus() const { return allowed_cpus_; }
     [[nodiscard]] bool has_ended() const;
@@ -30,6 +32,7 @@ private:
     const core::ProcessInfo& info_;
     std::vector<std::string> command_;
     std::string program_;
+    std::string thread_name_;
     std::vector<int> allowed_cpus_;
     std::uint64_t start_time_;
     std::uint64_t run_ = 0;

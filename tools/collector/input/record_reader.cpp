@@ -14,6 +14,8 @@
 namespace likwid_auto::collector {
 namespace {
 
+constexpr std::uint32_t most_threads = 1U << 24;
+
 template <typename Entry>
 Entry load(const char* start) {
     Entry entry;
@@ -38,8 +40,12 @@ bool plausible(const core::ThreadTotals& totals, std::uint64_t bound) {
 }
 
 bool plausible(const core::LaunchTotals& totals, std::uint64_t bound) {
-    return at_most(bound, {totals.calls, totals.duration, totals.wall, totals.join, totals.extremes.longest}) &&
+    return at_most(bound, {totals.calls, totals.duration, totals.wall, totals.join, totals.outermost, totals.extremes.longest}) &&
            totals.skipped_calls <= totals.calls && totals.extremes.shortest <= totals.extremes.longest;
+}
+
+bool plausible(const core::LifeTotals& totals, std::uint64_t bound) {
+    return at_most(bound, {totals.examined, totals.preempted_ns});
 }
 
 bool plausible(const core::GpuTotals& totals, std::uint64_t bound) {
@@ -94,13 +100,12 @@ bool RecordReader::map_at_least(std::size_t bytes) {
 
 std::size_t RecordReader::counters_of(core::EntryType type, std::size_t group) const {
     if (type == core::EntryType::thread_row) return core::count_thread_counters(plan_->groups[group]);
-    if (type == core::EntryType::launch_row) return 0;
+    if (type != core::EntryType::socket_row) return 0;
     return static_cast<std::size_t>(std::ranges::count(plan_->sockets(), group, &core::SocketCounter::group));
 }
 
 template <typename Totals>
 bool RecordReader::add_row(std::vector<RowCopy<Totals>>& rows, core::EntryHeader header) {
-    constexpr std::uint32_t most_threads = 1U << 24;
     const core::RowKey key = reinterpret_cast<const core::Row<Totals>*>(view_ + next_offset_)->key;
     const bool sound = key.context - 1 < copy_.contexts.size() && key.group < plan_->group_count &&
                        key.counter_count == counters_of(header.type, key.group) &&
@@ -108,6 +113,27 @@ bool RecordReader::add_row(std::vector<RowCopy<Totals>>& rows, core::EntryHeader
                        key.team_size < most_threads;
     if (sound)
         rows.push_back({key, {}, std::vector<core::CounterTotals>(key.counter_count), -1, false, next_offset_, false});
+    return sound;
+}
+
+bool RecordReader::add_construct(core::EntryHeader header) {
+    const char* start = view_ + next_offset_;
+    const auto entry = load<core::ConstructEntry>(start);
+    const auto known = [&](const core::CodeAddress& address) { return address.module <= copy_.modules.size(); };
+    const bool sound = entry.context - 1 < copy_.contexts.size() && entry.after <= copy_.contexts.size() &&
+                       entry.kind < core::ConstructKind::count && entry.schedule < core::Schedule::count &&
+                       entry.anchor <= core::Anchor::none && std::ranges::all_of(entry.frames, known);
+    if (sound) copy_.constructs.push_back({entry, text_of(entry, start, header)});
+    return sound;
+}
+
+bool RecordReader::add_construct_row() {
+    const auto& row = *reinterpret_cast<const core::ConstructRow*>(view_ + next_offset_);
+    const ConstructRowCopy copy{
+        .construct = row.construct, .thread = row.thread, .team_size = row.team_size, .offset = next_offset_};
+    const bool sound = copy.construct - 1 < copy_.constructs.size() && copy.team_size < most_threads &&
+                       copy.thread < std::max(copy.team_size, 1U);
+    if (sound) copy_.construct_rows.push_back(copy);
     return sound;
 }
 
@@ -142,6 +168,9 @@ bool RecordReader::add_entry(core::EntryHeader header) {
         case core::EntryType::thread_row: return add_row(copy_.thread_rows, header);
         case core::EntryType::launch_row: return add_row(copy_.launch_rows, header);
         case core::EntryType::socket_row: return add_row(copy_.socket_rows, header);
+        case core::EntryType::life_row: return add_row(copy_.life_rows, header);
+        case core::EntryType::construct: return add_construct(header);
+        case core::EntryType::construct_row: return add_construct_row();
         case core::EntryType::gpu_text: {
             const auto entry = load<core::GpuTextEntry>(start);
             copy_.gpu_texts.push_back({entry, text_of(entry, start, header)});
@@ -167,13 +196,21 @@ void RecordReader::read_new_entries() {
     copy_.damaged = copy_.damaged || !sound;
 }
 
-template <typename Totals>
-void RecordReader::update_rows(std::vector<RowCopy<Totals>>& rows) {
-    constexpr int attempts = 100'000;  // A writer in a tight loop makes most of them fail.
+std::uint64_t RecordReader::age_of(std::uint64_t moment) const {
+    return moment < info_.anchor.ticks ? 0 : core::elapsed(moment, core::ticks());
+}
+
+std::uint64_t RecordReader::largest_total() const {
     constexpr std::uint64_t slack = 4096;
     const std::uint64_t passed =
         std::max(core::elapsed(info_.anchor.ticks, core::ticks()), core::clock_ns() - info_.start_ns);
-    const std::uint64_t bound = std::min(passed, UINT64_MAX / 4 / slack) * slack;
+    return std::min(passed, UINT64_MAX / 4 / slack) * slack;
+}
+
+template <typename Totals>
+void RecordReader::update_rows(std::vector<RowCopy<Totals>>& rows) {
+    constexpr int attempts = 100'000;  // A writer in a tight loop makes most of them fail.
+    const std::uint64_t bound = largest_total();
     std::vector<core::CounterTotals> counters;
     for (RowCopy<Totals>& copy : rows) {
         const auto& row = *reinterpret_cast<const core::Row<Totals>*>(view_ + copy.offset);
@@ -184,7 +221,7 @@ void RecordReader::update_rows(std::vector<RowCopy<Totals>>& rows) {
         for (int attempt = 0; !whole && attempt < attempts; ++attempt) whole = row.read(totals, counters);
         if (!whole) continue;
         // Each level of a recursion counts the time of all below it. Nothing but its calls is ever reported.
-        if constexpr (!std::is_same_v<Totals, core::GpuTotals>) {
+        if constexpr (requires { totals.extremes; }) {
             if (copy_.contexts[copy.key.context - 1].recursive != 0) totals = {.calls = totals.calls, .extremes = {}};
         }
         copy.damaged = copy.damaged || row.key != copy.key || !plausible(totals, bound) ||
@@ -194,8 +231,51 @@ void RecordReader::update_rows(std::vector<RowCopy<Totals>>& rows) {
         copy.totals = totals;
         copy.counters = counters;
         copy.cpu = std::max<int>(row.cpu, -1);
-        copy.open = row.open != 0;
+        const std::uint64_t open = row.open;
+        copy.open = open != 0;
+        copy.open_for = open < core::open_for_good ? age_of(open)
+                                                   : std::min(open - core::open_for_good, age_of(info_.anchor.ticks));
     }
+}
+
+void RecordReader::update_construct_rows() {
+    const std::uint64_t bound = largest_total();
+    for (ConstructRowCopy& copy : copy_.construct_rows) {
+        const auto& row = *reinterpret_cast<const core::ConstructRow*>(view_ + copy.offset);
+        ConstructRowCopy now = copy;
+        now.calls = row.calls.get();
+        now.time = row.time.get();
+        now.wait = row.wait.get();
+        now.excess = row.excess.get();
+        if (row.construct != copy.construct || !at_most(bound, {now.calls, now.time, now.wait, now.excess})) {
+            copy_.damaged = true;
+            continue;
+        }
+        copy_.changes += now.calls;
+        if (const std::uint64_t waiting = age_of(row.waiting_since.get()); waiting != 0) {
+            now.calls += 1;
+            now.wait += waiting;
+        }
+        copy = now;
+    }
+}
+
+void RecordReader::update_process() {
+    constexpr int attempts = 1000;
+    ProcessCopy& process = copy_.process;
+    process.concurrency.reset();
+    for (int attempt = 0; !process.concurrency && attempt < attempts; ++attempt) {
+        core::Concurrency::Cells cells;
+        if (header_->concurrency.read(info_.anchor.ticks, core::ticks(), cells)) process.concurrency = cells;
+    }
+    process.start_up = std::min(header_->start_up.get(), age_of(info_.anchor.ticks));
+    const std::uint64_t last_team = header_->last_team.get();
+    process.last_team = last_team <= copy_.contexts.size() ? static_cast<std::uint32_t>(last_team) : 0;
+    process.since_last_team = age_of(header_->last_team_ended.get());
+    process.cpu_ns = header_->usage.cpu_ns.get();
+    process.system_ns = std::min(header_->usage.system_ns.get(), process.cpu_ns);
+    process.page_faults = header_->usage.page_faults.get();
+    process.peak_bytes = header_->usage.peak_bytes.get();
 }
 
 void RecordReader::read_rows() {
@@ -205,6 +285,9 @@ void RecordReader::read_rows() {
     update_rows(copy_.launch_rows);
     update_rows(copy_.socket_rows);
     update_rows(copy_.gpu_rows);
+    update_rows(copy_.life_rows);
+    update_construct_rows();
+    update_process();
     copy_.refused_markers = header_->refused_markers == 1;
     const std::uint64_t now_ns = core::clock_ns();
     const std::uint64_t paused_ns = header_->pauses.total_ns(now_ns);

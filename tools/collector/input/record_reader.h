@@ -1,6 +1,7 @@
 // The collector's side of the record. A crashing program can scribble on it, so nothing read here is trusted.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,35 @@ struct RecordedGpuText {
     std::string text;
 };
 
+struct RecordedConstruct {
+    core::ConstructEntry entry;
+    std::string text;
+};
+
+/// In ticks.
+struct ConstructRowCopy {
+    std::uint32_t construct = 0;
+    std::uint32_t thread = 0;
+    std::uint32_t team_size = 0;
+    std::uint64_t calls = 0;  // This and `wait` include a wait that is under way.
+    std::uint64_t time = 0;
+    std::uint64_t wait = 0;
+    std::uint64_t excess = 0;
+    std::size_t offset = 0;
+};
+
+/// The header's figures for the whole process, in ticks unless their names say otherwise.
+struct ProcessCopy {
+    std::optional<core::Concurrency::Cells> concurrency;
+    std::uint64_t start_up = 0;
+    std::uint32_t last_team = 0;  // A context, or 0.
+    std::uint64_t since_last_team = 0;
+    std::uint64_t cpu_ns = 0;
+    std::uint64_t system_ns = 0;
+    std::uint64_t page_faults = 0;
+    std::uint64_t peak_bytes = 0;
+};
+
 template <typename Totals>
 struct RowCopy {
     core::RowKey key;
@@ -33,6 +63,7 @@ struct RowCopy {
     bool open = false;
     std::size_t offset = 0;
     bool damaged = false;
+    std::uint64_t open_for = 0;  // The ticks for which the open call has run.
 };
 
 /// Our checked copy of the record. Every number that refers to an entry is valid: entry n is at index n - 1.
@@ -44,6 +75,10 @@ struct RecordCopy {
     std::vector<RowCopy<core::ThreadTotals>> thread_rows;
     std::vector<RowCopy<core::LaunchTotals>> launch_rows;
     std::vector<RowCopy<core::LaunchTotals>> socket_rows;
+    std::vector<RowCopy<core::LifeTotals>> life_rows;
+    std::vector<RecordedConstruct> constructs;
+    std::vector<ConstructRowCopy> construct_rows;
+    ProcessCopy process;
     std::vector<RecordedGpuText> gpu_texts;          // Not empty once the program has called a GPU marker.
     std::vector<RowCopy<core::GpuTotals>> gpu_rows;  // Their keys are checked where they are used.
     std::uint64_t paused_ns = 0;
@@ -78,6 +113,14 @@ private:
     bool add_row(std::vector<RowCopy<Totals>>& rows, core::EntryHeader header);
     template <typename Totals>
     void update_rows(std::vector<RowCopy<Totals>>& rows);
+    bool add_construct(core::EntryHeader header);
+    bool add_construct_row();
+    void update_construct_rows();
+    void update_process();
+    /// The ticks since then, or 0 if that is no moment of this run.
+    [[nodiscard]] std::uint64_t age_of(std::uint64_t moment) const;
+    /// No count or time of one writer can be larger.
+    [[nodiscard]] std::uint64_t largest_total() const;
     [[nodiscard]] std::size_t counters_of(core::EntryType type, std::size_t group) const;
 
     int fd_;

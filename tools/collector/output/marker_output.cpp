@@ -46,7 +46,7 @@ void add_region(MarkerRegion& target, const profile::Region& region, const profi
         Column& column = target.columns[key];
         column.cpu = likwid_cpus.empty() ? row.cpu : likwid_cpus[static_cast<std::size_t>(key.first)];
         column.calls += row.calls;
-        column.seconds += row.work_s();
+        column.seconds += row.counted_s(region.site.kind);
         add_values(column.values, row.events, group, false);
     }
     for (const auto& row : region.sockets) add_values(target.sockets[row.socket], row.events, group, true);

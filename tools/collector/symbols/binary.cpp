@@ -66,6 +66,49 @@ Dwarf_Line* first_row_at(Dwarf_Die& unit, std::uint64_t address) {
     return nullptr;
 }
 
+std::optional<SourceLine> source_line(Dwarf_Die& unit, const char* file, int line) {
+    if (file == nullptr || line <= 0) return std::nullopt;
+    Dwarf_Attribute attribute;
+    const char* directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    return SourceLine{(fs::path(directory == nullptr ? "" : directory) / file).lexically_normal(), line};
+}
+
+std::optional<SourceLine> source_line(Dwarf_Die& unit, Dwarf_Line* row) {
+    int line = 0;
+    dwarf_lineno(row, &line);
+    return source_line(unit, dwarf_linesrc(row, nullptr, nullptr), line);
+}
+
+std::optional<SourceLine> place_of_call(Dwarf_Die& unit, Dwarf_Die& inlined) {
+    Dwarf_Attribute attribute;
+    Dwarf_Files* files = nullptr;
+    Dwarf_Word file = 0;
+    Dwarf_Word line = 0;
+    if (dwarf_getsrcfiles(&unit, &files, nullptr) != 0 ||
+        dwarf_formudata(dwarf_attr(&inlined, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(&inlined, DW_AT_call_line, &attribute), &line) != 0)
+        return std::nullopt;
+    return source_line(unit, dwarf_filesrc(files, file, nullptr, nullptr), static_cast<int>(line));
+}
+
+std::string symbol_of(Dwarf_Die& function) {
+    Dwarf_Attribute attribute;
+    const char* name = dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
+    if (name == nullptr) name = dwarf_diename(&function);
+    return name == nullptr ? "" : name;
+}
+
+/// Moves to the child of `scope` that holds `address`, if there is one.
+bool enter_scope_at(Dwarf_Die& scope, std::uint64_t address) {
+    Dwarf_Die child;
+    for (int failed = dwarf_child(&scope, &child); failed == 0; failed = dwarf_siblingof(&child, &child)) {
+        if (dwarf_haspc(&child, address) != 1) continue;
+        scope = child;
+        return true;
+    }
+    return false;
+}
+
 std::optional<uLong> checksum_of(const fs::path& path) {
     std::error_code ignored;
     if (!fs::is_regular_file(path, ignored)) return std::nullopt;
@@ -78,6 +121,10 @@ std::optional<uLong> checksum_of(const fs::path& path) {
 }
 
 }  // namespace
+
+bool is_system_header(std::string_view file) {
+    return file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string_view::npos;
+}
 
 Binary::ElfHandle Binary::open_elf(const fs::path& path, std::span<const std::uint8_t> build_id) {
     elf_version(EV_CURRENT);
@@ -120,6 +167,8 @@ std::unique_ptr<Binary> Binary::open(const fs::path& path, std::span<const std::
     auto binary = std::make_unique<Binary>();
     binary->elf_ = open_elf(path, build_id);
     if (binary->elf_ == nullptr) return nullptr;
+    std::error_code ignored;
+    binary->modified_at_ = fs::last_write_time(path, ignored);
     binary->find_debug_file(path, build_id);
     return binary;
 }
@@ -136,7 +185,16 @@ const std::vector<Binary::Symbol>& Binary::symbols() {
     return *symbols_;
 }
 
-const std::vector<Binary::UnitRange>& Binary::units() {
+void Binary::add_ranges(Dwarf_Die& owner, std::vector<CodeRange>& ranges) {
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&owner, next, &base, &start, &end)) > 0;) {
+        if (start != 0) ranges.push_back({start, end, owner});  // 0 marks code that the linker dropped.
+    }
+}
+
+const std::vector<Binary::CodeRange>& Binary::units() {
     if (units_) return *units_;
     units_.emplace();
     dwarf_.reset(dwarf_begin_elf((debug_elf_ != nullptr ? debug_elf_ : elf_).get(), DWARF_C_READ, nullptr));
@@ -144,15 +202,29 @@ const std::vector<Binary::UnitRange>& Binary::units() {
     Dwarf_Die unit;
     for (Dwarf_CU* at = nullptr;
          dwarf_ != nullptr && dwarf_get_units(dwarf_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
-        Dwarf_Addr base = 0;
-        Dwarf_Addr start = 0;
-        Dwarf_Addr end = 0;
-        for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&unit, next, &base, &start, &end)) > 0;) {
-            if (start != 0) units_->push_back({start, end, unit});  // 0 marks code that the linker dropped.
+        add_ranges(unit, *units_);
+    }
+    std::ranges::sort(*units_, {}, &CodeRange::start);
+    return *units_;
+}
+
+/// dwarf_getscopes() would miss a function that stands in a namespace, or inside another one as GCC's regions do.
+const std::vector<Binary::CodeRange>& Binary::functions_in(Dwarf_Die& unit) {
+    const auto [place, is_new] = functions_.try_emplace(dwarf_dieoffset(&unit));
+    std::vector<CodeRange>& functions = place->second;
+    if (!is_new) return functions;
+    for (std::vector<Dwarf_Die> pending{unit}; !pending.empty();) {
+        Dwarf_Die parent = pending.back();
+        pending.pop_back();
+        Dwarf_Die child;
+        for (int failed = dwarf_child(&parent, &child); failed == 0; failed = dwarf_siblingof(&child, &child)) {
+            const int tag = dwarf_tag(&child);
+            if (tag == DW_TAG_subprogram) add_ranges(child, functions);
+            if (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&child) == 1) pending.push_back(child);
         }
     }
-    std::ranges::sort(*units_, {}, &UnitRange::start);
-    return *units_;
+    std::ranges::sort(functions, {}, &CodeRange::start);
+    return functions;
 }
 
 std::string_view Binary::symbol_at(std::uint64_t address) {
@@ -165,17 +237,42 @@ bool Binary::defines(std::string_view symbol) {
 }
 
 std::optional<SourceLine> Binary::line_at(std::uint64_t address, bool function_entry) {
-    const UnitRange* range = find_holder(units(), address);
+    const CodeRange* range = find_holder(units(), address);
     if (range == nullptr) return std::nullopt;
-    Dwarf_Die unit = range->unit;
+    Dwarf_Die unit = range->owner;
     Dwarf_Line* row = function_entry ? first_row_at(unit, address) : nullptr;
     if (row == nullptr) row = dwarf_getsrc_die(&unit, address);
-    int line = 0;
-    const char* file = dwarf_linesrc(row, nullptr, nullptr);
-    if (file == nullptr || dwarf_lineno(row, &line) != 0 || line <= 0) return std::nullopt;
-    Dwarf_Attribute attribute;
-    const char* directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    return SourceLine{(fs::path(directory == nullptr ? "" : directory) / file).lexically_normal(), line};
+    return source_line(unit, row);
+}
+
+std::vector<InlinedCall> Binary::inlined_calls_at(std::uint64_t address) {
+    const auto innermost = line_at(address, false);
+    if (!innermost) return {};
+    Dwarf_Die unit = find_holder(units(), address)->owner;
+    std::vector<InlinedCall> calls{{std::string(symbol_at(address)), *innermost}};
+    const CodeRange* function = find_holder(functions_in(unit), address);
+    if (function == nullptr) return calls;
+    for (Dwarf_Die scope = function->owner; enter_scope_at(scope, address);) {
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine) continue;
+        calls.back().at = place_of_call(unit, scope).value_or(SourceLine{});
+        calls.push_back({symbol_of(scope), *innermost});
+    }
+    std::ranges::reverse(calls);
+    return calls;
+}
+
+std::optional<SourceLine> Binary::first_own_line(std::uint64_t entry) {
+    constexpr std::uint64_t most_bytes = 512;
+    const Symbol* symbol = find_holder(symbols(), entry);
+    for (std::uint64_t at = entry; symbol != nullptr && at < std::min(symbol->end, entry + most_bytes); ++at) {
+        const std::vector<InlinedCall> calls = inlined_calls_at(at);
+        // The outermost, since the user's lambda may itself have a helper inlined.
+        const auto own = std::find_if(calls.rbegin(), calls.rend(), [](const InlinedCall& call) {
+            return call.at.line > 0 && !is_system_header(call.at.file);
+        });
+        if (own != calls.rend()) return own->at;
+    }
+    return std::nullopt;
 }
 
 }  // namespace likwid_auto::collector

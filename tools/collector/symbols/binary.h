@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +19,15 @@ struct SourceLine {
     int line = 0;
 };
 
+/// A function that is at work at some address, and its line there.
+struct InlinedCall {
+    std::string symbol;  // Mangled if it can be; empty if unknown.
+    SourceLine at;
+};
+
+/// Whether a source file is a header of the compiler's or the system's, and so not where a user looks for a cause.
+[[nodiscard]] bool is_system_header(std::string_view file);
+
 /// Separate debug files are looked for on this machine only: libdw's own search may ask a debuginfod server.
 class Binary {
 public:
@@ -30,6 +40,11 @@ public:
     [[nodiscard]] bool defines(std::string_view symbol);
     /// For a function's entry, the first line of the table is the right one: that of the pragma.
     [[nodiscard]] std::optional<SourceLine> line_at(std::uint64_t address, bool function_entry);
+    /// Innermost first. Empty without debug information.
+    [[nodiscard]] std::vector<InlinedCall> inlined_calls_at(std::uint64_t address);
+    /// The first line outside system headers in the function that begins at `entry`.
+    [[nodiscard]] std::optional<SourceLine> first_own_line(std::uint64_t entry);
+    [[nodiscard]] std::filesystem::file_time_type modified_at() const { return modified_at_; }
 
 private:
     using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
@@ -40,22 +55,27 @@ private:
         const char* name;
     };
 
-    struct UnitRange {
+    /// A piece of the code of a compilation unit or a function.
+    struct CodeRange {
         std::uint64_t start;
         std::uint64_t end;
-        Dwarf_Die unit;
+        Dwarf_Die owner;
     };
 
     [[nodiscard]] static ElfHandle open_elf(const std::filesystem::path& path, std::span<const std::uint8_t> build_id);
     void find_debug_file(const std::filesystem::path& path, std::span<const std::uint8_t> build_id);
     const std::vector<Symbol>& symbols();
-    const std::vector<UnitRange>& units();
+    const std::vector<CodeRange>& units();
+    const std::vector<CodeRange>& functions_in(Dwarf_Die& unit);
+    static void add_ranges(Dwarf_Die& owner, std::vector<CodeRange>& ranges);
 
     ElfHandle elf_{nullptr, elf_end};
     ElfHandle debug_elf_{nullptr, elf_end};
     std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_{nullptr, dwarf_end};
     std::optional<std::vector<Symbol>> symbols_;
-    std::optional<std::vector<UnitRange>> units_;
+    std::optional<std::vector<CodeRange>> units_;
+    std::map<Dwarf_Off, std::vector<CodeRange>> functions_;  // By unit.
+    std::filesystem::file_time_type modified_at_;
 };
 
 }  // namespace likwid_auto::collector

@@ -2,61 +2,144 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
+
+#include "tools/report/analysis/threads.h"
 
 namespace likwid_auto::report {
 namespace {
 
-/// Whether this is a top-level parallel region. Nested and recursive calls are already part of such a region's time.
-bool is_outermost_team(const profile::Region& region) {
-    return region.site.traits().is_team() && !region.in_team && !region.recursive;
+/// A parallel region, and its time with two or more threads inside no other such team.
+struct Outermost {
+    const profile::Region* region;
+    double wall_s;
+};
+
+/// A profile of the first release does not have that time, so the regions' rows and nesting stand in for it.
+bool looks_outermost(const profile::Region& region, const std::map<int, const profile::Region*>& contexts) {
+    if (region.recursive || (region.threads.size() < 2 && !region.open)) return false;
+    for (const profile::Region* inner = &region; inner->in_team;) {
+        const auto outer = inner->parent ? contexts.find(*inner->parent) : contexts.end();
+        if (outer == contexts.end()) return false;
+        inner = outer->second;
+        if (inner->site.traits().is_team() && inner->threads.size() != 1) return false;
+    }
+    return true;
+}
+
+std::vector<Outermost> outermost_teams(const profile::Profile& stored) {
+    std::map<int, const profile::Region*> contexts;
+    for (const auto& region : stored.regions) contexts.emplace(region.context, &region);
+    std::vector<Outermost> teams;
+    for (const auto& region : stored.regions) {
+        if (!region.site.traits().is_team()) continue;
+        if (stored.concurrency ? region.outermost_s > 0 : looks_outermost(region, contexts))
+            teams.push_back({&region, stored.concurrency ? region.outermost_s : region.wall_s});
+    }
+    return teams;
 }
 
 /// Adds a parallel region's times, scaled so that they add up to `wall_s`. If calls ran concurrently, their summed time
 /// is more than the region's wall time.
-void add_team(Accounting& sum, profile::Times team, double wall_s) {
-    if (team.team_total_s() <= 0) {
+void add_team(Accounting& sum, const profile::Times& team, double wall_s) {
+    core::PerCategory<double> parts = team.shown_team_s();
+    // The calls by one thread are serial code. They have only work and the runtime's time.
+    const double work_s = parts[Category::work] + team.fork_s;
+    const double solo_share = work_s > 0 ? std::min(1.0, team.solo_s / work_s) : 0;
+    parts[Category::work] *= 1 - solo_share;
+    const double runtime_s = team.runtime_s() - team.fork_s * solo_share;
+    const double total_s = parts.sum() + runtime_s;
+    if (total_s <= 0) {
         sum.parallel_s[Category::work] += wall_s;
         return;
     }
-    const double scale = wall_s / team.team_total_s();
-    const double join_s = std::min(team.join_s, team.team_s[Category::imbalance]);
-    team.team_s[Category::imbalance] -= join_s;
-    sum.parallel_s.add(team.team_s, scale);
-    sum.runtime_s += scale * (team.fork_s + join_s);
+    sum.parallel_s.add(parts, wall_s / total_s);
+    sum.runtime_s += runtime_s * wall_s / total_s;
 }
 
-/// The time that pthreads worked outside parallel regions. In an OpenMP program they are often helpers that sleep
-/// through the whole run, and must not make serial code look parallel. So a mostly idle thread there counts only with
-/// its CPU time.
-double pthread_time_s(const profile::Profile& stored, bool has_teams) {
+/// A thread that mostly sleeps, as many helpers do, must not make serial code look parallel.
+double busy_s(const ThreadRow& life) {
+    const double cpu_s = life.cpu_s.value_or(life.work_s());
+    return cpu_s < 0.25 * life.work_s() ? cpu_s : life.work_s();
+}
+
+/// For a profile without concurrency: the time that pthreads worked outside parallel regions, as if none overlapped.
+double summed_pthread_s(const profile::Profile& stored, const std::vector<Outermost>& teams) {
     std::map<int, double> by_context;
-    for (const auto& region : stored.regions) {
-        if (region.site.kind != RegionKind::thread) continue;
-        double busy_s = 0;
-        for (const auto& row : region.threads) {
-            const double cpu_s = row.cpu_s.value_or(row.work_s());
-            busy_s += has_teams && cpu_s < 0.25 * row.work_s() ? cpu_s : row.work_s();
-        }
-        by_context.emplace(region.context, std::min(region.wall_s, busy_s));
+    for (const profile::Region* region : thread_regions(stored)) {
+        double total_s = 0;
+        for (const auto& row : region->threads) total_s += teams.empty() ? row.work_s() : busy_s(row);
+        by_context.emplace(region->context, std::min(region->wall_s, total_s));
     }
-    for (const auto& region : stored.regions) {
-        const auto thread = region.parent ? by_context.find(*region.parent) : by_context.end();
-        if (is_outermost_team(region) && thread != by_context.end()) thread->second -= region.wall_s;
+    for (const auto& [region, wall_s] : teams) {
+        const auto thread = region->parent ? by_context.find(*region->parent) : by_context.end();
+        if (thread != by_context.end()) thread->second -= wall_s;
     }
     double total_s = 0;
     for (const auto& [context, seconds] : by_context) total_s += std::max(0.0, seconds);
     return total_s;
 }
 
+double sum_from(const std::vector<double>& times, std::size_t first) {
+    return std::reduce(times.begin() + static_cast<std::ptrdiff_t>(std::min(first, times.size())), times.end());
+}
+
+/// Divides the time outside teams. The record takes a thread for active unless it waits in a pthread call, so this
+/// corrects for those whose CPU time shows that they slept in another way, as in poll().
+void add_pthreads(Accounting& sum, const profile::Profile& stored) {
+    const profile::Concurrency& times = *stored.concurrency;
+    std::size_t sleepers = 0;
+    double others_busy_s = 0;
+    for (const profile::Region* region : thread_regions(stored)) {
+        // Without their rows, threads are taken for helpers in an OpenMP program, and for its workers in any other.
+        if (region->open && sum.team < 2) others_busy_s = INFINITY;
+        sum.unmeasured = sum.unmeasured || region->open;
+        for (const ThreadRow& row : region->threads) {
+            others_busy_s += busy_s(row);
+            if (sleeps_through(row) && row.work_s() >= 0.8 * sum.wall_s) ++sleepers;
+        }
+    }
+    const ThreadRow* main = main_thread(stored);
+    const bool main_sleeps = main != nullptr && main->cpu_s && *main->cpu_s < 0.1 * sum_from(times.with_main, sleepers + 1);
+    const double beside_main_s = std::min(others_busy_s, sum_from(times.with_main, sleepers + (main_sleeps ? 2 : 1)));
+    sum.pthread_s = beside_main_s + sum_from(times.without_main, sleepers + 2) + times.beside_lock_s;
+    sum.parallel_s[Category::lock] += times.lock_s;
+    sum.parallel_s[Category::blocked] = std::fmax(0, sum.parallel_s[Category::blocked]) + sum_from(times.without_main, 0) -
+                                        sum_from(times.without_main, sleepers + 1);
+}
+
+/// Serial code has what is left. Two clocks timed the other parts and the whole, so those can be a little more.
+void add_serial(Accounting& sum) {
+    const double parts_s = sum.parallel_s.sum() + sum.runtime_s + sum.profiler_s;
+    sum.serial_s = std::max(0.0, sum.wall_s - parts_s);
+    if (parts_s <= sum.wall_s) return;
+    const double scale = sum.wall_s / parts_s;
+    for (double& part : sum.parallel_s) part *= scale;
+    for (double* part : {&sum.runtime_s, &sum.profiler_s, &sum.pthread_s, &sum.open_s}) *part *= scale;
+}
+
 void add_ratios(Accounting& sum, double thread_work_s) {
     const double useful_s = sum.serial_s + thread_work_s;
-    const double balanced_s = sum.parallel_s[Category::work] - sum.pthread_s + sum.parallel_s.sum(Category::lock);
+    const double balanced_s = sum.parallel_s[Category::work] - sum.pthread_s - sum.open_s + sum.parallel_s.sum(Category::lock);
     if (balanced_s > 0) sum.load_balance = balanced_s / (balanced_s + sum.parallel_s[Category::imbalance]);
+    if (sum.team == 1) sum.load_balance = 1;
     // Leave the other ratios unknown if calls went unmeasured, or if pthreads did much of the work, since we do not
     // know how many threads were busy then.
-    if (sum.unmeasured || sum.pthread_s > 0.05 * sum.wall_s || sum.wall_s <= 0) return;
-    sum.parallel_efficiency = std::min(1.0, useful_s / (static_cast<double>(sum.team) * sum.wall_s));
+    const double own_s = sum.wall_s - sum.profiler_s;
+    if (sum.unmeasured || sum.pthread_s > 0.05 * sum.wall_s || own_s <= 0) return;
+    sum.parallel_efficiency = std::min(1.0, useful_s / (static_cast<double>(sum.team) * own_s));
     if (sum.serial_s > 0) sum.speedup_limit = useful_s / sum.serial_s;
+}
+
+/// The main thread's blocked time, less all that it could have spent in a team or waiting for another thread.
+double asleep_s(const profile::Profile& stored, const std::vector<Outermost>& teams) {
+    const ThreadRow* main = main_thread(stored);
+    if (main == nullptr || !stored.concurrency) return 0;
+    double in_teams_s = 0;
+    for (const auto& [region, wall_s] : teams)
+        in_teams_s += std::max(0.0, wall_s - (region->threads.empty() ? 0 : region->threads.front().cpu_s.value_or(0)));
+    const double for_others_s = std::min(in_teams_s, stored.concurrency->teams_s) + sum_from(stored.concurrency->without_main, 1);
+    return std::max(0.0, blocked_s(*main).value_or(0) - for_others_s);
 }
 
 }  // namespace
@@ -66,26 +149,40 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
     sum.process = process;
     sum.wall_s = stored.process.wall_s;
     sum.unmeasured = stored.process.partial;
-
-    double parallel_s = 0;
     for (const auto& region : stored.regions) {
-        if (is_outermost_team(region)) parallel_s += region.wall_s;
-    }
-    // Teams that different threads started can overlap. If their sum exceeds the wall time, scale them down to fit.
-    const double fit = parallel_s > sum.wall_s ? sum.wall_s / parallel_s : 1;
-    double thread_work_s = 0;
-    for (const auto& region : stored.regions) {
-        if (!is_outermost_team(region)) continue;
+        if (!region.site.traits().is_team()) continue;
         sum.unmeasured = sum.unmeasured || region.open;
-        sum.team = std::max(sum.team, region.threads.size());
-        add_team(sum, region, region.wall_s * fit);
-        for (const auto& row : region.threads) thread_work_s += row.work_s();
+        if (!region.in_team) sum.team = std::max<std::size_t>(sum.team, 1);
+        if (!region.in_team) sum.open_s += region.open_s;
     }
 
-    const double outside_s = std::max(0.0, sum.wall_s - parallel_s);
-    sum.pthread_s = std::min(outside_s, pthread_time_s(stored, sum.team > 0));
-    sum.parallel_s[Category::work] += sum.pthread_s;
-    sum.serial_s = outside_s - sum.pthread_s;
+    const std::vector<Outermost> teams = outermost_teams(stored);
+    double finished_s = 0;
+    for (const Outermost& team : teams) finished_s += team.wall_s;
+    // Teams that different threads started can overlap, so they are scaled down to the time during which any ran.
+    const double teams_s = stored.concurrency ? stored.concurrency->teams_s : std::min(finished_s, sum.wall_s);
+    const double fit = finished_s > teams_s ? teams_s / finished_s : 1;
+    double thread_work_s = 0;
+    for (const auto& [region, wall_s] : teams) {
+        sum.team = std::max(sum.team, region->threads.size());
+        add_team(sum, *region, wall_s * fit);
+        double work_s = 0;
+        for (const auto& row : region->threads) work_s += row.work_s();
+        thread_work_s += std::max(0.0, work_s - region->solo_s);
+    }
+    sum.open_s = std::min(sum.open_s, teams_s - finished_s * fit);
+
+    if (stored.concurrency) {
+        sum.profiler_s = stored.concurrency->profiler_s;
+        add_pthreads(sum, stored);
+    } else {
+        sum.pthread_s = std::min(sum.wall_s - teams_s, summed_pthread_s(stored, teams));
+        sum.parallel_s[Category::blocked] = NAN;
+    }
+    sum.parallel_s[Category::work] += sum.pthread_s + sum.open_s;
+    add_serial(sum);
+    sum.asleep_s = std::min(sum.serial_s, asleep_s(stored, teams));
+    if (const auto cpu_s = process_cpu_s(stored); cpu_s && sum.wall_s > 0) sum.busy_cpus = *cpu_s / sum.wall_s;
     if (sum.team > 0) add_ratios(sum, thread_work_s);
     return sum;
 }
@@ -93,11 +190,12 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
 std::vector<Slice> slices_of(const Accounting& run) {
     std::vector<Slice> slices{{"serial_s", run.unmeasured ? "Serial or unmeasured" : "Serial", run.serial_s}};
     for (const auto& category : core::categories) {
-        const bool has_threads = category.id == Category::work && run.pthread_s > 0.05 * run.wall_s;
-        slices.push_back(
-            {category.key, has_threads ? "Work, pthreads included" : category.label, run.parallel_s[category.id]});
+        const bool has_open = category.id == Category::work && run.open_s > 0.01 * run.wall_s;
+        slices.push_back({category.key, has_open ? "Parallel work, or open calls" : category.label,
+                          std::fmax(0, run.parallel_s[category.id])});
     }
     slices.push_back({"runtime_s", "Runtime overhead", run.runtime_s});
+    slices.push_back({"profiler_s", "likwid-auto's start-up", run.profiler_s});
     return slices;
 }
 

@@ -84,6 +84,33 @@ void match_lists(Regions& before, Regions& after, std::vector<Match>& matches) {
     std::erase(many, nullptr);
 }
 
+/// In one build of a binary, a region is the same region or another one, whatever its calls and times. Those without
+/// a partner are new or have vanished.
+void match_same_code(Regions& before, Regions& after, std::vector<Match>& matches) {
+    std::map<std::string_view, std::pair<bool, bool>> builds;
+    for (const Region* region : before) builds[region->build_id].first = true;
+    for (const Region* region : after) builds[region->build_id].second = true;
+    builds.erase("");
+    std::map<std::tuple<std::string_view, RegionKind, std::string_view, int, std::string_view>, Match> pairs;
+    const auto take = [&](Regions& regions, const Region* Match::*side) {
+        std::erase_if(regions, [&](const Region* region) {
+            const auto build = builds.find(region->build_id);
+            const profile::Site& site = region->site;
+            if (build == builds.end() || build->second != std::pair(true, true)) return false;
+            // Without a line, the offset alone tells the place, since the binary may have been renamed.
+            const std::size_t offset = site.line == 0 ? site.name.find("+0x") : std::string::npos;
+            const auto name = std::string_view(site.name).substr(offset == std::string::npos ? 0 : offset);
+            const Region*& place = pairs[{region->build_id, site.kind, site.file, site.line, name}].*side;
+            if (place != nullptr) return false;
+            place = region;
+            return true;
+        });
+    };
+    take(before, &Match::before);
+    take(after, &Match::after);
+    for (const auto& [key, match] : pairs) matches.push_back(match);
+}
+
 Regions shown_regions(const Report& report) {
     Regions regions;
     for (const std::size_t index : report.shown) regions.push_back(&report.regions[index]);
@@ -98,6 +125,7 @@ std::vector<Match> match_regions(const Report& before, const Report& after) {
     Regions vanished = shown_regions(before);
     Regions appeared = shown_regions(after);
     std::vector<Match> matches;
+    match_same_code(vanished, appeared, matches);
     for (const bool strict : {true, false}) {
         std::map<Key, std::pair<Regions, Regions>> alike;
         for (const Region* region : std::exchange(vanished, {}))

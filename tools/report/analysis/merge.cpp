@@ -7,11 +7,13 @@
 #include <map>
 
 #include "tools/report/analysis/accounting.h"
-#include "tools/report/analysis/findings.h"
 #include "tools/report/analysis/notes.h"
 #include "tools/report/analysis/selection.h"
+#include "tools/report/analysis/threads.h"
 #include "tools/report/analysis/totals.h"
 #include "tools/report/analysis/tree.h"
+#include "tools/report/analysis/warnings.h"
+#include "tools/report/findings/findings.h"
 #include "tools/report/input/inputs.h"
 
 namespace likwid_auto::report {
@@ -59,13 +61,34 @@ LabelledGroup label_group(const profile::Group& group) {
     return labelled;
 }
 
+/// Gaps between the same two regions are one, whatever the regions' contexts.
+std::vector<Gap> gaps_of(const profile::Profile& stored, std::span<const Entry> entries) {
+    using End = std::optional<std::size_t>;
+    std::map<std::optional<int>, End> regions{{std::nullopt, std::nullopt}};
+    for (const Entry& entry : entries) regions[entry.stored->context] = entry.region;
+    std::map<std::pair<End, End>, Gap> by_ends;
+    for (const profile::Gap& gap : stored.gaps) {
+        if (!regions.contains(gap.after) || !regions.contains(gap.before) || !(gap.after || gap.before)) continue;
+        Gap& sum = by_ends[{regions[gap.after], regions[gap.before]}];
+        sum = {regions[gap.after], regions[gap.before], sum.calls + gap.calls, sum.time_s + gap.time_s};
+    }
+    std::vector<Gap> gaps;
+    gaps.reserve(by_ends.size());
+    for (const auto& [ends, gap] : by_ends) gaps.push_back(gap);
+    std::ranges::stable_sort(gaps, std::greater{}, &Gap::time_s);
+    return gaps;
+}
+
 class Merger {
 public:
     void add(Input input) {
         profile::Profile& stored = input.profile;
         const std::size_t process = report_.sources.size();
         notes_.add_process(stored);
-        if (!input.plain) add_wall_time(account(stored, process));
+        const bool has_breakdown = !input.plain && add_wall_time(account(stored, process));
+        if (has_breakdown) report_.threads = thread_lives(stored);
+        const std::size_t threads = count_threads(stored);
+        const std::optional<Noise> noise = find_noise(stored);
         report_.complete = report_.complete && stored.process.complete;
         report_.running = report_.running || stored.process.running;
 
@@ -81,27 +104,41 @@ public:
             if (first != region.group && region.site.traits().is_whole_life()) continue;
             entries.push_back({&region, region_index(region), groups[region.group], to_part(region, process)});
         }
+        for (auto& region : stored.regions) add_constructs(region, process);
+        if (has_breakdown) report_.gaps = gaps_of(stored, entries);
         tree_.add_process(entries, stored.process);
         for (Entry& entry : entries) add_entry(std::move(entry), stored.process);
         report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine),
-                                   std::move(stored.token), input.liveness});
+                                   std::move(stored.token), input.liveness, stored.concurrency || stored.usage, stored.usage, noise, threads});
     }
 
     Report finish() {
         for (Region& region : report_.regions) finish_region(region);
+        for (auto& [owner, constructs] : constructs_) {
+            Region& region = report_.regions[owner.first];
+            if (owner.second == region.times.slowest) region.constructs = profile::merged(std::move(constructs));
+        }
+        add_warnings(report_);
         report_.tree = tree_.finish(report_);
         report_.notes = notes_.finish(report_);
-        report_.findings = find_findings(report_);
+        add_findings(report_);
         return std::move(report_);
     }
 
 private:
     /// The run's breakdown is that of its longest process. Processes with parallel regions are preferred, so that a
-    /// launcher or wrapper script is not chosen.
-    void add_wall_time(const Accounting& accounting) {
+    /// launcher or wrapper script is not chosen. Returns whether this one is.
+    bool add_wall_time(const Accounting& accounting) {
         const auto weight = [](const Accounting& one) { return std::pair(one.team > 0, one.wall_s); };
         report_.wall_s = std::max(report_.wall_s.value_or(0), accounting.wall_s);
-        if (!report_.accounting || weight(accounting) > weight(*report_.accounting)) report_.accounting = accounting;
+        if (report_.accounting && weight(accounting) <= weight(*report_.accounting)) return false;
+        report_.accounting = accounting;
+        return true;
+    }
+
+    void add_constructs(profile::Region& stored, std::size_t process) {
+        if (stored.constructs.empty()) return;
+        std::ranges::move(stored.constructs, std::back_inserter(constructs_[{region_index(stored), process}]));
     }
 
     std::size_t group_index(const profile::Group& group, const std::filesystem::path& path) {
@@ -117,7 +154,7 @@ private:
 
     std::size_t region_index(const profile::Region& stored) {
         const auto [place, is_new] = regions_.try_emplace(stored.site, report_.regions.size());
-        if (is_new) report_.regions.push_back({stored.site, stored.callers, false, {}, {}});
+        if (is_new) report_.regions.push_back({stored.site, stored.callers, false, {}, {}, {}, stored.build_id});
         Region& region = report_.regions[place->second];
         region.in_team = region.in_team || (stored.in_team && !stored.recursive);
         return place->second;
@@ -150,6 +187,7 @@ private:
     Report report_;
     std::map<std::vector<std::string>, std::size_t> groups_;
     std::map<profile::Site, std::size_t> regions_;
+    std::map<std::pair<std::size_t, std::size_t>, std::vector<profile::Construct>> constructs_;  // By region and process.
     TreeBuilder tree_;
     NoteCollector notes_;
 };

@@ -89,7 +89,7 @@ std::vector<std::string> NoteCollector::finish(const Report& report) {
     for (const profile::Liveness liveness : {ended, gone, overdue, live}) {
         if (auto note = state_note(report, liveness)) notes.push_back(std::move(*note));
     }
-    if (auto note = disturbance_note(report)) notes.push_back(std::move(*note));
+    if (auto note = disturbance_note(report); note && !report.noisy) notes.push_back(std::move(*note));
     notes.insert(notes.end(), notes_.begin(), notes_.end());
     return notes;
 }

@@ -40,16 +40,6 @@ std::vector<std::string> all_labels(const Report& report) {
                                  closest.empty() ? "" : fmt::format("; the nearest is '{}'", closest)));
 }
 
-/// Whether this is a thread that hardly used a CPU. Such a helper often has the longest wall time but matters least, so
-/// the default order puts it after the other regions.
-bool is_idle_thread(const Region& region) {
-    if (region.site.kind != RegionKind::thread) return false;
-    return std::ranges::all_of(region.measurements.front().parts, [](const ProcessPart& part) {
-        return std::ranges::all_of(part.threads,
-                                   [](const ThreadRow& row) { return row.cpu_s && *row.cpu_s < row.work_s() / 100; });
-    });
-}
-
 Cost cost_of_label(const Report& report, const std::string& label) {
     return [&report, label](const Region& region) {
         for (const Measurement& measurement : region.measurements) {
@@ -63,14 +53,14 @@ Cost cost_of_label(const Report& report, const std::string& label) {
 
 Cost cost_for(const Report& report, const std::string& key) {
     std::map<std::string, Cost> built_in = {
-        {"time", [](const Region& region) { return region.times.wall_s; }},
+        {"time", [](const Region& region) { return region.times.wall_so_far_s(); }},
         {"calls", [](const Region& region) { return static_cast<double>(region.times.calls); }},
         {"overhead", [](const Region& region) { return region.times.overhead_s; }},
-        {"spread", [](const Region& region) { return std::fmax(0, region.times.wall_s - region.times.least_wall_s); }},
+        {"spread", [](const Region& region) { return std::fmax(0, region.times.wall_so_far_s() - region.times.least_wall_s); }},
         {"name", [](const Region&) { return 0.0; }}};
     for (const auto& wait : core::wait_categories)
         built_in[lower(wait.name)] = [&wait](const Region& region) {
-            return std::fmax(0, region.times.team_s[wait.id]);
+            return std::fmax(0, region.times.shown_team_s()[wait.id]);
         };
     std::vector<std::string> names = all_labels(report);
     for (const auto& [name, cost] : built_in) {
@@ -88,8 +78,9 @@ void sort_shown(Report& report, const std::string& key) {
     const Cost cost = cost_for(report, key.empty() ? "time" : key);
     std::vector<std::tuple<int, double, std::string_view>> order;
     for (const Region& region : report.regions) {
+        // A helper that sleeps often has the longest wall time, but matters least.
         const int tier =
-            region.site.kind == RegionKind::program ? 2 : static_cast<int>(key.empty() && is_idle_thread(region));
+            region.site.kind == RegionKind::program ? 2 : static_cast<int>(key.empty() && region.is_idle());
         order.emplace_back(tier, -cost(region), region.site.name);
     }
     std::ranges::stable_sort(report.shown, {}, [&](std::size_t region) { return order[region]; });
@@ -137,8 +128,10 @@ void select(Report& report, const Options& options) {
     }
     const bool filtered = report.shown.size() < report.regions.size();
     if (filtered && report.shown.empty()) report.notes.insert(report.notes.begin(), "No region passes the filters.");
-    std::erase_if(report.findings,
+    const std::size_t hidden = std::erase_if(report.findings,
                   [&](const Finding& finding) { return finding.region ? !passed[*finding.region] : filtered; });
+    if (hidden > 0) report.warnings.push_back(fmt::format("The filters hide {}.", counted_noun(hidden, "finding")));
+    report.hides_findings = hidden > 0;
 
     const bool keeps_file_order = options.format == Format::likwid || options.format == Format::likwid_csv;
     if (!options.sort.empty() || !keeps_file_order || options.top.value_or(0) > 0) sort_shown(report, options.sort);

@@ -22,7 +22,9 @@ void add_row(ThreadRow& sum, ThreadRow row) {
         add_known(sum.cpu_s, row.cpu_s);
         add_known(sum.page_faults, row.page_faults);
         add_known(sum.context_switches, row.context_switches);
+        add_known(sum.preempted_s, row.preempted_s);
         add_counts(sum.events, row.events);
+        sum.coverage = std::min(sum.coverage, row.coverage);
     }
     if (row.work_s() > sum.work_s() && row.cpu >= 0) sum.cpu = row.cpu;
     sum.calls += row.calls;
@@ -72,6 +74,7 @@ void add_calls(Times& sum, const Times& other) {
     sum.calls += other.calls;
     sum.timed_calls += other.timed_calls;
     sum.open = sum.open || other.open;
+    sum.open_calls += other.open_calls;
 }
 
 void add_durations(Times& sum, const Times& other) {
@@ -79,6 +82,9 @@ void add_durations(Times& sum, const Times& other) {
     sum.team_s.add(other.team_s);
     sum.fork_s += other.fork_s;
     sum.join_s += other.join_s;
+    sum.sync_s += other.sync_s;
+    sum.solo_s += other.solo_s;
+    sum.open_s += other.open_s;
     sum.overhead_s += other.overhead_s;
 }
 
@@ -156,6 +162,7 @@ void add_part(ProcessPart& sum, ProcessPart other, RegionKind kind, const profil
     } else if (process.wall_s > 0) {
         sum.times.wall_s = std::min(sum.times.wall_s, process.wall_s);
     }
+    if (process.wall_s > 0) sum.times.open_s = std::min(sum.times.open_s, std::max(0.0, process.wall_s - sum.times.wall_s));
 }
 
 std::vector<ProcessPart> parts_over_groups(const Report& report, const Region& region) {
@@ -177,17 +184,17 @@ std::vector<ProcessPart> parts_over_groups(const Report& report, const Region& r
 }
 
 MergedTimes merge_processes(std::span<const ProcessPart> parts) {
-    const ProcessPart& slowest = *std::ranges::max_element(parts, {}, [](auto& part) { return part.times.wall_s; });
+    const ProcessPart& slowest = *std::ranges::max_element(parts, {}, [](auto& part) { return part.times.wall_so_far_s(); });
     MergedTimes merged;
     add_durations(merged, slowest.times);
     merged.processes = parts.size();
     merged.slowest = slowest.process;
-    merged.least_wall_s = slowest.times.wall_s;
+    merged.least_wall_s = slowest.times.wall_so_far_s();
     for (const ProcessPart& part : parts) {
         add_calls(merged, part.times);
         merged.threads = std::max(merged.threads, part.threads.size());
-        merged.least_wall_s = std::min(merged.least_wall_s, part.times.wall_s);
-        merged.mean_wall_s += part.times.wall_s;
+        merged.least_wall_s = std::min(merged.least_wall_s, part.times.wall_so_far_s());
+        merged.mean_wall_s += part.times.wall_so_far_s();
     }
     merged.mean_wall_s /= static_cast<double>(parts.size());
     return merged;

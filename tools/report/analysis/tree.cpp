@@ -28,7 +28,7 @@ void sum_entries(NodeTotals& totals) {
     for (const Entry* entry : totals.entries) {
         if (entry->stored->site.traits().is_whole_life() && entry->group != totals.entries.front()->group) continue;
         totals.call_count += entry->part.times.calls;
-        totals.wall_s += entry->part.times.wall_s;
+        totals.wall_s += entry->part.times.wall_so_far_s();
     }
 }
 

@@ -15,6 +15,12 @@ using core::RegionKind;
 using profile::Count;
 using profile::ThreadRow;
 
+/// Other load, or too few CPUs, distorted a process's times.
+struct Noise {
+    double lost_share = 0;  // Of the time for which its threads were ready to run, the part without a CPU.
+    double other_cpus = 0;  // How many of its CPUs ran something else, on average; 0 if that was little.
+};
+
 /// A process, and the file that it came from.
 struct Source {
     std::filesystem::path path;
@@ -23,6 +29,10 @@ struct Source {
     profile::Machine machine;
     std::string token{};
     profile::Liveness liveness = profile::Liveness::ended;
+    bool sees_inside = false;  // Its release knew of constructs, and of waits in pthread calls.
+    std::optional<profile::Usage> usage{};
+    std::optional<Noise> noise{};
+    std::size_t threads = 0;  // Without those that sleep through their lives.
 };
 
 struct Times : profile::Times {
@@ -72,6 +82,56 @@ struct Region {
     bool in_team = false;  // Some call started inside a parallel region.
     MergedTimes times;     // Over all groups.
     std::vector<Measurement> measurements;
+    std::vector<profile::Construct> constructs{};  // Of the slowest process, the longest first.
+    std::string build_id{};
+
+    /// Whether it is a start routine whose threads all slept through their lives.
+    [[nodiscard]] bool is_idle() const;
+};
+
+/// Whether the row of a thread's life shows that it hardly used a CPU.
+[[nodiscard]] inline bool sleeps_through(const ThreadRow& life) {
+    constexpr double hardly = 0.02;
+    return life.cpu_s && *life.cpu_s < hardly * life.seconds.sum();
+}
+
+inline bool Region::is_idle() const {
+    const auto all_sleep = [](const ProcessPart& part) {
+        return !part.times.open && std::ranges::all_of(part.threads, sleeps_through);
+    };
+    return site.kind == RegionKind::thread && std::ranges::all_of(measurements.front().parts, all_sleep);
+}
+
+/// The part of a thread's life that it spent neither on a CPU nor waiting for one.
+[[nodiscard]] inline std::optional<double> blocked_s(const ThreadRow& life) {
+    if (!life.cpu_s || !life.preempted_s) return std::nullopt;
+    return std::max(0.0, life.seconds.sum() - *life.cpu_s - *life.preempted_s);
+}
+
+/// A thread's times, with NaN for the waits where its row does not tell them from work.
+[[nodiscard]] inline core::PerActivity<double> known_times(const ThreadRow& row, const profile::Site& site, const Source& source) {
+    core::PerActivity<double> times = row.seconds;
+    if (site.traits().is_team() || (site.traits().splits_waits && source.sees_inside)) return times;
+    for (const auto& wait : core::wait_activities) times[wait.id] = NAN;
+    return times;
+}
+
+[[nodiscard]] inline double known_wait_s(const core::PerActivity<double>& times) {
+    return std::isnan(times[Activity::barrier]) ? NAN : times.sum(Activity::barrier);
+}
+
+/// A thread of the process whose breakdown the report has.
+struct ThreadLife {
+    std::string name;
+    ThreadRow row;  // Without events.
+    bool idle = false;
+};
+
+/// Serial code between two regions. An empty end is the program's start or end.
+struct Gap {
+    std::optional<std::size_t> after, before;
+    std::uint64_t calls = 0;
+    double time_s = 0;
 };
 
 /// A region under one chain of enclosing regions.
@@ -87,18 +147,21 @@ struct Node {
     std::vector<Measurement> all_threads;
 };
 
-/// One process's wall time, in parts that add up to it: serial code, each category, and the runtime.
+/// One process's wall time, in parts that add up to it: serial code, each category, the runtime and ours.
 struct Accounting {
     std::size_t process = 0;
     double wall_s = 0;
     double serial_s = 0;
     core::PerCategory<double> parallel_s{};
     double runtime_s = 0;
+    double profiler_s = 0;
 
-    double pthread_s = 0;     // The part of the work during which pthreads ran outside parallel regions.
-    bool unmeasured = false;  // serial_s includes calls that were unfinished, paused or filtered out.
+    double pthread_s = 0;     // The part of the work during which pthreads ran side by side outside parallel regions.
+    double open_s = 0;        // The part of the work that is unfinished calls, whose waits are not known.
+    double asleep_s = 0;      // The part of serial_s that the main thread spent asleep or in I/O, at least.
+    bool unmeasured = false;  // Some calls were unfinished, paused or filtered out.
     std::size_t team = 0;     // The size of the largest team; 0 without a parallel region.
-    std::optional<double> parallel_efficiency, load_balance, speedup_limit;
+    std::optional<double> parallel_efficiency, load_balance, speedup_limit, busy_cpus;
 };
 
 struct Finding {
@@ -108,6 +171,8 @@ struct Finding {
     std::string headline;
     std::string evidence;
     std::string next_step;
+    std::string file{};  // Of the construct that it is about, or else of the region.
+    int line = 0;
 };
 
 struct Report {
@@ -117,7 +182,14 @@ struct Report {
     std::vector<std::size_t> shown;  // The regions that pass the filters, sorted.
     std::vector<Node> tree;          // Each node before its children, and the costliest sibling first.
     std::optional<Accounting> accounting;
+    // These two are of the same process as the accounting.
+    std::vector<ThreadLife> threads;  // The main thread first.
+    std::vector<Gap> gaps;            // The longest first.
     std::vector<Finding> findings;  // The largest saving first.
+    std::vector<std::string> checked, unseen;  // What the findings' rules looked for, and what they could not see.
+    std::vector<std::string> warnings;         // What makes the whole report doubtful.
+    bool noisy = false;
+    bool hides_findings = false;
     std::vector<std::string> notes;
     std::optional<double> wall_s;  // Of the longest process. Plain marker files have none.
     bool complete = true;

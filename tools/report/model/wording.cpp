@@ -6,6 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "tools/report/model/short_names.h"
+
 namespace likwid_auto::report {
 namespace {
 
@@ -33,6 +35,10 @@ std::string with_commas(std::string number) {
 
 std::string seconds_text(std::optional<double> seconds) {
     return is_known(seconds) ? with_digits(*seconds, 1, 3) : "n/a";
+}
+
+std::string wait_text(std::optional<double> seconds) {
+    return seconds > 0.0 && seconds < 0.0001 ? "<0.0001" : seconds_text(seconds);
 }
 
 std::string duration_text(std::optional<double> seconds) {
@@ -72,8 +78,41 @@ std::string process_name(const Source& source) {
     return fmt::format("pid {}", source.process.pid);
 }
 
-std::string place_of(const profile::Site& site) {
-    return site.line > 0 && !site.file.empty() ? fmt::format("{}:{}", site.file, site.line) : site.file;
+std::string place_of(const std::string& file, int line) {
+    return line > 0 && !file.empty() ? fmt::format("{}:{}", file, line) : file;
+}
+
+std::string gap_name(const Report& report, const Gap& gap) {
+    const auto site = [&](std::optional<std::size_t> region) -> const auto& { return report.regions[*region].site; };
+    const auto place = [](const profile::Site& of) {
+        return of.line > 0 ? place_of(std::filesystem::path(of.file).filename(), of.line) : short_name(of.name);
+    };
+    if (!gap.after) return "before " + place(site(gap.before));
+    if (!gap.before) return "after " + place(site(gap.after));
+    if (gap.after == gap.before) return "between calls of " + place(site(gap.after));
+    const profile::Site& before = site(gap.before);
+    const bool same_file = before.line > 0 && before.file == site(gap.after).file;
+    return fmt::format("between {} and {}", place(site(gap.after)), same_file ? fmt::format(":{}", before.line) : place(before));
+}
+
+std::string idle_threads_text(const Report& report) {
+    constexpr std::size_t most_named = 4;
+    std::set<std::string> names;
+    std::uint64_t count = 0;
+    for (const std::size_t index : report.shown) {
+        const Region& region = report.regions[index];
+        if (!region.is_idle()) continue;
+        names.insert(short_name(region.site.name));
+        count += region.times.calls;
+    }
+    if (count == 0) return {};
+    return fmt::format("{} slept through {}: {}", counted_noun(count, "thread"), count == 1 ? "its life" : "their lives",
+                       first_few(names, most_named));
+}
+
+std::optional<double> telling_speedup_limit(const Accounting& run) {
+    constexpr double least_serial_share = 0.05;
+    return run.serial_s >= least_serial_share * run.wall_s ? run.speedup_limit : std::nullopt;
 }
 
 std::string run_name(const Report& report) {
@@ -84,10 +123,11 @@ std::string run_name(const Report& report) {
 std::string run_facts(const Report& report) {
     std::size_t threads = 0;
     for (const Region& region : report.regions) {
-        if (!region.site.traits().on_device()) threads = std::max(threads, region.times.threads);
+        if (!region.site.traits().on_device() && !region.site.traits().is_whole_life()) threads = std::max(threads, region.times.threads);
     }
     std::set<std::string> hosts;
     for (const Source& source : report.sources) {
+        threads = std::max(threads, source.threads);
         if (!source.machine.host.empty()) hosts.insert(source.machine.host);
     }
     std::vector<std::string> facts;

@@ -11,6 +11,8 @@ namespace likwid_auto::report {
 
 /// Seconds, without the unit: "1.250", "0.000042".
 [[nodiscard]] std::string seconds_text(std::optional<double> seconds);
+/// The same for a wait. One too short to matter is "<0.0001".
+[[nodiscard]] std::string wait_text(std::optional<double> seconds);
 /// With the unit that suits it: "12.5 ms".
 [[nodiscard]] std::string duration_text(std::optional<double> seconds);
 /// Without the percent sign: "12.5".
@@ -25,7 +27,13 @@ namespace likwid_auto::report {
 /// "rank 3", "pid 4711", or a plain marker file's name.
 [[nodiscard]] std::string process_name(const Source& source);
 /// "src/jacobi.c:42", or empty.
-[[nodiscard]] std::string place_of(const profile::Site& site);
+[[nodiscard]] std::string place_of(const std::string& file, int line);
+/// "between mg.cpp:1277 and :1386", "before mg.cpp:12" or "after mg.cpp:80".
+[[nodiscard]] std::string gap_name(const Report& report, const Gap& gap);
+/// "2 threads slept through their lives: logger, watchdog", or empty.
+[[nodiscard]] std::string idle_threads_text(const Report& report);
+/// Amdahl's bound, or empty where the serial part is so small that the figure would only be its noise.
+[[nodiscard]] std::optional<double> telling_speedup_limit(const Accounting& run);
 /// The program's name, or else the first file's.
 [[nodiscard]] std::string run_name(const Report& report);
 /// "1.250 s, 2 threads, on n01".

@@ -9,8 +9,9 @@
 #include "support/json_writer.h"
 #include "support/unicode.h"
 #include "tools/report/analysis/accounting.h"
-#include "tools/report/analysis/findings.h"
+#include "tools/report/findings/findings.h"
 #include "tools/report/analysis/totals.h"
+#include "tools/report/model/short_names.h"
 #include "tools/report/model/wording.h"
 #include "tools/report/page/source_lines.h"
 #include "tools/report/render/outputs.h"
@@ -28,11 +29,22 @@ static_assert(std::ranges::all_of(core::categories, has_colour), "page.css needs
 
 class PageData {
 public:
-    explicit PageData(const Report& report) : report_(report) {}
+    explicit PageData(const Report& report) : report_(report), names_(short_names(report)) {}
 
     std::string write() {
         json_.begin_object().field("name", run_name(report_)).field("facts", run_facts(report_));
         json_.field("complete", report_.complete).field("wall", report_.wall_s).field("notes", report_.notes);
+        json_.field("warnings", report_.warnings).field("idle", idle_threads_text(report_));
+        json_.field("checks", report_.hides_findings ? "" : checks_text(report_));
+        write_list("gaps", report_.gaps, [&](const Gap& gap) {
+            json_.field("name", printable(gap_name(report_, gap))).field("calls", std::to_string(gap.calls));
+            json_.field("time", gap.time_s);
+        });
+        write_list("threads", report_.threads, [&](const ThreadLife& life) {
+            json_.field("name", printable(life.name)).field("idle", life.idle).field("life", life.row.seconds.sum());
+            json_.field("running", life.row.cpu_s).field("blocked", blocked_s(life.row));
+            json_.field("preempted", life.row.preempted_s);
+        });
         if (report_.accounting) write_breakdown(*report_.accounting);
         write_list("categories", core::categories, [&](const core::CategoryInfo& category) {
             json_.field("key", category.key).field("name", category.name).field("legend", category.legend);
@@ -62,7 +74,7 @@ private:
     void write_breakdown(const Accounting& run) {
         json_.key("breakdown").begin_object().field("process", run.process).field("wall", run.wall_s);
         json_.field("efficiency", run.parallel_efficiency).field("balance", run.load_balance);
-        json_.field("limit", run.speedup_limit);
+        json_.field("limit", telling_speedup_limit(run)).field("busy", run.busy_cpus);
         write_list("slices", slices_of(run), [&](const Slice& slice) {
             json_.field("key", slice.key).field("label", slice.label).field("seconds", slice.seconds);
         });
@@ -70,9 +82,9 @@ private:
     }
 
     void write_finding(const Finding& finding) {
-        json_.field("text", finding_text(report_, finding)).field("evidence", finding.evidence);
+        json_.field("text", finding_text(report_, finding, &names_)).field("evidence", finding.evidence);
         json_.field("next", finding.next_step).field("saving", finding.saving_s).field("region", finding.region);
-        if (finding.region) json_.field("place", place_of(report_.regions[*finding.region].site));
+        json_.field("place", place_of(finding.file, finding.line));
     }
 
     void write_group(const LabelledGroup& labelled) {
@@ -112,18 +124,25 @@ private:
     void write_region(std::size_t index) {
         const Region& region = report_.regions[index];
         const MergedTimes& times = region.times;
-        json_.field("id", index).field("name", printable(region.site.name));
-        json_.field("kind", region.site.traits().name).field("place", place_of(region.site));
+        json_.field("id", index).field("name", printable(names_[index]));
+        if (names_[index] != region.site.name) json_.field("wholeName", printable(region.site.name));
+        json_.field("kind", region.site.traits().name).field("place", place_of(region.site.file, region.site.line));
         json_.field("callers", region.callers).field("open", times.open);
         // As text, since JavaScript's numbers are exact only up to 2^53.
         json_.field("calls", std::to_string(times.calls));
-        json_.field("wall", times.wall_s).field("least", times.least_wall_s).field("slowest", times.slowest);
+        json_.field("wall", times.wall_so_far_s()).field("least", times.least_wall_s).field("slowest", times.slowest);
         json_.field("processes", times.processes);
         json_.field("shortest", times.shortest_s).field("mean", times.mean_s).field("longest", times.longest_s);
         if (times.overhead_s > 0) json_.field("overhead", times.overhead_s);
         json_.field("onDevice", region.site.traits().on_device())
-            .field("splitsWaits", region.site.traits().splits_waits);
-        if (region.site.traits().is_team()) json_.field("team", std::vector(times.team_s.begin(), times.team_s.end()));
+            .field("splitsWaits", !std::isnan(known_wait_s(known_times({}, region.site, report_.sources[times.slowest]))));
+        const auto team_s = times.shown_team_s();
+        if (region.site.traits().is_team()) json_.field("team", std::vector(team_s.begin(), team_s.end())).field("runtime", times.runtime_s());
+        write_list("constructs", region.constructs, [&](const profile::Construct& construct) {
+            json_.field("name", printable(construct.name)).field("place", place_of(construct.file, construct.line));
+            json_.field("calls", std::to_string(construct.calls)).field("time", construct.time_s).field("wait", construct.wait_s);
+            if (construct.is(core::ConstructFamily::stretch)) json_.field("imbalance", construct.imbalance_s);
+        });
         write_measurements(region.measurements);
         write_parts(region);
         if (const auto excerpt = sources_.around(region.site, report_.sources[times.slowest].process.started_at)) {
@@ -151,13 +170,14 @@ private:
     }
 
     void write_node(const Node& node) {
-        json_.field("region", node.region).field("name", printable(report_.regions[node.region].site.name));
+        json_.field("region", node.region).field("name", printable(names_[node.region]));
         json_.field("parent", node.parent).field("depth", node.depth).field("calls", std::to_string(node.calls));
         json_.field("wall", node.wall_s).field("self", node.self_s);
         write_measurements(node.all_threads);
     }
 
     const Report& report_;
+    std::vector<std::string> names_;
     JsonWriter json_;
     SourceLines sources_;
     std::size_t rows_written_ = 0;

@@ -69,7 +69,7 @@ const figure = (value, label, title = "") =>
 
 // The top of the page.
 
-function drawBreakdown({ slices, wall, process, efficiency, balance, limit }) {
+function drawBreakdown({ slices, wall, process, efficiency, balance, limit, busy }) {
   const entry = (slice) => legendEntry(slice.key, `${slice.label} `, element("b", {}, percent(slice.seconds / wall)),
     element("span.hint", {}, ` ${seconds(slice.seconds)} s`));
   const where = data.processes.length > 1 ? ` in ${data.processes[process].name}` : "";
@@ -78,10 +78,11 @@ function drawBreakdown({ slices, wall, process, efficiency, balance, limit }) {
       element("h2", {}, `Where the time went${where}`),
       stack(slices.map((slice) => [slice.key, slice.seconds]), wall),
       element("div.legend", {}, slices.filter((slice) => slice.seconds > 0).map(entry))),
-    balance === null ? null : element("div.figures", {},
-      figure(percent(efficiency), "Parallel efficiency", "The share of all threads' time that is useful work"),
-      figure(percent(balance), "Load balance", "100% if no thread ever waits at a barrier"),
-      figure(limit === null ? "n/a" : `${limit.toFixed(1)}\u00d7`, "Speed-up limit",
+    element("div.figures", {},
+      busy === null ? null : figure(busy.toFixed(1), "CPUs busy", "On average. A thread that spins while it waits counts"),
+      efficiency === null ? null : figure(percent(efficiency), "Parallel efficiency", "The share of all threads' time that is useful work"),
+      balance === null ? null : figure(percent(balance), "Load balance", "100% if all threads have equal work"),
+      limit === null ? null : figure(`${limit.toFixed(1)}\u00d7`, "Speed-up limit",
         "What the serial part allows, against one thread")));
 }
 
@@ -102,18 +103,54 @@ function findingCard(finding) {
 }
 
 function drawFindings() {
-  const none = element("p.card", {}, element("b", {}, "No findings. "), "No check found a saving above its threshold.");
-  fill("findings", data.findings.length > 0 ? data.findings.map(findingCard) : none);
+  const none = element("p.card", {}, element("b", {}, "No findings. "), data.checks);
+  if (data.findings.length > 0) fill("findings", data.findings.map(findingCard));
+  else if (data.checks) fill("findings", none);
+}
+
+// Small tables: constructs, gaps and threads.
+
+/** Each column is [title, function from an item to its cell]. The first holds names. */
+function smallTable(columns, items) {
+  const drawn = items.slice(0, ROWS_AT_ONCE);
+  const row = (item) => element("tr", { title: item.place ?? "" }, columns.map(([, cell]) => element("td", {}, cell(item))));
+  return [
+    element("div.scroll", {}, element("table.rows", {},
+      element("thead", {}, element("tr", {}, columns.map(([title]) => element("th", { scope: "col" }, title)))),
+      element("tbody", {}, drawn.map(row)))),
+    drawn.length < items.length ? hint(`The first ${drawn.length} of ${items.length} rows.`) : null,
+  ];
+}
+
+const nameColumn = (title) => [title, (item) => item.name];
+const secondsColumn = (title, key) => [`${title} [s]`, (item) => (item[key] === undefined ? "" : seconds(item[key]))];
+const callColumns = [["Calls", (item) => grouped(item.calls)], secondsColumn("Time", "time"),
+  ["Per call", (item) => duration(Number(item.calls) > 0 ? item.time / Number(item.calls) : null)]];
+
+function constructTable({ constructs }) {
+  if (constructs.length === 0) return null;
+  const columns = [nameColumn("Construct"), ...callColumns, secondsColumn("Wait", "wait"), secondsColumn("Imbalance", "imbalance")];
+  return [element("h3", {}, "INSIDE"), smallTable(columns, constructs),
+    hint("Loops and other stretches have the team's mean times. Tasks and waits are summed over threads.")];
+}
+
+function drawGapsAndThreads() {
+  if (data.gaps.length > 0) fill("gaps", element("h2", {}, "Serial code"), smallTable([nameColumn("Gap"), ...callColumns], data.gaps));
+  if (data.threads.length < 2) return;
+  const columns = ["Life", "Running", "Blocked", "Preempted"].map((title) => secondsColumn(title, title.toLowerCase()));
+  fill("threads", element("h2", {}, "Threads"),
+    smallTable([nameColumn("Thread"), ...columns], data.threads.filter((thread) => !thread.idle)), data.idle ? hint(data.idle) : null);
 }
 
 // The table of regions. It draws a few hundred rows at a time, however many there are.
 
-function timeColumn(title, value) {
-  return { title, value, cell: (row) => (value(row) === undefined ? "" : seconds(value(row))) };
+function timeColumn(title, value, bound = () => "") {
+  return { title, value, cell: (row) => (value(row) === undefined ? "" : bound(row) + seconds(value(row))) };
 }
 
 function shareCell(row) {
   const waits = (row.team ?? []).map((time, i) => [data.categories[i].key, time]).slice(1);
+  if (row.team) waits.push(["runtime_s", row.runtime]);
   const pieces = [[row.team ? "work_s" : "serial_s", waits.reduce((rest, [, time]) => rest - time, row.wall)], ...waits];
   return [percent(row.wall / data.wall), stack(pieces, data.wall)];
 }
@@ -135,7 +172,7 @@ function tableColumns(nested) {
     timeColumn(`${name} [s]`, (row) => row.team?.[i]);
   return [
     { title: "Region", value: (row) => row.name, cell: nameCell },
-    timeColumn("Time [s]", (row) => row.wall),
+    timeColumn("Time [s]", (row) => row.wall, (row) => (row.open ? ">" : "")),
     !nested && data.wall !== null && { title: "Of run", value: (row) => row.wall, cell: shareCell },
     nested && timeColumn("Self [s]", (row) => row.self),
     { title: "Calls", value: (row) => Number(row.calls), cell: (row) => grouped(row.calls) },
@@ -147,7 +184,7 @@ function tableColumns(nested) {
 function passesFilters() {
   const [words, kind] = [byId("filter").value.trim().toLowerCase(), byId("kind").value];
   return (region) => region !== undefined && (!kind || region.kind === kind) &&
-    `${region.name}\n${region.place}`.toLowerCase().includes(words);
+    `${region.wholeName ?? region.name}\n${region.place}`.toLowerCase().includes(words);
 }
 
 function flatRows(columns) {
@@ -362,11 +399,12 @@ function choose(region, process = region.slowest) {
     (one) => valueTable(one, `, WITH ALL THREADS${node.parent === null ? "" : ` in ${data.tree[node.parent].name}`}`)));
   fill("detail",
     element("h2", {}, region.name, element("span.kind", {}, region.kind + (region.open ? ", a call was open" : ""))),
+    region.wholeName ? element("p.place", {}, region.wholeName) : null,
     region.place ? element("p.place", {}, region.place) : null,
     region.callers.length > 0 ? element("p.place", {}, `called from ${region.callers.join(" < ")}`) : null,
     regionFigures(region), threadBars(region, part), heatMap(region), placement(region, part));
   fill("facets",
-    element("h2", {}, region.name), sourceLines(region),
+    element("h2", {}, region.name), constructTable(region), sourceLines(region),
     region.measurements.map((measurement) => valueTable(measurement)), rolledUp);
   markChosenRow();
 }
@@ -380,6 +418,8 @@ function drawPage() {
     drawBreakdown(data.breakdown);
     drawFindings();
   }
+  if (data.warnings.length > 0) fill("warnings", data.warnings.map((text) => element("p.warning", {}, text)));
+  drawGapsAndThreads();
   setUpTable();
   if (data.notes.length > 0) {
     fill("notes", element("h2", {}, "Notes"), element("ul", {}, data.notes.map((note) => element("li", {}, note))));

@@ -83,7 +83,7 @@ public:
                 line.id(site.line > 0 ? site.line : -1)
                     .text(site.module)
                     .text(report_.groups[measurement.group].group.name);
-                by_thread ? write_threads(line, measurement) : write_region(line, measurement, site.traits().is_team());
+                by_thread ? write_threads(line, measurement, site) : write_region(line, measurement, site.traits().is_team());
             }
         }
     }
@@ -93,22 +93,23 @@ private:
         const MergedTimes& times = measurement.times;
         line.count(times.processes).id(times.threads > 0 ? static_cast<int>(times.threads) : -1);
         line.count(times.calls).number(measurement.share);
-        line.number(times.wall_s).number(times.least_wall_s).number(times.mean_wall_s);
+        line.number(times.wall_so_far_s()).number(times.least_wall_s).number(times.mean_wall_s);
         line.number(times.shortest_s).number(times.mean_s).number(times.longest_s);
         for (const auto& wait : core::wait_categories) line.number(is_team ? times.team_s[wait.id] : NAN);
         finish_line(line, measurement.group, measurement.values);
     }
 
-    void write_threads(const CsvLine& start, const Measurement& measurement) {
+    void write_threads(const CsvLine& start, const Measurement& measurement, const profile::Site& site) {
         const LabelledGroup& labelled = report_.groups[measurement.group];
         for (const ProcessPart& part : measurement.parts) {
             const Source& source = report_.sources[part.process];
             for (const ThreadRow& row : part.threads) {
                 CsvLine line = start;
+                const auto times = known_times(row, site, source);
                 line.count(part.process).id(source.process.rank.value_or(-1)).text(source.machine.host);
-                line.id(row.thread).id(row.cpu).count(row.calls).number(row.work_s()).number(row.wait_s());
-                for (const auto& wait : core::wait_activities) line.number(row.seconds[wait.id]);
-                finish_line(line, measurement.group, with_metrics(labelled, row.events, row.work_s(), source.machine));
+                line.id(row.thread).id(row.cpu).count(row.calls).number(row.work_s()).number(known_wait_s(times));
+                for (const auto& wait : core::wait_activities) line.number(times[wait.id]);
+                finish_line(line, measurement.group, with_metrics(labelled, row.events, row.counted_s(site.kind), source.machine));
             }
         }
     }

@@ -6,9 +6,10 @@
 
 #include "support/text.h"
 #include "tools/report/analysis/diff_match.h"
+#include "tools/report/model/short_names.h"
 #include "tools/report/model/wording.h"
 #include "tools/report/render/outputs.h"
-#include "tools/report/render/terminal.h"
+#include "tools/report/table/terminal.h"
 
 namespace likwid_auto::report {
 namespace {
@@ -34,7 +35,7 @@ struct Change : Match {
 
     static std::optional<double> seconds_of(const Region* region) {
         if (region == nullptr || !std::isfinite(region->times.wall_s)) return std::nullopt;
-        return region->times.wall_s;
+        return region->times.wall_so_far_s();
     }
 };
 
@@ -80,6 +81,7 @@ public:
     void write_json(std::ostream& out) const {
         JsonWriter json;
         json.begin_object().field("schema", json_schema).field("regression", failed());
+        json.field("noisy", before_.noisy || after_.noisy).field("warnings", warnings());
         json.field("old_wall_s", before_.wall_s).field("new_wall_s", after_.wall_s).key("regions").begin_array();
         for (const Change& change : changes_) {
             write_site_fields(json.line().begin_object(), change.site());
@@ -102,16 +104,17 @@ public:
         constexpr std::size_t screenful = 20;
         std::vector<Change> shown;
         for (const Change& change : changes_) {
-            const bool always = options.top == 0 || change.regression || change.site().kind == RegionKind::program;
+            const bool always = options.top == 0 || options.full || change.regression || change.site().kind == RegionKind::program;
             if (always || shown.size() < options.top.value_or(screenful)) shown.push_back(change);
         }
         Terminal terminal(out, options);
         terminal.paragraph(run_name(before_) + ": " + run_facts(before_), Tone::bold, "Old: ");
         terminal.paragraph(run_name(after_) + ": " + run_facts(after_), Tone::bold, "New: ");
+        for (const std::string& warning : warnings()) terminal.paragraph(warning, Tone::warning, "Warning: ");
         terminal.blank_line();
         terminal.table(time_table(shown));
         if (shown.size() < changes_.size()) {
-            terminal.paragraph(fmt::format("... and {} more; --top 0 shows all.", changes_.size() - shown.size()),
+            terminal.paragraph(fmt::format("... and {} more; --full shows all.", changes_.size() - shown.size()),
                                Tone::faint);
         }
         if (Table values = value_table(shown, options); !values.names.cells.empty()) {
@@ -123,6 +126,21 @@ public:
     }
 
 private:
+    [[nodiscard]] std::vector<std::string> warnings() const {
+        std::vector<std::string> all;
+        for (const auto& [label, report] : {std::pair("Old", &before_), std::pair("New", &after_)}) {
+            // The last says that filters hide findings, of which a comparison has none.
+            for (const std::string& warning : std::span(report->warnings).first(report->warnings.size() - (report->hides_findings ? 1 : 0)))
+                all.push_back(fmt::format("{}: {}", label, warning));
+        }
+        return all;
+    }
+
+    [[nodiscard]] const std::string& name_of(const Change& change) const {
+        return change.after != nullptr ? new_names_[static_cast<std::size_t>(change.after - after_.regions.data())]
+                                       : old_names_[static_cast<std::size_t>(change.before - before_.regions.data())];
+    }
+
     [[nodiscard]] Table time_table(const std::vector<Change>& changes) const {
         Table table{{"Region", {}},
                     {{"Old [s]", {}},
@@ -135,7 +153,7 @@ private:
         for (const Change& change : changes) {
             const double added_s = change.added_s();
             const auto seconds = [](const Region* region) {
-                return region != nullptr ? seconds_text(region->times.wall_s) : "-";
+                return region != nullptr ? seconds_text(region->times.wall_so_far_s()) : "-";
             };
             const auto calls = [](const Region* region) {
                 return region != nullptr ? std::to_string(region->times.calls) : "-";
@@ -147,7 +165,7 @@ private:
                 change.in_both() ? change_text(percent_change(change)) : change.status(),
                 calls(change.before),
                 calls(change.after)};
-            table.names.cells.push_back(change.site().name);
+            table.names.cells.push_back(name_of(change));
             table.tones.push_back(std::abs(added_s) < noise_s_ ? Tone::plain : added_s > 0 ? Tone::bad : Tone::good);
             for (std::size_t i = 0; i < cells.size(); ++i) table.columns[i].cells.push_back(cells[i]);
         }
@@ -166,7 +184,7 @@ private:
             for (const ValueChange& value : value_changes(change)) {
                 const auto percent = percent_change(value.before.value, value.after.value);
                 if (options.metrics.empty() && percent && std::abs(*percent) < least_percent) continue;
-                if (!std::exchange(named, true)) add_row(change.site().name, {"", "", ""});
+                if (!std::exchange(named, true)) add_row(name_of(change), {"", "", ""});
                 add_row(
                     fmt::format("  {}{}", after_.groups.size() > 1 ? value.group + ": " : "", value.label_with_unit),
                     {count_text(value.before), count_text(value.after), change_text(percent)});
@@ -217,6 +235,8 @@ private:
     std::optional<double> limit_percent_;
     double noise_s_;
     std::vector<Change> changes_;
+    std::vector<std::string> old_names_ = short_names(before_);
+    std::vector<std::string> new_names_ = short_names(after_);
 };
 
 void require_complete(const Report& report) {

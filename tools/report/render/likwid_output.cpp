@@ -32,6 +32,7 @@ struct ThreadColumn {
     std::string header;
     const ThreadRow* row;
     std::vector<Count> values;
+    double seconds;
 };
 
 std::string likwid_number(std::optional<double> value) {
@@ -80,7 +81,7 @@ std::vector<ThreadColumn> thread_columns(const Report& report, const Measurement
         const profile::Machine& machine = report.sources[part.process].machine;
         for (const ThreadRow& row : part.threads) {
             if (row.calls == 0) continue;
-            std::vector<Count> values = with_metrics(labelled, row.events, row.work_s(), machine);
+            std::vector<Count> values = with_metrics(labelled, row.events, row.counted_s(kind), machine);
             if (const auto socket = socket_counts.find(&row); socket != socket_counts.end()) {
                 // Socket-wide events cover the region's wall time, and not this thread's work.
                 std::vector<Count> events = row.events;
@@ -90,7 +91,7 @@ std::vector<ThreadColumn> thread_columns(const Report& report, const Measurement
                 for (std::size_t i = 0; i < values.size(); ++i)
                     values[i] = labelled.socket_wide[i] ? over_wall[i] : values[i];
             }
-            columns.push_back({column_header(report, part, row, kind), &row, std::move(values)});
+            columns.push_back({column_header(report, part, row, kind), &row, std::move(values), row.counted_s(kind)});
         }
     }
     return columns;
@@ -104,7 +105,7 @@ Cells header_line(Cells labels, const std::vector<ThreadColumn>& columns) {
 Box info_box(const std::vector<ThreadColumn>& columns) {
     Box box{"", 1, {header_line({"Region Info"}, columns), {"RDTSC Runtime [s]"}, {"call count"}}};
     for (const ThreadColumn& column : columns) {
-        const double seconds = column.row->work_s();
+        const double seconds = column.seconds;
         box.lines[1].push_back(std::isfinite(seconds) ? fmt::format("{:.6f}", seconds) : "-");
         box.lines[2].push_back(std::to_string(column.row->calls));
     }
@@ -146,7 +147,7 @@ std::vector<Box> boxes_of(const LabelledGroup& labelled, const std::vector<Threa
     std::vector<Series> metrics;
     if (labelled.group.metrics.empty()) {
         Series& runtime = events.emplace_back(Series{{"Runtime (RDTSC) [s]", "TSC"}, {}});
-        for (const ThreadColumn& column : columns) runtime.values.emplace_back(column.row->work_s());
+        for (const ThreadColumn& column : columns) runtime.values.emplace_back(column.seconds);
     }
     for (const std::size_t i : labelled.shown) {
         Series& series = (labelled.is_event(i) ? events : metrics).emplace_back();

@@ -13,7 +13,7 @@
 namespace likwid_auto::run {
 namespace {
 
-enum LongOnly : int { cpus = 256, topology, check, measure, explain, arch, settings, likwid, stats };
+enum LongOnly : int { cpus = 256, topology, check, measure, explain, arch, settings, likwid, stats, full };
 
 // "+" stops at the command, whose arguments must reach it untouched. ":" tells a missing value from a wrong option.
 constexpr const char* short_options = "+:C:c:g:mOo:s:V:fM:T:aeE:HihvS:t:";
@@ -36,6 +36,8 @@ constexpr auto long_options = std::to_array<option>({
     {"config", required_argument, nullptr, settings},
     {"likwid", no_argument, nullptr, likwid},
     {"stats", no_argument, nullptr, stats},
+    {"full", no_argument, nullptr, full},
+    {"f", no_argument, nullptr, 'f'},  // It stood for --force before there was --full.
     {nullptr, 0, nullptr, 0},
 });
 
@@ -44,7 +46,7 @@ constexpr auto long_options = std::to_array<option>({
         throw InputError(fmt::format("unknown option in {}; see likwid-auto --help", in_quotes(word)));
     }
     std::vector<std::string> names;
-    for (const auto& known : std::span(long_options).first(long_options.size() - 1)) names.emplace_back(known.name);
+    for (const auto& known : std::span(long_options).first(long_options.size() - 2)) names.emplace_back(known.name);
     throw InputError(fmt::format("unknown option {}; did you mean --{}?", in_quotes(word),
                                  nearest(word.substr(2, word.find('=') - 2), names)));
 }
@@ -69,6 +71,7 @@ void take_option(Request& request, int letter, std::string_view word) {
         case 'O': request.likwid_csv = true; break;
         case likwid: request.likwid_tables = true; break;
         case stats: request.stats = true; break;
+        case full: request.full = true; break;
         case arch: request.architecture = optarg; break;
         case measure: request.measure = true; break;
         case cpus: choose(request, Action::cpus, optarg); break;
@@ -151,6 +154,7 @@ What to measure:
   -m, -f, -M, -T      accepted from likwid-perfctr; markers always count
 
 The report:
+      --full          every section and row, and not only the first screen
       --likwid        LIKWID's tables
   -O                  LIKWID's CSV
       --stats         LIKWID's STAT tables, even for one thread

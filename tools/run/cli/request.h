@@ -29,6 +29,7 @@ struct Request {
     bool likwid_csv = false;
     bool likwid_tables = false;
     bool stats = false;
+    bool full = false;
 };
 
 /// Throws InputError for bad usage. The first word that is not an option begins the command.

@@ -150,6 +150,8 @@ ReportTarget choose_target(const Request& request, const config::Settings& setti
     }
     target.options.format = choose_format(request);
     target.options.stats = request.stats;
+    target.options.full = request.full;
+    target.options.counters = !settings.events.empty();
     return target;
 }
 

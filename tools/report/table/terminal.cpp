@@ -1,7 +1,8 @@
-#include "tools/report/render/terminal.h"
+#include "tools/report/table/terminal.h"
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <ostream>
 
 #include "support/text.h"
@@ -54,6 +55,27 @@ std::string shortened_name(const std::string& name, std::size_t width) {
     return std::string(kept, ' ') + shorten(name.substr(indent), width - kept);
 }
 
+/// Where cutting out the middle would make two names alike, it keeps the part in which they begin to differ.
+std::vector<std::string> shortened_names(const std::vector<std::string>& names, std::size_t width) {
+    std::vector<std::string> cells;
+    std::map<std::string, std::vector<std::size_t>> rows;
+    for (const std::string& name : names) rows[cells.emplace_back(shortened_name(name, width))].push_back(cells.size() - 1);
+    for (const auto& [cell, alike] : rows) {
+        for (const std::size_t row : alike) {
+            const std::string& name = names[row];
+            const std::string& other = names[row == alike.front() ? alike.back() : alike.front()];
+            if (name == other) continue;
+            const auto differs = static_cast<std::size_t>(std::ranges::mismatch(name, other).in1 - name.begin());
+            constexpr std::size_t lead = 4;
+            std::size_t from = differs - std::min(differs, lead);
+            while (from > 0 && (static_cast<unsigned char>(name[from]) & 0xC0) == 0x80) --from;  // Inside a character.
+            const std::string head = shortened_name(name.substr(0, from), width / 3);
+            cells[row] = head + shorten(name.substr(from), width - display_width(head));
+        }
+    }
+    return cells;
+}
+
 }  // namespace
 
 void Terminal::paragraph(std::string_view text, Tone tone, std::string_view lead) {
@@ -71,7 +93,7 @@ void Terminal::heading(std::string_view text) {
     paragraph(text, Tone::bold);
 }
 
-void Terminal::blank_line() { out_ << '\n'; }
+void Terminal::blank_line() { line("", Tone::plain); }
 
 void Terminal::table(Table table) {
     for (std::string& name : table.names.cells) name = printable(name);
@@ -107,9 +129,8 @@ void Terminal::block(const Table& table, std::size_t first, std::size_t last, st
     for (std::size_t i = first; i < last; ++i) height = std::max(height, header_lines(table.columns[i]).size());
     std::vector<std::string> lines(height - 1, std::string(name_width, ' '));
     lines.push_back(padded(table.names.header, name_width, true));
-    for (const std::string& name : table.names.cells) {
-        lines.push_back(padded(shortened_name(name, name_width), name_width, true));
-    }
+    for (const std::string& name : shortened_names(table.names.cells, name_width))
+        lines.push_back(padded(name, name_width, true));
     for (std::size_t i = first; i < last; ++i) {
         const Column& column = table.columns[i];
         const std::size_t width = width_of(column);
@@ -129,6 +150,7 @@ void Terminal::block(const Table& table, std::size_t first, std::size_t last, st
 void Terminal::line(std::string text, Tone tone) {
     constexpr std::array<const char*, 6> codes = {"0", "1", "2", "1;33", "32", "31"};
     text.erase(text.find_last_not_of(' ') + 1);
+    ++lines_;
     if (colour_ && tone != Tone::plain) {
         out_ << "\033[" << codes.at(static_cast<std::size_t>(tone)) << 'm' << text << "\033[0m\n";
     } else {

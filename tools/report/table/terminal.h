@@ -1,6 +1,7 @@
 // Text and tables that fit a terminal. Users' text is made printable here.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <iosfwd>
 #include <string>
@@ -28,6 +29,14 @@ struct Table {
     std::vector<Tone> tones;  // For each row; missing ones are plain.
 };
 
+/// Adds a column with one cell for each item, unless every cell is empty.
+void add_column(Table& table, std::string header, int drop_order, const auto& items, auto cell) {
+    Column column{std::move(header), {}, drop_order};
+    for (const auto& item : items) column.cells.push_back(cell(item));
+    if (std::ranges::all_of(column.cells, &std::string::empty)) return;
+    table.columns.push_back(std::move(column));
+}
+
 class Terminal {
 public:
     Terminal(std::ostream& out, const Options& options) : out_(out), width_(options.width), colour_(options.colour) {}
@@ -39,6 +48,7 @@ public:
     void blank_line();
     /// If the table is too wide, drops columns by their drop_order. Those that still do not fit go into further tables.
     void table(Table table);
+    [[nodiscard]] std::size_t lines_printed() const { return lines_; }
 
 private:
     void line(std::string text, Tone tone);
@@ -47,6 +57,7 @@ private:
     std::ostream& out_;
     std::size_t width_;
     bool colour_;
+    std::size_t lines_ = 0;
 };
 
 }  // namespace likwid_auto::report

@@ -1,0 +1,27 @@
+// What the collector measures of the machine itself, so that findings need not assume it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace likwid_auto::collector {
+
+/// The time of some CPUs since the machine started.
+struct CpuTimes {
+    double busy_s = 0;
+    double stolen_s = 0;  // The hypervisor ran another virtual machine.
+};
+
+/// Empty without /proc/stat.
+[[nodiscard]] std::optional<CpuTimes> read_cpu_times(const std::vector<int>& sorted_cpus);
+
+struct PagePrices {
+    double fault_s = 0;
+    double release_s = 0;
+};
+
+/// For a program that took this many faults on this many threads. It touches and unmaps at most 16 MiB, on threads of
+/// its own, since faults cost more when they miss the cache and contend. Empty without the memory or the threads.
+[[nodiscard]] std::optional<PagePrices> measure_page_prices(double faults, std::size_t threads);
+
+}  // namespace likwid_auto::collector

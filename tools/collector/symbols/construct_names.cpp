@@ -1,0 +1,197 @@
+#include "tools/collector/symbols/construct_names.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/base/text_buffer.h"
+#include "support/files.h"
+#include "tools/collector/symbols/function_name.h"
+
+namespace likwid_auto::collector {
+namespace {
+
+using core::Anchor;
+using core::ConstructKind;
+using profile::Construct;
+using Directives = std::vector<Directive>;
+
+/// A call that the user wrote has its own line. One that the compiler made for a directive may not.
+bool comes_from_directive(const Construct& construct) {
+    return construct.traits().reported_as != ConstructKind::mutex && construct.kind != ConstructKind::lock;
+}
+
+bool is_standard_library(std::string_view module) {
+    return is_c_library(module) || module.starts_with("libstdc++.so") || module.starts_with("libc++");
+}
+
+/// Moves a construct to the nearest directive of its kind. It stays "near" if another could be meant.
+void snap_to_directive(Construct& construct, const Directives& directives) {
+    constexpr int reach = 8;
+    std::vector<int> lines;
+    for (auto at = std::ranges::lower_bound(directives, construct.line - reach, {}, &Directive::line);
+         at != directives.end() && at->line <= construct.line + reach; ++at) {
+        if (at->kind == construct.kind) lines.push_back(at->line);
+    }
+    if (lines.empty()) return;
+    const int nearest = std::ranges::min(lines, {}, [&](int line) { return std::abs(line - construct.line); });
+    construct.near = nearest != construct.line;
+    if (lines.size() == 1) construct.line = nearest;
+}
+
+bool shapes_stretches(const Directive& one) {
+    return one.starts_team || core::construct_kinds[*one.kind].family == core::ConstructFamily::stretch;
+}
+
+/// The directive with the barrier that GCC gave this line. That is mostly a line of the construct before the barrier.
+/// It can also be that of the region, which tells only if the region has one barrier.
+Directives::const_iterator find_barrier(const Directives& directives, int line) {
+    const auto below = std::ranges::upper_bound(directives, line, {}, &Directive::line);
+    if (below == directives.begin()) return directives.end();
+    const auto above = std::prev(below);
+    if (!above->starts_team) return above->has_barrier ? above : directives.end();
+    const auto next_team = std::find_if(below, directives.end(), [](const Directive& one) { return one.starts_team; });
+    const bool has_one = std::ranges::count(below, next_team, true, &Directive::has_barrier) == 1;
+    return has_one ? std::ranges::find(below, next_team, true, &Directive::has_barrier) : directives.end();
+}
+
+/// Works out what a stretch holds, of which the runtime saw only the barrier at its end. That can be a static loop or
+/// `master`, since the runtime would have seen any other construct begin.
+void explain_stretch(Construct& stretch, Directives directives) {
+    std::erase_if(directives, std::not_fn(shapes_stretches));
+    auto held = find_barrier(directives, stretch.line);
+    if (held == directives.end()) return;
+    const bool is_exact = held->line == stretch.line;
+    const auto begins_stretch = [&](Directives::const_iterator at) {
+        return at == directives.begin() || std::prev(at)->starts_team || std::prev(at)->has_barrier;
+    };
+    if (held->kind == ConstructKind::stretch) {
+        stretch.near = !is_exact;
+        if (begins_stretch(held)) return;
+        --held;
+    }
+    if (!begins_stretch(held) || !(held->is_static || held->kind == ConstructKind::master)) return;
+    stretch.kind = *held->kind;
+    stretch.schedule = held->is_static ? core::Schedule::fixed : core::Schedule::unknown;
+    stretch.near = !is_exact;
+    stretch.line = held->line;
+}
+
+/// "loop", "single block".
+std::string noun_for(const Construct& construct) {
+    using enum ConstructKind;
+    const bool is_block = std::ranges::count(std::array{single, master, critical, ordered}, construct.kind) != 0;
+    return fmt::format("{}{}", construct.traits().name, is_block ? " block" : "");
+}
+
+std::string file_and_line(const Construct& construct) {
+    return fmt::format("{}:{}", core::base_name(construct.file), construct.line);
+}
+
+}  // namespace
+
+/// The innermost place that is the program's own, or else the innermost of all.
+ConstructNames::Place ConstructNames::place_of(const core::ConstructEntry& entry) const {
+    const bool is_entry = entry.anchor == Anchor::function;
+    std::optional<Place> innermost;
+    for (const core::CodeAddress frame : entry.frames) {
+        if (frame.module == 0) break;
+        const core::CodeAddress address = is_entry ? frame : call_before(frame);
+        Binary* binary = modules_.binary_at(frame);
+        Place place{frame, {}, {}};
+        if (binary != nullptr) place.source = binary->line_at(address.offset, is_entry).value_or(SourceLine{});
+        place.function = modules_.function_at(address, is_fortran(place.source.file));
+        if (!innermost) innermost = place;
+        if (is_standard_library(modules_.name_at(frame))) continue;
+        if (!is_system_header(place.source.file) && (place.source.line > 0 || !place.function.starts_with("std::"))) return place;
+        for (const InlinedCall& call : binary->inlined_calls_at(address.offset)) {
+            if (call.at.line > 0 && !is_system_header(call.at.file)) return {frame, function_name(call.symbol), call.at};
+        }
+    }
+    return innermost.value_or(Place{});
+}
+
+/// None if the file is gone, or has been edited since the code was built.
+const Directives& ConstructNames::directives_in(const std::string& file, core::CodeAddress of_code) {
+    constexpr std::size_t limit_bytes = std::size_t{16} << 20;
+    const auto [place, is_new] = directives_.try_emplace(file);
+    const Binary* binary = modules_.binary_at(of_code);
+    std::error_code error;
+    if (!is_new || binary == nullptr || std::filesystem::last_write_time(file, error) > binary->modified_at() || error)
+        return place->second;
+    try {
+        place->second = find_directives(read_text_file(file, limit_bytes));
+    } catch (const InputError&) {
+        place->second.clear();  // The constructs keep the lines that the compiler gave them.
+    }
+    return place->second;
+}
+
+/// For a construct without an address: a combined one such as `parallel for`, or the rest of a region.
+void ConstructNames::name_whole_region(Construct& construct, const profile::Site& region, core::CodeAddress code) {
+    construct.file = region.file;
+    construct.line = region.line;
+    if (construct.kind == ConstructKind::stretch && construct.ends_region && region.line > 0) {
+        const Directives& directives = directives_in(region.file, code);
+        const auto found = std::ranges::lower_bound(directives, region.line, {}, &Directive::line);
+        if (found != directives.end() && found->line == region.line && found->starts_team && found->is_static) {
+            construct.kind = ConstructKind::loop;
+            construct.schedule = core::Schedule::fixed;
+        }
+    }
+    const std::string kind = noun_for(construct);
+    if (construct.kind == ConstructKind::stretch) {
+        construct.name = construct.ends_region ? profile::last_stretch_name : "stretch up to the last barrier";
+        construct.near = true;
+    } else if (construct.is(core::ConstructFamily::stretch) && region.line > 0) {
+        construct.name = fmt::format("{} at {}", kind, file_and_line(construct));
+    } else {
+        construct.name = fmt::format("{} in {}", kind, region.name);
+        construct.near = true;
+    }
+}
+
+void ConstructNames::name_by_place(Construct& construct, const RecordedConstruct& recorded, const Place& place, const profile::Site& region) {
+    construct.file = place.source.file;
+    construct.line = place.source.line;
+    if (const auto location = parse_clang_location(recorded.text)) {
+        if (core::base_name(construct.file) != core::base_name(location->file)) construct.file = location->file;
+        construct.line = location->line;
+    } else if (construct.line > 0 && comes_from_directive(construct)) {
+        construct.near = true;
+        const Directives& directives = directives_in(construct.file, place.address);
+        // A region that a macro wrote has no directive in the source, and those above it are not its own.
+        const bool is_from_macro = construct.file == region.file && construct.line == region.line &&
+                                   !std::ranges::binary_search(directives, region.line, {}, &Directive::line);
+        if (recorded.entry.anchor != Anchor::end) {
+            snap_to_directive(construct, directives);
+        } else if (!is_from_macro) {
+            explain_stretch(construct, directives);
+        }
+    }
+    const bool is_end = recorded.entry.anchor == Anchor::end && construct.kind == ConstructKind::stretch;
+    const std::string what = noun_for(construct) + (is_end ? " ending" : "");
+    const std::string where = construct.line > 0 ? file_and_line(construct) : modules_.module_and_offset(place.address);
+    if (place.function.empty() || (construct.line > 0 && comes_from_directive(construct))) {
+        construct.name = fmt::format("{} {} {}", what, construct.near ? "near" : "at", where);
+    } else {
+        construct.name = fmt::format("{} in {} ({})", what, place.function, where);
+    }
+}
+
+void ConstructNames::update(const RecordCopy& record, const std::vector<NamedSite>& sites) {
+    while (constructs_.size() < record.constructs.size()) {
+        const RecordedConstruct& recorded = record.constructs[constructs_.size()];
+        const core::ConstructEntry& entry = recorded.entry;
+        Construct& construct = constructs_.emplace_back(
+            Construct{.kind = entry.kind, .name = {}, .schedule = entry.schedule, .ends_region = entry.ends_region != 0});
+        if (entry.kind == ConstructKind::gap) continue;
+        const std::uint32_t site = record.contexts[entry.context - 1].site;
+        if (const Place place = place_of(entry); place.address.module != 0) {
+            name_by_place(construct, recorded, place, sites[site - 1].site);
+        } else {
+            name_whole_region(construct, sites[site - 1].site, record.sites[site - 1].entry.code);
+        }
+    }
+}
+
+}  // namespace likwid_auto::collector

@@ -1,0 +1,37 @@
+// Says what and where each of the record's constructs is.
+#pragma once
+
+#include <map>
+
+#include "tools/collector/symbols/directives.h"
+#include "tools/collector/symbols/site_names.h"
+
+namespace likwid_auto::collector {
+
+class ConstructNames {
+public:
+    explicit ConstructNames(Modules& modules) : modules_(modules) {}
+
+    /// Names the constructs that are new. The modules and `sites` must be up to date.
+    void update(const RecordCopy& record, const std::vector<NamedSite>& sites);
+    /// In the record's order, without calls or times.
+    [[nodiscard]] const std::vector<profile::Construct>& constructs() const { return constructs_; }
+
+private:
+    struct Place {
+        core::CodeAddress address;  // Module 0: there is none.
+        std::string function;
+        SourceLine source;
+    };
+
+    [[nodiscard]] Place place_of(const core::ConstructEntry& entry) const;
+    [[nodiscard]] const std::vector<Directive>& directives_in(const std::string& file, core::CodeAddress of_code);
+    void name_whole_region(profile::Construct& construct, const profile::Site& region, core::CodeAddress code);
+    void name_by_place(profile::Construct& construct, const RecordedConstruct& recorded, const Place& place, const profile::Site& region);
+
+    Modules& modules_;
+    std::vector<profile::Construct> constructs_;
+    std::map<std::string, std::vector<Directive>> directives_;  // By file.
+};
+
+}  // namespace likwid_auto::collector

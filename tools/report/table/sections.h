@@ -1,0 +1,41 @@
+// The sections of the default table.
+#pragma once
+
+#include "tools/report/model/wording.h"
+#include "tools/report/table/terminal.h"
+
+namespace likwid_auto::report {
+
+/// What every section needs.
+struct Screen {
+    const Report& report;
+    const Options& options;
+    Terminal terminal;
+    std::vector<std::string> names;  // One for each of the report's regions.
+    std::size_t limit;               // On the rows of a section.
+    bool brief;                      // The whole table is to fit one screen.
+    std::vector<const Region*> regions{};  // Those that print_regions() has shown.
+    // Marks that the notes must explain.
+    bool estimated = false;
+    bool socket_wide = false;
+
+    [[nodiscard]] const std::string& name_of(const Region& region) const {
+        return names[static_cast<std::size_t>(&region - report.regions.data())];
+    }
+
+    void print_left_off(std::size_t count) {
+        if (count > 0) terminal.paragraph(fmt::format("... and {} more; --full shows all.", count), Tone::faint);
+    }
+};
+
+// region_rows.cpp
+/// The regions with their constructs, and the gaps. A brief table has `rows` of them. Returns how many regions are left.
+std::size_t print_regions(Screen& screen, std::size_t rows);
+void print_spread(Screen& screen);
+void print_tree(Screen& screen);
+
+// counter_rows.cpp
+void print_group(Screen& screen, std::size_t group);
+void print_threads(Screen& screen, const Region& region);
+
+}  // namespace likwid_auto::report

@@ -289,7 +289,8 @@ core::GpuTotals Accounts::totals(const Account& account, std::size_t slot) const
 void Accounts::publish(const Account& account) const {
     for (std::size_t slot = 0; slot < account.rows.size(); ++slot) {
         account.rows[slot]->replace(totals(account, slot));
-        account.rows[slot]->open.store(account.open_calls != 0 ? core::open_since_unknown : 0, std::memory_order_relaxed);
+        account.rows[slot]->open.store(account.open_calls != 0 ? core::open_since_unknown : 0,
+                                       std::memory_order_relaxed);
     }
 }
 

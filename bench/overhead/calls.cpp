@@ -5,7 +5,9 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <mutex>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -63,6 +65,17 @@ void uncontended_lock(benchmark::State& state) {
     omp_destroy_lock(&lock);
 }
 BENCHMARK(uncontended_lock);
+
+/// A thread has run first, so that the C library uses atomic operations, and the profiler has begun to measure.
+void uncontended_mutex(benchmark::State& state) {
+    std::thread([] {}).join();
+    std::mutex mutex;
+    for ([[maybe_unused]] auto _ : state) {
+        mutex.lock();
+        mutex.unlock();
+    }
+}
+BENCHMARK(uncontended_mutex);
 
 /// Times one thread's step in a team of two. Steps come in batches, so that starting the team hardly counts.
 void time_in_team(benchmark::State& state, auto step) {

@@ -91,7 +91,7 @@ void compare(const std::string& name, const std::string& target, int rounds, con
         ratios.push_back(seconds.back() / firsts.back());
         differences.push_back(seconds.back() - firsts.back());
     }
-    fmt::print("{:<44}{:>12.0f}{:>12.0f}{:>8.3f}{:>12.0f}  {}\n", name, median(firsts), median(seconds), median(ratios),
+    fmt::print("{:<44}{:>12.0f}{:>12.0f}{:>8.3f}{:>12.1f}  {}\n", name, median(firsts), median(seconds), median(ratios),
                median(differences), target);
     std::fflush(stdout);
 }
@@ -115,6 +115,7 @@ void compare_calls() {
         compare_with_bare("barrier, " + runtime, "adds at most 100", 21, "calls_" + runtime, "barrier");
         compare_with_bare("task and taskwait, " + runtime, "", 21, "calls_" + runtime, "awaited_task");
     }
+    compare_with_bare("uncontended pthread mutex", "adds at most 5", 21, "calls_libgomp", "uncontended_mutex");
     compare_with_bare("first touch of 1 GiB", "ratio at most 1.05", 21, "calls_libgomp", "first_touch");
     compare("short thread", "adds at most 50,000", 7, call_ns("calls_libgomp", "short_thread", {}),
             call_ns("calls_libgomp", "short_thread", preloaded({{"LIKWID_EVENTS", "OS"}})));

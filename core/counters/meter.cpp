@@ -69,7 +69,7 @@ void Meter::lap_over(Instruments& instruments, const Meter& inner) noexcept {
         lap(instruments, Activity::work);
         return;
     }
-    std::uint64_t rest = end_stretch(instruments, false);
+    std::uint64_t rest = end_lap(instruments, false);
     for (const ActivityInfo& activity : activities) {
         const std::uint64_t wait =
             activity.category < Category::lock ? 0 : std::min(rest, inner.totals_.ticks[activity.id]);

@@ -45,13 +45,13 @@ public:
     }
 
     /// Ends the stretch since the last lap, which the thread spent on `activity`.
-    void lap(Instruments& instruments, Activity activity) noexcept {
-        totals_.ticks[activity] += end_stretch(instruments, activity == Activity::work);
+    [[gnu::always_inline]] void lap(Instruments& instruments, Activity activity) noexcept {
+        totals_.ticks[activity] += end_lap(instruments, activity == Activity::work);
     }
 
     /// Ends the stretch since the last lap and returns its length, which it books to no activity.
     /// The stretch's events are kept only if it is `counted`.
-    [[gnu::always_inline]] std::uint64_t end_stretch(Instruments& instruments, bool counted) noexcept {
+    [[gnu::always_inline]] std::uint64_t end_lap(Instruments& instruments, bool counted) noexcept {
         std::uint64_t now = ticks();
         if (OsSample os; weight_ != 0) {
             if (counts_.empty() && instruments.os.sample_quickly(now, os)) [[likely]] {

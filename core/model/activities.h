@@ -13,9 +13,9 @@ namespace likwid_auto::core {
 /// What a thread is doing: work, or one kind of wait.
 enum class Activity : std::uint8_t {
     work,
-    barrier,  // Idle in an inner barrier, taskwait or taskgroup, or waiting for a task's dependences.
-    closing,  // Idle in the barrier that ends a parallel region.
-    lock,     // Waiting for critical, atomic, ordered, an OpenMP lock, a mutex or an rwlock.
+    barrier,    // Idle in an inner barrier, taskwait or taskgroup, or waiting for a task's dependences.
+    closing,    // Idle in the barrier that ends a parallel region.
+    lock,       // Waiting for critical, atomic, ordered, an OpenMP lock, a mutex or an rwlock.
     condition,  // Waiting in a condition variable, a pthread barrier, a semaphore, a join or a futex.
     count
 };

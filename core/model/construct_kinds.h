@@ -41,7 +41,7 @@ enum class ConstructFamily : std::uint8_t {
 struct ConstructKindInfo {
     ConstructKind id;
     ConstructFamily family;
-    Activity wait;             // What a thread does while it waits there.
+    Activity wait;              // What a thread does while it waits there.
     ConstructKind reported_as;  // The kinds in --json are fixed. The exact one stands beside it.
     std::string_view name;
 };

@@ -13,10 +13,10 @@ namespace likwid_auto::core {
 class Concurrency {
 public:
     // The state is four counts of 16 bits. Each constant is 1 in one of them. Only the program's own threads count.
-    static constexpr std::int64_t main_thread = 1;           // The main thread is in no wait.
-    static constexpr std::int64_t other_thread = 1L << 16;   // Another thread is in no wait.
-    static constexpr std::int64_t lock_waiter = 1L << 32;    // A thread waits for a mutex or an rwlock.
-    static constexpr std::int64_t team = 1L << 48;           // An outermost team of two or more threads runs.
+    static constexpr std::int64_t main_thread = 1;          // The main thread is in no wait.
+    static constexpr std::int64_t other_thread = 1L << 16;  // Another thread is in no wait.
+    static constexpr std::int64_t lock_waiter = 1L << 32;   // A thread waits for a mutex or an rwlock.
+    static constexpr std::int64_t team = 1L << 48;          // An outermost team of two or more threads runs.
 
     // States fall into cells. The first that fits is taken.
     static constexpr std::size_t team_cell = 0;

@@ -117,7 +117,7 @@ struct alignas(entry_alignment) Header {
     Mailbox mailbox;
     PauseClock pauses;
     std::atomic<std::uint8_t> refused_markers{0};  // 1 once a Start has come in the middle of our bookkeeping.
-    Tally start_up;  // The ticks for which the program waited until we were ready.
+    Tally start_up;                                // The ticks for which the program waited until we were ready.
     ProcessUsage usage;
     // The outermost team of two or more threads that ended last, by its context, and when.
     alignas(entry_alignment) Tally last_team;
@@ -143,7 +143,7 @@ struct SiteEntry {
     EntryHeader header;
     std::uint32_t text_bytes = 0;
     RegionKind kind{};
-    std::uint8_t is_league = 0;  // A `teams` construct.
+    std::uint8_t is_league = 0;       // A `teams` construct.
     CodeAddress code;                 // The outlined function or start routine, if known.
     std::uint32_t split_callers = 0;  // How many callers after the first are part of its identity.
     /// Return addresses, innermost first. The first is normally in the function that holds the pragma.

@@ -54,9 +54,17 @@ public:
     }
 
     /// Null if the record is full.
-    ConstructRow* append_construct_row(std::uint32_t construct, std::uint32_t thread, std::uint32_t team_size) noexcept {
-        const ConstructRow row{.header = {}, .construct = construct, .thread = thread, .team_size = team_size,
-                               .calls = {}, .time = {}, .wait = {}, .excess = {}, .waiting_since = {}};
+    ConstructRow* append_construct_row(std::uint32_t construct, std::uint32_t thread,
+                                       std::uint32_t team_size) noexcept {
+        const ConstructRow row{.header = {},
+                               .construct = construct,
+                               .thread = thread,
+                               .team_size = team_size,
+                               .calls = {},
+                               .time = {},
+                               .wait = {},
+                               .excess = {},
+                               .waiting_since = {}};
         return reinterpret_cast<ConstructRow*>(
             append_bytes(EntryType::construct_row, {reinterpret_cast<const char*>(&row), sizeof row}, {}, 0).start);
     }

@@ -27,14 +27,14 @@ void book_task(Thread& thread, Activity spent, std::uint64_t now) noexcept {
     return next != before;
 }
 
-ConstructRow* task_row(Thread& thread, TaskSite site) noexcept {
+[[gnu::always_inline]] inline ConstructRow* task_row(Thread& thread, TaskSite site) noexcept {
     const Member* member = measured_member(thread);
     if (member == nullptr || site.address == nullptr) return nullptr;
     return thread.construct_row({.address = site.address, .kind = ConstructKind::task, .anchor = site.anchor},
                                 *member->scope.context);
 }
 
-Displaced run_task(Thread& thread, ConstructRow* row, Activity next) noexcept {
+[[gnu::always_inline]] inline Displaced run_task(Thread& thread, ConstructRow* row, Activity next) noexcept {
     const Displaced displaced{thread.task.row, thread.activity};
     const bool lapped = change_activity(thread, next);
     if (const Member* member = measured_member(thread))
@@ -43,7 +43,7 @@ Displaced run_task(Thread& thread, ConstructRow* row, Activity next) noexcept {
     return displaced;
 }
 
-void end_lock_wait(Thread& thread, LockCall call) noexcept {
+[[gnu::always_inline]] inline void end_lock_wait(Thread& thread, LockCall call) noexcept {
     const Member* member = measured_member(thread);
     if (member == nullptr || !member->running) return thread.lap(Activity::lock);
     const std::uint64_t began = member->meter.mark();

@@ -69,7 +69,8 @@ void begin_blocking(ConstructKind kind, const void* caller) noexcept {
         wait.kind.store(kind, std::memory_order_relaxed);
         wait.caller = caller;
         wait.context = context_of_wait(thread);
-        wait.row = wait.context == nullptr ? nullptr : thread.construct_row({.address = caller, .kind = kind}, *wait.context);
+        wait.row =
+            wait.context == nullptr ? nullptr : thread.construct_row({.address = caller, .kind = kind}, *wait.context);
         switch_activity(thread, construct_kinds[kind].wait);
         const std::uint64_t now = ticks();
         change_concurrency(thread, 1, now);

@@ -12,25 +12,25 @@ namespace likwid_auto::core {
 namespace {
 
 /// Ends the scope's current stretch, and throws it away unless it is `counted`.
-void end_stretch(Thread& thread, NamedScope& handle, bool counted) noexcept {
+void end_lap(Thread& thread, NamedScope& handle, bool counted) noexcept {
     if (handle.row == nullptr) return;
     if (counted) {
         handle.meter.lap(thread.instruments, Activity::work);
     } else {
-        handle.meter.end_stretch(thread.instruments, false);
+        handle.meter.end_lap(thread.instruments, false);
     }
     if (handle.sockets != nullptr) handle.sockets->lap(counted);
 }
 
-void end_stretches(Thread& thread, bool counted) noexcept {
+void end_lapes(Thread& thread, bool counted) noexcept {
     for (NamedScope* handle = thread.named_scopes; handle != nullptr; handle = handle->earlier)
-        end_stretch(thread, *handle, counted);
+        end_lap(thread, *handle, counted);
 }
 
 void begin_pause(Thread& thread) noexcept {
     Process& process = *thread.process;
     if (!in_team(thread)) {
-        end_stretches(thread, true);
+        end_lapes(thread, true);
         process.pausing_thread = &thread;
     }
     process.record.header().pauses.begin(clock_ns());
@@ -39,7 +39,7 @@ void begin_pause(Thread& thread) noexcept {
 void end_pause(Thread& thread) noexcept {
     Process& process = *thread.process;
     process.record.header().pauses.end(clock_ns());
-    if (process.pausing_thread.exchange(nullptr) == &thread) end_stretches(thread, false);
+    if (process.pausing_thread.exchange(nullptr) == &thread) end_lapes(thread, false);
 }
 
 int change_pauses(int step) noexcept {
@@ -64,7 +64,7 @@ int stop_collection() noexcept { return change_pauses(1); }
 int start_collection() noexcept { return change_pauses(-1); }
 
 void end_scope_in_pause(Thread& thread, NamedScope& handle) noexcept {
-    if (thread.process->pausing_thread == &thread) end_stretch(thread, handle, false);
+    if (thread.process->pausing_thread == &thread) end_lap(thread, handle, false);
 }
 
 }  // namespace likwid_auto::core

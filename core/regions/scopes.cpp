@@ -202,7 +202,8 @@ void abandon_scope(Thread& thread, NamedScope& handle) noexcept {
         NamedScope* handle = thread.named_scopes;
         while (handle != nullptr && &handle->scope != scope) handle = handle->earlier;
         if (handle == nullptr) return;  // It is a team's, whose call cannot move.
-        const RowSlot* slot = slot_under(thread, *handle->tag, new_parent, scope->context->in_team, handle->meter.group());
+        const RowSlot* slot =
+            slot_under(thread, *handle->tag, new_parent, scope->context->in_team, handle->meter.group());
         if (slot == nullptr) return;
         const std::uint64_t began = handle->row->open.load(std::memory_order_relaxed);
         handle->row->open.store(0, std::memory_order_relaxed);

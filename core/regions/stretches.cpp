@@ -26,10 +26,12 @@ std::uint64_t wait_so_far(const Member& member) noexcept {
 std::size_t turn(const Member& member) noexcept { return member.stretch.number & 1; }
 
 void report_busy_time(const Thread& thread, Member& member) noexcept {
-    const std::uint64_t busy = member.stretch.busy = elapsed(member.stretch.start + wait_so_far(member), member.meter.mark());
+    const std::uint64_t busy = member.stretch.busy =
+        elapsed(member.stretch.start + wait_so_far(member), member.meter.mark());
     if (member.number == 0 || !(is_long(thread, busy) || is_drawn(member))) return;
     std::atomic<std::uint64_t>& longest = member.launch->longest_busy[turn(member)];
-    for (std::uint64_t known = 0; known < busy && !longest.compare_exchange_weak(known, busy, std::memory_order_relaxed);) {
+    for (std::uint64_t known = 0;
+         known < busy && !longest.compare_exchange_weak(known, busy, std::memory_order_relaxed);) {
     }
 }
 

@@ -67,7 +67,8 @@ Launch::Place place_of(const Thread& thread, const LaunchRequest& request) noexc
 }
 
 bool is_in_measured_team(const Member* member) noexcept {
-    return member != nullptr && ((member->slot != nullptr && member->team_size > 1) || member->launch->in_measured_team);
+    return member != nullptr &&
+           ((member->slot != nullptr && member->team_size > 1) || member->launch->in_measured_team);
 }
 
 std::uint8_t choose_group(const Thread& thread, const LaunchSlot& slot) noexcept {
@@ -95,19 +96,24 @@ void start_sockets(Thread& thread, Launch& launch) noexcept {
     launch.start = ticks();
 }
 
+/// The team's CPUs still hold the launch's first cache line. An atomic operation would wait for a write to it, so those
+/// writes come last, and their miss overlaps with the runtime's own.
 void start_measuring(Thread& thread, Launch& launch, LaunchSlot& slot) noexcept {
     const Process& process = *thread.process;
+    const std::uint8_t group = choose_group(thread, slot);
+    const std::uint8_t weight = join_weight(process, slot);
     launch.slot = &slot;
-    launch.context = slot.context;
-    launch.group = choose_group(thread, slot);
-    launch.index = slot.calls_by_group[launch.group]++;
-    launch.join_weight = join_weight(process, slot);
     launch.subscription = subscribe(thread, *slot.site);
-    launch.detail = launch.subscription.detail;
-    if (launch.join_weight != 0) launch.last_arrival.store(0, std::memory_order_relaxed);
     ++slot.calls;
-    launch.start = ticks();
-    const bool alone = !slot.context->recursive && slot.site->call_began(launch.start);
+    const std::uint64_t start = ticks();
+    const bool alone = !slot.context->recursive && slot.site->call_began(start);
+    launch.context = slot.context;
+    launch.start = start;
+    launch.index = slot.calls_by_group[group]++;
+    launch.group = group;
+    launch.join_weight = weight;
+    launch.detail = launch.subscription.detail;
+    if (weight != 0) launch.last_arrival.store(0, std::memory_order_relaxed);
     if (alone && process.plan.socket_counter_count != 0) [[unlikely]]
         start_sockets(thread, launch);
 }
@@ -192,21 +198,23 @@ Launch* begin_launch(const LaunchRequest& request) noexcept {
             return thread.process->report_no_room();
         }
         thread.launch = launch;
-        launch->process = thread.process;
-        launch->context = nullptr;
-        launch->detail = Detail::none;
         launch->primary = nullptr;
         launch->sockets = nullptr;
         launch->is_outermost = false;
         launch->in_measured_team = is_in_measured_team(thread.member);
         launch->first_construct = {.kind = request.construct, .schedule = request.schedule, .anchor = Anchor::none};
-        launch->place = place_of(thread, request);
-        const bool measured = launch->place != Launch::Place::hidden && thread.row_set != nullptr &&
+        const Launch::Place place = place_of(thread, request);
+        const bool measured = place != Launch::Place::hidden && thread.row_set != nullptr &&
                               thread.process->pauses.load(std::memory_order_relaxed) == 0;
-        LaunchSlot* slot = measured ? launch_slot(thread, request) : nullptr;
-        if (slot == nullptr) return;
-        thread.lap(Activity::work);
-        start_measuring(thread, *launch, *slot);
+        if (LaunchSlot* slot = measured ? launch_slot(thread, request) : nullptr) {
+            thread.lap(Activity::work);
+            start_measuring(thread, *launch, *slot);
+        } else {
+            launch->context = nullptr;
+            launch->detail = Detail::none;
+        }
+        launch->process = thread.process;
+        launch->place = place;
     });
     return launch;
 }

@@ -9,8 +9,8 @@ namespace likwid_auto::core {
 struct Stretch {
     std::uint64_t number = 0;  // Of the barriers before it in this call.
     std::uint64_t start = 0;
-    std::uint64_t earlier_wait = 0;  // The member's barrier time before it.
-    std::uint64_t busy = 0;          // Its length without that wait, once the member has arrived.
+    std::uint64_t earlier_wait = 0;                // The member's barrier time before it.
+    std::uint64_t busy = 0;                        // Its length without that wait, once the member has arrived.
     ConstructPlace place{.anchor = Anchor::none};  // What it holds, as far as the runtime has told the primary thread.
 };
 

@@ -29,7 +29,7 @@ struct alignas(64) Launch {
     alignas(64) LaunchSlot* slot = nullptr;
     Member* primary = nullptr;
     bool in_measured_team = false;  // A team around it is measured, and has two or more threads.
-    bool is_outermost = false;  // Its own team is the outermost of that sort.
+    bool is_outermost = false;      // Its own team is the outermost of that sort.
     ConstructPlace first_construct;
     SocketMeter* sockets = nullptr;
     Launch* outer = nullptr;

@@ -219,8 +219,8 @@ void library_loaded() noexcept {
         (void)startup();
         pthread_once(&handlers_installed, install_handlers);
         if (is_launcher_command() || strict_in_environment()) {
- if (known_thread() == nullptr) (void)attach_thread();  // Another constructor may have started a thread.
-}
+            if (known_thread() == nullptr) (void)attach_thread();  // Another constructor may have started a thread.
+        }
     });
 }
 

@@ -121,7 +121,8 @@ void write_row(const MarkerFileWriter& writer, const Process& process, std::size
     const std::uint8_t group = parts[0].row->key.group;
     std::array<EventValue, max_events> values;
     event_values(process.plan.groups[group], sum, counter_sums, values);
-    const std::uint64_t counted = region_kinds[parts[0].site->kind].is_team() ? sum.ticks[Activity::work] : sum.ticks.sum();
+    const std::uint64_t counted =
+        region_kinds[parts[0].site->kind].is_team() ? sum.ticks[Activity::work] : sum.ticks.sum();
     const double seconds = static_cast<double>(counted) * process.anchor.ns_per_tick() * 1e-9;
     writer.row({region,
                 group,

@@ -14,7 +14,8 @@ void after_strict_seccomp() noexcept;
 void before_changing_user() noexcept;
 void after_changing_user() noexcept;
 
-/// After prctl(PR_TASK_PERF_EVENTS_DISABLE) or _ENABLE. The program means its own events, and the kernel takes ours too.
+/// After prctl(PR_TASK_PERF_EVENTS_DISABLE) or _ENABLE. The program means its own events, and the kernel takes ours
+/// too.
 void after_switching_perf_events() noexcept;
 
 /// Before prctl(PR_SET_TSC, PR_TSC_SIGSEGV).

@@ -118,8 +118,14 @@ const Construct* Registry::construct(Key key, const ConstructPlace& place, const
     if (const Construct* known = constructs_.find(key)) return known;
     auto* construct = construct_count_ < max_constructs ? create<Construct>() : nullptr;
     if (construct == nullptr) return nullptr;
-    ConstructEntry entry{{}, 0, context.number, place.after == nullptr ? 0 : place.after->number,
-                         place.kind, place.schedule, place.anchor, place.ends_region};
+    ConstructEntry entry{{},
+                         0,
+                         context.number,
+                         place.after == nullptr ? 0 : place.after->number,
+                         place.kind,
+                         place.schedule,
+                         place.anchor,
+                         place.ends_region};
     if (callers.empty() && place.anchor != Anchor::none) callers = {&place.address, 1};
     for (std::size_t i = 0; i < callers.size() && i < entry.frames.size(); ++i) {
         const Module* module = find_module_without_lock(callers[i]);

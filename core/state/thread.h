@@ -48,7 +48,7 @@ struct Life {
     ThreadRow* open_row = nullptr;
     std::atomic<bool> unrecorded{false};
     std::uint64_t preempted_before_ns = 0;  // Only the main thread has a past.
-    PerActivity<Tally> waits;  // In pthread calls that have returned.
+    PerActivity<Tally> waits;               // In pthread calls that have returned.
     std::array<LifeRow*, 2> provisional_life_rows{};
     // What a provisional end has recorded: the span up to that moment, and each group's rows in the program and region.
     std::uint64_t span = 0;
@@ -117,7 +117,7 @@ struct Thread {
     }
 
     /// Ends the current stretch of each scope that splits its time, and books it as `spent`.
-    void lap(Activity spent) noexcept {
+    [[gnu::always_inline]] void lap(Activity spent) noexcept {
         for (Scope* scope = splitting; scope != nullptr; scope = scope->next_splitting)
             scope->meter->lap(instruments, spent);
     }
@@ -135,16 +135,16 @@ struct Thread {
 
     /// A construct and this thread's row for it, made on first use. Null if there is no room. With `callers`, the
     /// whole path tells the place from others.
-    [[nodiscard]] const ConstructSlot* construct_slot(const ConstructPlace& place, const Context& of,
-                                                      std::span<const void* const> callers = {}) noexcept {
+    [[nodiscard, gnu::always_inline]] const ConstructSlot* construct_slot(
+        const ConstructPlace& place, const Context& of, std::span<const void* const> callers = {}) noexcept {
         Key key = place.key(&of);
         for (const void* caller : callers) key.first = mix(key.first, word(caller));
         const ConstructSlot* slot = row_set->constructs.find(key);
         return slot != nullptr ? slot : add_construct_slot(key, place, of, callers);
     }
 
-    [[nodiscard]] ConstructRow* construct_row(const ConstructPlace& place, const Context& of,
-                                              std::span<const void* const> callers = {}) noexcept {
+    [[nodiscard, gnu::always_inline]] ConstructRow* construct_row(const ConstructPlace& place, const Context& of,
+                                                                  std::span<const void* const> callers = {}) noexcept {
         const ConstructSlot* slot = construct_slot(place, of, callers);
         return slot == nullptr ? nullptr : slot->row;
     }

@@ -74,7 +74,8 @@ void* route_prctl(int option, int value) {
 
 void* route_syscall(long number, int first, int second) {
     if (number == SYS_futex && is_futex_wait(second)) return reinterpret_cast<void*>(wait_in_futex);
-    if (number == SYS_prctl && switches_perf_events(first)) return reinterpret_cast<void*>(switch_perf_events<real::syscall>);
+    if (number == SYS_prctl && switches_perf_events(first))
+        return reinterpret_cast<void*>(switch_perf_events<real::syscall>);
     const bool is_seccomp = number == SYS_seccomp || (number == SYS_prctl && notice_prctl(first, second));
     return is_seccomp ? reinterpret_cast<void*>(seccomp_by_syscall) : real::syscall.address();
 }

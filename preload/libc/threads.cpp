@@ -90,8 +90,8 @@ int create_thread(Result (*routine)(void*), void* argument, const pthread_attr_t
         core::repin(unpinned);
         return result;
     }
-    core::ThreadCreation* creation =
-        core::expect_thread({address, argument, naming_function(address, argument), stack_bytes(attributes)}, sets_affinity(attributes));
+    core::ThreadCreation* creation = core::expect_thread(
+        {address, argument, naming_function(address, argument), stack_bytes(attributes)}, sets_affinity(attributes));
     if (creation == nullptr) return create(routine, argument);
     const int result = create(run_thread<Result>, creation);
     core::thread_created(creation, result == 0);

@@ -14,7 +14,9 @@ namespace {
 using core::ConstructKind;
 
 /// Our own code locks through these hooks too.
-bool is_watched() { return core::this_thread != nullptr && !core::in_profiler && !core::SignalsBlocked::on_this_thread(); }
+bool is_watched() {
+    return core::this_thread != nullptr && !core::in_profiler && !core::SignalsBlocked::on_this_thread();
+}
 
 template <typename Original, typename... Arguments>
 [[gnu::noinline]] auto wait_in(Original original, ConstructKind kind, const void* caller, Arguments... arguments) {
@@ -50,7 +52,8 @@ bool is_plain(const pthread_mutex_t* mutex) {
 
 /// C11's mutexes are pthread mutexes, and both interfaces return 0 for a lock that was taken.
 template <typename Original, typename... Rest>
-[[gnu::always_inline]] inline int lock_mutex(Original original, const void* caller, pthread_mutex_t* mutex, Rest... rest) {
+[[gnu::always_inline]] inline int lock_mutex(Original original, const void* caller, pthread_mutex_t* mutex,
+                                             Rest... rest) {
     if (!is_watched()) return original(mutex, rest...);
     if (sizeof...(rest) == 0 && is_plain(mutex) && may_try_first()) {
         if (real::pthread_mutex_trylock(mutex) == 0) return 0;
@@ -62,7 +65,8 @@ template <typename Original, typename... Rest>
 
 /// The low bits of `__readers` say that a writer holds the lock or waits for it, and the others count the readers.
 template <bool writes, typename Original, typename... Rest>
-[[gnu::always_inline]] inline int lock_rwlock(Original original, const void* caller, pthread_rwlock_t* lock, Rest... rest) {
+[[gnu::always_inline]] inline int lock_rwlock(Original original, const void* caller, pthread_rwlock_t* lock,
+                                              Rest... rest) {
     constexpr int has_writer = 2;
     constexpr int has_readers = ~7;
     if (!is_watched()) return original(lock, rest...);
@@ -76,7 +80,8 @@ template <bool writes, typename Original, typename... Rest>
 
 /// A try would skip the cancellation point, so this only looks at the semaphore's value, which is its first word.
 template <typename Original, typename... Rest>
-[[gnu::always_inline]] inline int take_semaphore(Original original, const void* caller, sem_t* semaphore, Rest... rest) {
+[[gnu::always_inline]] inline int take_semaphore(Original original, const void* caller, sem_t* semaphore,
+                                                 Rest... rest) {
     if (!is_watched() || peek(*reinterpret_cast<const unsigned*>(semaphore)) != 0) return original(semaphore, rest...);
     return wait_in(original, ConstructKind::semaphore, caller, semaphore, rest...);
 }
@@ -89,11 +94,11 @@ long wait_in_futex(long number, long word, long operation, long expected, long t
 }
 
 // The hooks have names of their own in C++, since the headers declare some of these functions noexcept, and not others.
-#define HOOK_AS(symbol, name, parameters, call)                          \
-    LIKWID_AUTO_EXPORT int hook_##name parameters __asm__(symbol);       \
-    int hook_##name parameters {                                         \
-        const void* caller = __builtin_return_address(0);                \
-        return call;                                                     \
+#define HOOK_AS(symbol, name, parameters, call)                    \
+    LIKWID_AUTO_EXPORT int hook_##name parameters __asm__(symbol); \
+    int hook_##name parameters {                                   \
+        const void* caller = __builtin_return_address(0);          \
+        return call;                                               \
     }
 #define HOOK(name, parameters, how, ...) HOOK_AS(#name, name, parameters, how(real::name, caller, __VA_ARGS__))
 #define WAIT_AS(symbol, name, kind, parameters, ...) \

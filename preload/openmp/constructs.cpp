@@ -50,11 +50,11 @@ void* route_clang_loop(Entry entry, const void* caller, const SourceLocation* lo
 
 }  // namespace
 
-#define ROUTE(name, call)                                                                                   \
+#define ROUTE(name, call)                                                                                          \
     extern "C" void* route_##name([[maybe_unused]] const SourceLocation* location, int, [[maybe_unused]] int type, \
-                                  const void* caller) {                                                     \
-        constexpr Entry entry = Entry::name;                                                                \
-        return call;                                                                                        \
+                                  const void* caller) {                                                            \
+        constexpr Entry entry = Entry::name;                                                                       \
+        return call;                                                                                               \
     }
 #define BALANCED_LOOP(name) ROUTE(name, route_gcc(entry, caller, ConstructKind::loop, Schedule::balanced))
 #define RUNTIME_LOOP_START(name) \

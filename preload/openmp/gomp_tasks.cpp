@@ -104,12 +104,12 @@ extern "C" LIKWID_AUTO_EXPORT void GOMP_target_ext(int device, TaskBody body, st
     });
 }
 
-#define TARGET_DATA(name)                                                                                          \
-    extern "C" LIKWID_AUTO_EXPORT void name(int device, std::size_t count, void** addresses, void* sizes,          \
-                                            void* kinds, unsigned flags, void** depend) {                          \
-        auto* original = runtime_for(__builtin_return_address(0)).function<decltype(name)>(Entry::name);           \
-        run_waiting_if(waits_for_dependences(flags, depend),                                                       \
-                       [&] { original(device, count, addresses, sizes, kinds, flags, depend); });                  \
+#define TARGET_DATA(name)                                                                                              \
+    extern "C" LIKWID_AUTO_EXPORT void name(int device, std::size_t count, void** addresses, void* sizes, void* kinds, \
+                                            unsigned flags, void** depend) {                                           \
+        auto* original = runtime_for(__builtin_return_address(0)).function<decltype(name)>(Entry::name);               \
+        run_waiting_if(waits_for_dependences(flags, depend),                                                           \
+                       [&] { original(device, count, addresses, sizes, kinds, flags, depend); });                      \
     }
 TARGET_DATA(GOMP_target_update_ext)
 TARGET_DATA(GOMP_target_enter_exit_data)
@@ -121,7 +121,8 @@ extern "C" LIKWID_AUTO_EXPORT void __kmpc_taskloop(void* location, int thread, v
     const void* caller = __builtin_return_address(0);
     const Runtime& runtime = runtime_for(caller);
     const core::TaskSite outer = ompt::announced_task;
-    if (runtime.module() != nullptr && !runtime.module()->holds(caller)) ompt::announced_task = {caller, core::Anchor::start};
+    if (runtime.module() != nullptr && !runtime.module()->holds(caller))
+        ompt::announced_task = {caller, core::Anchor::start};
     runtime.function<decltype(__kmpc_taskloop)>(Entry::__kmpc_taskloop)(location, thread, task, deferred, first, last,
                                                                         step, no_group, schedule, grain, copy);
     ompt::announced_task = outer;

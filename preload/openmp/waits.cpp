@@ -57,8 +57,8 @@ template <typename Wait, typename Result, typename... Arguments>
 
 }  // namespace
 
-#define WAIT(Result, name, Wait, parameters, ...)                                                           \
-    extern "C" LIKWID_AUTO_EXPORT Result name parameters {                                                  \
+#define WAIT(Result, name, Wait, parameters, ...)                                                          \
+    extern "C" LIKWID_AUTO_EXPORT Result name parameters {                                                 \
         return wait_in<Wait, Result>(Entry::name, __builtin_return_address(0) __VA_OPT__(, ) __VA_ARGS__); \
     }
 #define BARRIER(name) WAIT(void, name, TeamBarrier, ())

@@ -2,7 +2,7 @@ likwid_auto_library(made_record fake_clock.cpp made_record.cpp)
 target_link_libraries(made_record PUBLIC likwid_auto_collecting)
 target_compile_options(made_record PRIVATE -O0)
 
-likwid_auto_test(collector_test LABEL unit LIBRARIES made_record SOURCES record_reader_test.cpp regions_test.cpp
+likwid_auto_test(collector_test LABEL unit LIBRARIES made_record SOURCES directives_test.cpp record_reader_test.cpp regions_test.cpp
     schedule_test.cpp)
 
 set(listener_hooks ${PROJECT_SOURCE_DIR}/preload/likwid/listeners.cpp)

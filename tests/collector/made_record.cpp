@@ -7,7 +7,9 @@
 #include "profile/marker_file.h"
 #include "profile/profile_file.h"
 #include "tests/collector/fake_clock.h"
+#include "tools/collector/builder/construct_builder.h"
 #include "tools/collector/builder/gpu_regions.h"
+#include "tools/collector/builder/wall_time.h"
 #include "tools/collector/output/marker_output.h"
 
 namespace likwid_auto::test {
@@ -109,6 +111,14 @@ void add_every_type_of_entry(MadeRecord& record) {
         record.thread({team, number, 2}, Spent{2, 30, 5, 5, 50, 20}.totals(), {7, 10, 0, 0});
     record.launches({.context = team, .team_size = 2}, {2, 80, 80, 4, 0, {30, 50}});
     record.sockets(team, {.calls = 2, .extremes = {}}, {{{1, 9, 0, 0}, {2, 9, 3, 0}, {3, 9, 0, 0}}});
+    record.writer.append_row<core::LifeRow>(EntryType::life_row, {.context = routine})->add({90, 4, {'i', 'o'}}, {});
+    for (const auto kind : {core::ConstructKind::loop, core::ConstructKind::mutex, core::ConstructKind::gap}) {
+        const auto number =
+            record.writer.append(EntryType::construct, core::ConstructEntry{{}, 0, team, 0, kind}).number;
+        core::ConstructRow& row =
+            *record.writer.append_construct_row(number, 0, kind == core::ConstructKind::loop ? 2 : 0);
+        for (core::Tally* sum : {&row.calls, &row.time, &row.wait}) sum->add(2);
+    }
     for (const auto role : {core::GpuText::group, core::GpuText::column, core::GpuText::tag})
         record.writer.append(EntryType::gpu_text, core::GpuTextEntry{{}, 0, role, core::GpuEvent::busy_seconds}, "gpu");
     record.writer.append_row<core::GpuRow>(EntryType::gpu_row, {.context = 1})->replace({.calls = 1, .wall_ns = 5});
@@ -134,6 +144,12 @@ bool survive_scribbles(std::string_view scribbles) {
     made.groups = {{"A", "", {{"a", "A", false, ""}, {"b", "B", false, ""}, {"c", "C", true, ""}}, {}},
                    {"B", "", {{"a", "A", false, ""}}, {}}};
     made.regions = collector::build_regions(copy, *record.plan, finished_run);
+    std::vector<profile::Construct> named;
+    named.reserve(copy.constructs.size());
+    for (const auto& [entry, text] : copy.constructs)
+        named.push_back({.kind = entry.kind, .name = text, .ends_region = entry.ends_region != 0});
+    collector::add_constructs(copy, named, finished_run, made.regions);
+    made.gaps = collector::build_gaps(copy, finished_run);
     collector::add_gpu_regions(copy, made);
     (void)profile::parse_profile(profile::to_json(made), "the profile");
     (void)profile::parse_marker_file(collector::to_marker_file(made, 2, {}), "the marker file");

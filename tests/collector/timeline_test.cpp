@@ -9,6 +9,7 @@
 
 #include "core/regions/markers.h"
 #include "core/regions/scopes.h"
+#include "core/regions/stretches.h"
 #include "core/regions/teams.h"
 #include "core/regions/thread_life.h"
 #include "likwid-auto/likwid-auto.h"
@@ -16,6 +17,7 @@
 #include "tests/collector/made_record.h"
 #include "tests/collector/times.h"
 #include "tests/support/command.h"
+#include "tools/collector/builder/construct_builder.h"
 #include "tools/report/analysis/accounting.h"
 
 namespace likwid_auto::test {
@@ -124,6 +126,11 @@ private:
         const collector::RecordCopy& record = reader.copy();
         EXPECT_FALSE(record.damaged);
         auto regions = collector::build_regions(record, process.plan, finished_run);
+        std::vector<profile::Construct> named;
+        for (const auto& [entry, text] : record.constructs)
+            named.push_back(
+                {.kind = entry.kind, .name = std::to_string(named.size()), .ends_region = entry.ends_region != 0});
+        collector::add_constructs(record, named, finished_run, regions);
         for (profile::Region& region : regions) {
             const auto site = record.contexts.at(static_cast<std::size_t>(region.context) - 1).site;
             region.site.kind = record.sites.at(site - 1).entry.kind;
@@ -147,12 +154,13 @@ TEST_F(Timeline, TheBreakdownGivesForkAndJoinToTheRuntime) {
     profile::Profile stored;
     stored.process.wall_s = 128;
     stored.regions = regions();
+    stored.regions.at(0).sync_s = 0;  // The script has no real barrier, so nothing tells why its threads wait.
     const report::Accounting run = report::account(stored, 0);
     std::vector<std::pair<std::string_view, double>> parts;
     for (const report::Slice& slice : report::slices_of(run)) parts.emplace_back(slice.key, slice.seconds);
     using testing::Pair;
     EXPECT_THAT(parts, ElementsAre(Pair("serial_s", 28), Pair("work_s", 58), Pair("imbalance_s", 30), Pair("lock_s", 4),
-                                   Pair("runtime_s", 8)));
+                                   Pair("blocked_s", 0), Pair("runtime_s", 8), Pair("profiler_s", 0)));
     EXPECT_EQ(run.parallel_efficiency, (28 + 92 + 24) / 256.0);
     EXPECT_EQ(run.load_balance, 62 / 92.0);
     EXPECT_EQ(run.speedup_limit, (28 + 92 + 24) / 28.0);
@@ -176,6 +184,68 @@ TEST_F(Timeline, TasksInTheClosingBarrierAreWorkAndTheirOwnWaitsAreNot) {
     EXPECT_EQ(region.threads.at(1).calls, 1);
 }
 
+TEST_F(Timeline, EachStretchHasItsPassesAndTheBusiestThreadCausesItsImbalance) {
+    constexpr std::uint64_t ms = 1'000'000;  // Long enough for every pass to be examined.
+    static const std::array<char, 3> code{};
+    const auto pass = [&](std::uint64_t start, std::uint64_t primary_busy, std::uint64_t worker_busy) {
+        const Step arrive_at_barrier = [] { begin_barrier(&code[1]); };
+        const Step go_on = [] { end_barrier(Activity::work); };
+        at(start * ms, [] { begin_construct({.address = code.data(), .kind = ConstructKind::single}); });
+        if (worker_busy < primary_busy) at((start + worker_busy) * ms, worker, arrive_at_barrier);
+        at((start + primary_busy) * ms, arrive_at_barrier);
+        if (worker_busy > primary_busy) at((start + worker_busy) * ms, worker, arrive_at_barrier);
+        at((start + 44) * ms, go_on);
+        at((start + 44) * ms, worker, go_on);
+    };
+    at(0, start(call, 2));
+    at(0, worker, enter(call, 1, 2));
+    pass(0, 40, 10);
+    pass(44, 10, 40);  // The totals are equal, though each pass is uneven.
+    at(98 * ms, worker, reach_end);
+    at(98 * ms, reach_end);
+    at(100 * ms, end_launch);
+
+    const profile::Region region = regions().at(0);
+    const auto figures = [](const profile::Construct& one) {
+        return std::tuple(one.kind, one.calls, one.time_s / ms, one.wait_s / ms, one.imbalance_s / ms);
+    };
+    ASSERT_EQ(region.constructs.size(), 2);
+    EXPECT_EQ(figures(region.constructs[0]), std::tuple(ConstructKind::single, 2, 88, 38, 30));
+    EXPECT_EQ(figures(region.constructs[1]), std::tuple(ConstructKind::stretch, 1, 12, 2, 0));
+    EXPECT_DOUBLE_EQ(region.imbalance_s() / ms, 30);
+    EXPECT_DOUBLE_EQ(region.runtime_s() / ms, 10);
+}
+
+TEST_F(Timeline, ATaskHasItsOwnTimeWithoutThatOfTheTasksInsideIt) {
+    static const std::array<char, 2> functions{};
+    Displaced outer;
+    Displaced nested;
+    at(0, start(call, 2));
+    at(10, [&] { outer = begin_task({functions.data()}); });
+    at(15, turn_to(Activity::barrier));
+    at(17, [&] { nested = begin_task({&functions[1]}); });
+    at(47, [&] { end_task(nested); });
+    at(48, turn_to(Activity::work));
+    at(50, [&] { end_task(outer); });
+    at(60, end_launch);
+    std::vector<std::tuple<std::uint64_t, double, double>> tasks;
+    const profile::Region region = regions().at(0);
+    for (const profile::Construct& one : region.constructs) {
+        if (one.kind == ConstructKind::task) tasks.emplace_back(one.calls, one.time_s, one.wait_s);
+    }
+    EXPECT_THAT(tasks, ElementsAre(std::tuple(1, 30, 0), std::tuple(1, 7, 3)));
+}
+
+TEST_F(Timeline, ATeamOfOneHasNoImbalance) {
+    at(0, [&] { call = launch(); });
+    at(2, enter(call, 0, 1));
+    at(10, reach_end);
+    at(40, end_launch);
+    const profile::Region region = regions().at(0);
+    EXPECT_EQ(team_times(region), (TeamTimes{.work = 8, .fork = 32}));
+    EXPECT_EQ(std::pair(region.solo_s, region.outermost_s), std::pair(40.0, 0.0));
+}
+
 TEST_F(Timeline, ALockAttemptIsAWaitOnlyIfItSucceeds) {
     at(0, start(call, 1));
     at(10, lock_requested);  // This one fails, of which OMPT says nothing.
@@ -196,8 +266,8 @@ TEST_F(Timeline, AnOuterRegionTakesAnInnerOnesLockWaitsAndCallsTheRestWork) {
     at(41, turn_to(Activity::work));
     at(50, end_launch);
     const auto both = regions();
-    EXPECT_THAT(thread_times(both.at(0)), ElementsAre(ThreadTimes{41, 1, 0, 8}));
-    EXPECT_THAT(thread_times(both.at(1)), ElementsAre(ThreadTimes{8, 4, 0, 8}));
+    EXPECT_THAT(thread_times(both.at(0)), ElementsAre(ThreadTimes{42, 0, 0, 8}));
+    EXPECT_THAT(thread_times(both.at(1)), ElementsAre(ThreadTimes{12, 0, 0, 8}));  // A team of one waits for nobody.
     EXPECT_EQ(both.at(1).parent, both.at(0).context);
     EXPECT_TRUE(both.at(1).in_team);
 }
@@ -256,7 +326,7 @@ TEST_F(Timeline, ScopesEndByHandleInAnyOrder) {
     at(40, [&] { end(1); });
     const auto both = regions();
     EXPECT_EQ(std::tuple(both.at(0).wall_s, both.at(1).wall_s, both.at(1).parent),
-              std::tuple(15, 30, both.at(0).context));
+              std::tuple(15, 30, std::optional<int>()));  // It outlives the first, and so is not its child.
 }
 
 /// No released kind of named scope splits its waits, so this one borrows the row of parallel regions.

@@ -2,6 +2,7 @@
 // collector from its directory, so the core measures with its built-in plan.
 #include <gtest/gtest.h>
 
+#include <random>
 #include <sstream>
 #include <thread>
 
@@ -99,6 +100,39 @@ TEST(Row, AReaderNeverSeesHalfACall) {
         ASSERT_EQ(read.lost_calls, 5 * read.calls);
         seen = read;
     }
+}
+
+TEST(Site, NeverCountsATimeTwiceWhenThreadsComeOutOfOrder) {
+    Site site;
+    for (int call = 0; call < 3; ++call) site.call_began(0);
+    std::uint64_t busy = site.call_ended(200);
+    busy += site.call_ended(100);  // Its thread read the clock first, and then lost its CPU.
+    busy += site.call_ended(300);
+    EXPECT_EQ(busy, 300);
+}
+
+TEST(Concurrency, AgreesWithAModelForAnySteps) {
+    std::mt19937 random(12);
+    Concurrency sums;
+    Concurrency::Cells expected{};
+    std::uint64_t now = 500;
+    sums.start(now);
+    std::array<std::size_t, 3> counts{1, 0, 0};  // The main thread, others, teams.
+    constexpr std::array<std::size_t, 3> most{1, 40, 2};
+    constexpr std::array units{Concurrency::main_thread, Concurrency::other_thread, Concurrency::team};
+    for (int step = 0; step < 5000; ++step) {
+        const std::uint64_t length = random() % 100;
+        const std::size_t first = counts[0] != 0 ? Concurrency::cells_with_main : Concurrency::cells_without_main;
+        expected.at(counts[2] != 0 ? Concurrency::team_cell : first + std::min(counts[1], Concurrency::most_others)) +=
+            length;
+        const std::size_t which = random() % 3;
+        const bool up = counts.at(which) == 0 || (counts.at(which) < most.at(which) && random() % 2 == 0);
+        counts.at(which) = up ? counts.at(which) + 1 : counts.at(which) - 1;
+        sums.change(up ? units.at(which) : -units.at(which), now += length);
+    }
+    Concurrency::Cells cells{};
+    ASSERT_TRUE(sums.read(500, now, cells));
+    EXPECT_EQ(cells, expected);
 }
 
 TEST(Site, CountsOverlappingCallsOnce) {

@@ -43,7 +43,7 @@ TEST_P(Markers, ASerialOneCountsItsOwnThread) {
     ASSERT_EQ(step.threads.size(), 1);
     EXPECT_NEAR(step.events.at("page-faults").value(), 420, 20);  // Its own 400, and a few for creating the team.
     EXPECT_GE(step.wall_s, results.region("fill").wall_s + results.region("drain").wall_s);
-    const std::string table = run({built("bin/likwid-auto-report"), directory / "out.txt"}).out;
+    const std::string table = run({built("bin/likwid-auto-report"), "--full", directory / "out.txt"}).out;
     EXPECT_THAT(table, testing::ContainsRegex("\nstep [^\n]*\n  (fill|drain) [^\n]*\n  (fill|drain) "));
 }
 

@@ -226,14 +226,20 @@ TEST(Library, NeedsGlibcAloneAndShowsOnlyItsHooks) {
         {"sh", "-c", "readelf -d \"$0\" | grep NEEDED | grep -Ev '\\[(lib(c|m|dl|pthread)\\.so|ld-linux)'", library});
     EXPECT_EQ(needed.out + needed.err, "");
     const Outcome others = run({"sh", "-c",
-                                "nm -D --defined-only -j \"$0\" | grep -Ev "
+                                "nm -D --defined-only -j \"$0\" | sed s/@.*// | grep -Ev "
                                 "'^(GOMP_|omp_|__kmpc_|likwid_|nvmon_marker|execveat$)' | LC_ALL=C sort | xargs",
                                 library});
-    EXPECT_EQ(others.out,
-              "_Exit __asan_default_options __libc_start_main __longjmp_chk _exit _longjmp dlclose execl execle execlp "
-              "execv execve execvp execvpe exit fexecve longjmp ompc_set_num_threads ompt_start_tool popen posix_spawn "
-              "posix_spawnp prctl pthread_create pthread_getaffinity_np sched_getaffinity setcontext setresuid "
-              "setreuid setuid siglongjmp syscall system thrd_create\n");
+    EXPECT_EQ(
+        others.out,
+        "GLIBC_2.3.2 LIKWID_AUTO _Exit __asan_default_options __libc_start_main __longjmp_chk _exit _longjmp "
+        "cnd_timedwait cnd_wait dlclose execl execle execlp execv execve execvp execvpe exit fexecve longjmp "
+        "mtx_lock mtx_timedlock ompc_set_num_threads ompt_start_tool popen posix_spawn posix_spawnp prctl "
+        "pthread_barrier_wait pthread_clockjoin_np pthread_cond_clockwait pthread_cond_timedwait pthread_cond_wait "
+        "pthread_create pthread_getaffinity_np pthread_join pthread_mutex_clocklock pthread_mutex_lock "
+        "pthread_mutex_timedlock pthread_rwlock_clockrdlock pthread_rwlock_clockwrlock pthread_rwlock_rdlock "
+        "pthread_rwlock_timedrdlock pthread_rwlock_timedwrlock pthread_rwlock_wrlock pthread_timedjoin_np "
+        "sched_getaffinity sem_clockwait sem_timedwait sem_wait setcontext setresuid setreuid setuid siglongjmp "
+        "syscall system thrd_create thrd_join\n");
 }
 
 }  // namespace

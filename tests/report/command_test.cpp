@@ -142,7 +142,7 @@ TEST_F(ReportCommand, CompletionOffersTheSortKeysAndKinds) {
                     source("tools/report/completion.bash"), built("bin/likwid-auto-report"), option})
             .out;
     };
-    EXPECT_EQ(after("--sort"), "time calls imbalance locks overhead spread name\n");
+    EXPECT_EQ(after("--sort"), "time calls imbalance locks blocked overhead spread name\n");
     EXPECT_EQ(after("--kind"), "parallel marker thread gpu program\n");
 }
 
@@ -192,15 +192,16 @@ TEST_F(ReportCommand, TheGateTripsOnlyOnLargeRegressions) {
     EXPECT_EQ(diff(MadeRun(), crashed, {"--fail-above", "10"}).status, 2);
 }
 
-// The two profiles are of real runs of programs/faults.c, before and after the change that the finding suggests.
-TEST_F(ReportCommand, TheSuggestedFixSavesWhatWasPredicted) {
+// The two profiles are of real runs of programs/faults.c, before and after its loop was balanced.
+TEST_F(ReportCommand, BalancingSavesWhatWasPredicted) {
     const std::string before = source("tests/report/samples/static-schedule.json");
     const std::string after = source("tests/report/samples/dynamic-schedule.json");
     const Json findings = json({before}).at("findings");
     ASSERT_EQ(each(findings, "kind"), Json::array({"imbalance"}));
     EXPECT_THAT(findings[0].at("text").get<std::string>(),
                 testing::StartsWith("sweep (faults.c:8): thread 0 works 1.8x"));
-    EXPECT_THAT(findings[0].at("next_step").get<std::string>(), HasSubstr("schedule(dynamic"));
+    // These profiles do not say that the region is a loop, so no schedule can be advised.
+    EXPECT_THAT(findings[0].at("next_step").get<std::string>(), HasSubstr("The cause is not known"));
     EXPECT_EQ(json({after}).at("findings"), Json::array());
 
     const Json diff = json({"--diff", before, after, "--fail-above", "10"});

@@ -23,6 +23,35 @@ profile::Region& even_team(MadeRun& run, double work_s) {
     return region;
 }
 
+/// In each pass thread 0 is busy for `primary_s`, and the other thread for `other_s`, which is less.
+profile::Construct stretch(core::ConstructKind kind, double primary_s, double other_s) {
+    const double wait_s = (primary_s - other_s) / 2;
+    return {.kind = kind,
+            .name = "it",
+            .file = "src/app.c",
+            .line = 50,
+            .calls = 10,
+            .time_s = primary_s,
+            .wait_s = wait_s,
+            .imbalance_s = wait_s,
+            .longest_s = primary_s,
+            .primary_s = primary_s};
+}
+
+profile::Region& team_with(MadeRun& run, const std::vector<double>& work_s, const profile::Construct& construct) {
+    auto& region = run.parallel("sweep", work_s);
+    region.constructs = {construct};
+    run.stored.process.wall_s = region.wall_s;
+    run.see_inside(2 * region.wall_s);
+    return region;
+}
+
+void team_with_lock(MadeRun& run, core::ConstructKind kind) {
+    auto& region = even_team(run, 6);
+    region.team_s[core::Category::lock] = 4;
+    region.constructs = {{.kind = kind, .name = "it", .calls = 10, .time_s = 8, .wait_s = 8}};
+}
+
 void expect_findings(const std::vector<FindingCase>& cases) {
     for (const auto& [situation, arrange, kind, saving_s] : cases) {
         SCOPED_TRACE(situation);
@@ -72,7 +101,7 @@ TEST(Findings, EachFaultHasOneWithItsSaving) {
              region.wall_s = 10;
              region.team_s[core::Category::lock] = region.team_s[core::Category::imbalance] = 3.75;
          },
-         "locks", 3.75},
+         "locks", 7.5},
         {"tiny calls",
          [](MadeRun& run) {
              auto& region = even_team(run, 4);
@@ -92,8 +121,37 @@ TEST(Findings, EachFaultHasOneWithItsSaving) {
          },
          "shared-cpu", 5},
         {"restless threads", [](MadeRun& run) { even_team(run, 10).threads[1].migrations = 20'000; }, "migration", 2},
-        {"fresh memory in every call", [](MadeRun& run) { even_team(run, 10).threads[0].page_faults = 3e6; },
-         "page-faults", 3},
+        {"fresh memory in every call, on two threads",
+         [](MadeRun& run) {
+             even_team(run, 10);
+             run.see_inside(20);
+             run.stored.usage = {20, 15, 2e6, 1e5, 2e-6, 0.5e-6, {}, {}};
+             run.stored.regions[0].threads[0].page_faults = 1e6;
+         },
+         "page-faults", 1.9e6 * (1e-6 + 0.5e-6)},
+        {"a slow single block",
+         [](MadeRun& run) {
+             team_with(run, {7.5, 2.5}, stretch(core::ConstructKind::single, 5, 0));
+         },
+         "single", 2.5},
+        {"GCC's master and a barrier",
+         [](MadeRun& run) {
+             team_with(run, {7.5, 2.5}, stretch(core::ConstructKind::stretch, 5, 0));
+         },
+         "single", 2.5},
+        {"an uneven stretch in which both work",
+         [](MadeRun& run) {
+             team_with(run, {10, 5}, stretch(core::ConstructKind::stretch, 10, 5));
+         },
+         "imbalance", 2.5},
+        {"tiny tasks",
+         [](MadeRun& run) {
+             team_with(run, {10, 10},
+                       {.kind = core::ConstructKind::task, .name = "task", .calls = 16'000'000, .time_s = 8});
+         },
+         "small-tasks", 8},
+        {"ordered", [](MadeRun& run) { team_with_lock(run, core::ConstructKind::ordered); }, "ordered", 4},
+        {"an rwlock in a team", [](MadeRun& run) { team_with_lock(run, core::ConstructKind::rwlock); }, "mutex", 4},
         {"our own cost", [](MadeRun& run) { even_team(run, 10).overhead_s = 2; }, "overhead", 2},
     });
 }
@@ -175,7 +233,48 @@ TEST(Findings, AreRankedAndSayWhereAndWhatNext) {
         Json::array({"sweep (app.c:42): thread 0 works 1.5x as long as the mean; balancing could save 2.000 s (20%)",
                      "read input: 30.0% of the run is serial code under this marker; running that on 2 threads could "
                      "save 1.500 s (15%)"}));
-    EXPECT_THAT(report_of({run}), testing::HasSubstr("   At: src/app.c:42\n   Next: Give the loop"));
+    EXPECT_THAT(report_of({run}), testing::HasSubstr("   At: src/app.c:42\n   Next: The cause is not known."));
+}
+
+TEST(Findings, AdviseAScheduleOnlyForAnUnevenStaticLoop) {
+    using core::Schedule;
+    const auto advice = [](core::ConstructKind kind, Schedule schedule) {
+        MadeRun run;
+        team_with(run, {10, 5}, stretch(kind, 10, 5)).constructs[0].schedule = schedule;
+        const Json finding = json_of({run}).at("findings").at(0);
+        EXPECT_EQ(finding.at("line"), 50);
+        return finding.at("next_step").get<std::string>();
+    };
+    using testing::HasSubstr;
+    EXPECT_THAT(advice(core::ConstructKind::loop, Schedule::fixed), HasSubstr("schedule(dynamic)"));
+    EXPECT_THAT(advice(core::ConstructKind::loop, Schedule::balanced), Not(HasSubstr("schedule")));
+    EXPECT_THAT(advice(core::ConstructKind::loop, Schedule::unknown), HasSubstr("not known"));
+    EXPECT_THAT(advice(core::ConstructKind::sections, Schedule::unknown), HasSubstr("not known"));
+}
+
+TEST(Findings, HaveOneNumberForImbalanceWithTheTableAndTheBreakdown) {
+    MadeRun run;
+    auto& region = team_with(run, {10, 4}, stretch(core::ConstructKind::loop, 10, 4));
+    region.join_s = 0.25;
+    region.sync_s = 0.5;
+    const Json report = json_of({run});
+    EXPECT_EQ(report["regions"][0]["imbalance_s"], 3);  // The released key has the runtime's part too.
+    for (const Json& seconds : {report["regions"][0]["net_imbalance_s"], report["accounting"]["imbalance_s"],
+                                report["findings"][0]["saving_s"]})
+        EXPECT_EQ(seconds, 2.25);
+    EXPECT_THAT(report_of({run}), testing::AllOf(testing::HasSubstr("The imbalance is 2.250 s"),
+                                                 testing::ContainsRegex("\nImbalance +2.250"),
+                                                 testing::ContainsRegex("\nsweep .* 2.250")));
+}
+
+TEST(Findings, ThatAFilterHidesGetAWarning) {
+    MadeRun run;
+    run.parallel("sweep", {9, 2});
+    run.parallel("setup", {1, 1});
+    report::Options options;
+    options.regions = {"setup"};
+    EXPECT_EQ(json_of({run}, options)["warnings"], Json({"The filters hide 1 finding."}));
+    EXPECT_THAT(report_of({run}, options), testing::Not(testing::HasSubstr("No findings")));
 }
 
 TEST(Findings, CoverRanks) {

@@ -28,30 +28,37 @@ MadeRun two_thread_marker(const std::string& tag) {
     return run;
 }
 
-TEST(Table, LeadsWithTheCostliestRegion) {
+TEST(Table, LeadsWithTheFindingsAndPutsSleepingThreadsLast) {
     MadeRun run;
     run.region(RegionKind::thread, "helper", {10}).threads[0].cpu_s = 0;
     run.region(RegionKind::gpu, "kernel", {0.00004});
     run.parallel("sweep", {9, 8.5}).mean_s = 0.09;
-    EXPECT_THAT(report_of({run}), testing::StartsWith(R"(app: 10.000 s, 2 threads, on n01
+    EXPECT_EQ(report_of({run}), R"(app: 10.000 s, 2 threads, on n01
+
+No findings
+Checked: imbalance, locks, short regions, shared CPUs, serial code, our own overhead. Not seen: how
+fast the work itself runs; threads that wait by spinning; loops, tasks and pthread waits, which this
+profile lacks; page faults; other load.
+
+Where the time went  Time [s]  Run [%]
+Serial                  1.000     10.0  ###
+Parallel work           8.750     87.5  ##########################
+Imbalance               0.250      2.5  #
+1.0 CPUs busy on average, parallel efficiency 92.5%, load balance 97.2%, speed-up limit 18.5x
 
 Region            Kind      Time [s]  Run [%]  Calls  Threads  Per call  Imbalance [s]
 sweep (app.c:42)  parallel     9.000     90.0    100        2   90.0 ms          0.250
 kernel            gpu        0.00004     <0.1    100        1
-helper            thread      10.000    100.0    100        1
 app               program     10.000    100.0      1        1
+100 threads slept through their lives: helper
 
-No findings
-
-Where the time went
-                  Time [s]  Run [%]
-Serial               1.000     10.0  ###
-Parallel work        8.750     87.5  ##########################
-Imbalance            0.250      2.5  #
-Lock waits               0      0.0
-Runtime overhead         0      0.0
-Parallel efficiency 92.5%, load balance 97.2%, speed-up limit 18.5x
-)"));
+Group CPI
+Region            CPI  cycles  instructions
+sweep (app.c:42)    2     400           200
+kernel              2     200           100
+app                 2     200           100
+--full shows every section and row.
+)");
 }
 
 TEST(Table, FitsAnyWidthAndKeepsNumbersWhole) {
@@ -109,11 +116,12 @@ TEST(Csv, IsOneTableAndNoTagIsAFormula) {
     const std::string start = "\"'=SUM(1,\"\"2\"\")\nx\",marker,,,,,CPI,";
     EXPECT_EQ(report_of({run}, options),
               "region,kind,function,file,line,module,group,processes,threads,calls,share,wall_s,wall_min_s,wall_mean_s,"
-              "shortest_s,mean_s,longest_s,imbalance_s,team_lock_s,cycles,instructions,CPI,estimated,socket_wide\n" +
-                  start + "1,2,100,1,2,2,2,,,,,,1000000200,,,,\n");
+              "shortest_s,mean_s,longest_s,imbalance_s,team_lock_s,team_blocked_s,cycles,instructions,CPI,estimated,"
+              "socket_wide\n" +
+                  start + "1,2,100,1,2,2,2,,,,,,,1000000200,,,,\n");
     options.threads = true;
     EXPECT_THAT(report_of({run}, options),
-                testing::EndsWith(start + "0,,n01,1,1,100,0.5,0,0,0,0,1000000000,3000000000,0.3333333333333333,,\n"));
+                testing::EndsWith(start + "0,,n01,1,1,100,0.5,,,,,,1000000000,3000000000,0.3333333333333333,,\n"));
     for (const std::string tag : {"+1", "-1", "@x", " =1"}) {
         EXPECT_THAT(report_of({two_thread_marker(tag)}, options), HasSubstr("\n'" + tag + ','));
     }
@@ -191,6 +199,15 @@ TEST(Formats, AllSurviveExtremeNumbers) {
         }
         EXPECT_EQ(json_of({run})["regions"].size(), 3U);
     }
+}
+
+TEST(Formats, AllTakeAProfileWithoutRegions) {
+    MadeRun run;
+    run.see_inside(1);
+    run.stored.regions.clear();
+    EXPECT_THAT(report_of({run}), HasSubstr("No regions."));
+    EXPECT_EQ(json_of({run})["findings"], Json::array());
+    EXPECT_THAT(report_of({run}, options_in(Format::html)), HasSubstr("</html>"));
 }
 
 TEST(Formats, AllShowAGpuRegionByDevice) {

@@ -70,6 +70,17 @@ profile::Region& MadeRun::with_second_group(const profile::Region& region) {
     return stored.regions.back();
 }
 
+void MadeRun::see_inside(double cpu_s) {
+    profile::Concurrency& times = stored.concurrency.emplace();
+    for (profile::Region& region : stored.regions) {
+        if (region.site.kind == RegionKind::parallel && region.threads.size() > 1)
+            times.teams_s += region.outermost_s = region.wall_s;
+    }
+    times.with_main = {stored.process.wall_s - times.teams_s};
+    times.without_main = {0};
+    stored.usage.emplace().cpu_s = cpu_s;
+}
+
 std::string MadeRun::save(const Scratch& directory, const std::string& name) const {
     return directory.write(name, profile::to_json(stored));
 }

@@ -25,6 +25,10 @@ public:
     /// The same region again, in the same context, measured with another group of the same events.
     profile::Region& with_second_group(const profile::Region& region);
 
+    /// Makes it a profile of a release that knows of concurrency: the teams so far run one after another, the rest is
+    /// serial, and the process has used this much CPU time.
+    void see_inside(double cpu_s);
+
     /// Returns the path.
     std::string save(const Scratch& directory, const std::string& name) const;
 

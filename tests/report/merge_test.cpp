@@ -132,19 +132,24 @@ TEST(Accounting, SplitsTheWallTime) {
     region.wall_s = 8;
     run.parallel("nested", {3, 3}).in_team = true;
     run.region(RegionKind::gpu, "kernel", {9});
-    EXPECT_EQ(json_of({run})["accounting"], Json({{"process", 0},
-                                                  {"wall_s", 10},
-                                                  {"serial_s", 2},
-                                                  {"work_s", 5},
-                                                  {"imbalance_s", 0.75},
-                                                  {"lock_s", 1.5},
-                                                  {"runtime_s", 0.75},
-                                                  {"pthread_s", 0},
-                                                  {"unmeasured", false},
-                                                  {"team", 2},
-                                                  {"parallel_efficiency", 0.6},
-                                                  {"load_balance", 6.5 / 7.25},
-                                                  {"speedup_limit", 6}}));
+    EXPECT_EQ(json_of({run})["accounting"],
+              Json({{"process", 0},
+                    {"wall_s", 10},
+                    {"serial_s", 2},
+                    {"work_s", 5},
+                    {"imbalance_s", 0.75},
+                    {"lock_s", 1.5},
+                    {"runtime_s", 0.75},
+                    {"pthread_s", 0},
+                    {"unmeasured", false},
+                    {"team", 2},
+                    {"parallel_efficiency", 0.6},
+                    {"load_balance", 6.5 / 7.25},
+                    {"speedup_limit", 6},
+                    {"busy_cpus", 1},
+                    {"parts",
+                     R"({"serial_s": 2, "work_s": 5, "imbalance_s": 0.75, "lock_s": 1.5, "runtime_s": 0.75, "mpi_s": 0,
+                      "blocked_s": 0, "profiler_s": 0})"_json}}));
 }
 
 TEST(Accounting, AlwaysAddsUp) {

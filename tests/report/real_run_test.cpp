@@ -55,12 +55,10 @@ TEST_F(RealRun, TimeOutsideRegionsIsSerial) {
     EXPECT_GT(accounting.at("speedup_limit").get<double>(), 1);
 }
 
-TEST_F(RealRun, APthreadsTimeIsNotCalledSerial) {
+TEST_F(RealRun, WaitingForASleepingThreadGetsNoAdvice) {
     const Json report = profile({built("tests/programs/faults"), "pthreads"}, "pthreads.txt");
-    const Json& accounting = report.at("accounting");
-    const double pthread_s = accounting.at("pthread_s");
-    EXPECT_THAT(pthread_s, lasts_at_least(0.2));
-    EXPECT_NEAR(accounting.at("serial_s").get<double>() + pthread_s, accounting.at("wall_s").get<double>(), 1e-6);
+    const Json join = region_named(report, "faults").at("constructs").at(0);
+    EXPECT_EQ(join.at("detail"), "join");
     EXPECT_EQ(report.at("findings"), Json::array());
 }
 

@@ -46,7 +46,7 @@ TEST(LastMoments, WhatDestructorsDoIsCountedOnce) {
         const RegionResult& thread = results.region("wait_until_told");
         const bool joined = scenario.starts_with("joins");
         EXPECT_EQ(thread.calls, 1U);
-        EXPECT_NEAR(thread.wall_s, thread.threads.at(0).work_s, 1e-6);
+        EXPECT_NEAR(thread.wall_s, thread.threads.at(0).work_s + thread.threads.at(0).wait_s.value(), 1e-6);
         EXPECT_TRUE(!joined || thread.wall_s > 0.1);
         EXPECT_EQ(results.notes.find("outlived the destructors") == std::string::npos, joined) << results.notes;
         const ThreadResult& main_thread = results.region("last_moments").threads.at(0);

@@ -37,6 +37,15 @@ void allow_many_files() {
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
+/// We inherit the application's `ulimit -v`, and a thread's usual 8 MiB could leave no room to map the record.
+void use_small_stacks() {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, std::size_t{256} << 10);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 }  // namespace
 
 int main() {
@@ -46,6 +55,7 @@ int main() {
     }
     try {
         allow_many_files();
+        use_small_stacks();
         const int record_fd = detach();
         collector::RecordReader record(record_fd);
         core::ticks_from_cpu = record.info().ticks_from_cpu;

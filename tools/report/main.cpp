@@ -9,7 +9,6 @@
 
 #include "support/files.h"
 #include "support/unicode.h"
-#include "tools/report/analysis/merge.h"
 #include "tools/report/input/inputs.h"
 #include "tools/report/marker_groups.h"
 #include "tools/report/render/outputs.h"

@@ -8,6 +8,8 @@
 
 #include "support/text.h"
 #include "tools/report/analysis/merge.h"
+#include "tools/report/analysis/selection.h"
+#include "tools/report/findings/findings.h"
 #include "tools/report/render/outputs.h"
 
 namespace likwid_auto::report {
@@ -25,6 +27,13 @@ Options options_for(int descriptor) {
     std::from_chars(columns.data(), columns.data() + columns.size(), options.width);
     options.width = std::clamp(options.width, narrowest, widest);
     return options;
+}
+
+Report load_report(const Paths& paths, const Options& options) {
+    Report report = merge_results(paths, options);
+    add_findings(report);
+    select(report, options);
+    return report;
 }
 
 void render(const Report& report, const Options& options, std::ostream& out) {

@@ -5,6 +5,9 @@
 
 namespace likwid_auto::report {
 
+/// Reads, merges, judges and filters. Throws InputError.
+[[nodiscard]] Report load_report(const Paths& paths, const Options& options);
+
 /// In the format that the options name.
 void render(const Report& report, const Options& options, std::ostream& out);
 

@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "support/unicode.h"
-#include "tools/report/analysis/merge.h"
 #include "tools/report/input/inputs.h"
+#include "tools/report/report.h"
 
 namespace likwid_auto::report {
 namespace {

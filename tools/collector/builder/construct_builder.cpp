@@ -15,9 +15,9 @@ using profile::Construct;
 /// The passes of a stretch by teams of one size.
 struct Passes {
     std::uint64_t calls = 0;
-    double excess_s = 0;                    // See core::ConstructRow.
+    double excess_s = 0;                     // See core::ConstructRow.
     std::map<std::uint32_t, double> busy_s;  // By thread.
-    double wait_s = 0;                      // Summed over the threads.
+    double wait_s = 0;                       // Summed over the threads.
 };
 
 /// All calls of a context by teams of one size.
@@ -43,7 +43,7 @@ public:
         for (const ConstructRowCopy& row : record.construct_rows) {
             const std::uint32_t context = record.constructs[row.construct - 1].entry.context;
             const Construct& construct = named[row.construct - 1];
-            if (construct.is(ConstructFamily::gap) || row.calls + row.wait == 0) continue;
+            if (construct.is(ConstructFamily::gap) || row.calls + row.time + row.wait == 0) continue;
             if (!construct.is(ConstructFamily::stretch)) {
                 add_sums(contexts_[context], construct, row);
             } else if (record.contexts[context - 1].recursive == 0 && row.team_size != 0) {
@@ -143,7 +143,8 @@ private:
 
     std::vector<Construct> stretches_of(Team& team, std::uint32_t size) const {
         std::vector<Construct> stretches;
-        for (auto& [construct, passes] : team.inner) stretches.push_back(with_times(named_[construct - 1], passes, size));
+        for (auto& [construct, passes] : team.inner)
+            stretches.push_back(with_times(named_[construct - 1], passes, size));
         if (team.last_constructs.empty()) return stretches;
         derive_last_stretch(team, size);
         Construct last = named_[*team.last_constructs.begin() - 1];

@@ -34,7 +34,9 @@ std::string open_regions_note(const profile::Profile& profile) {
     for (const auto& region : profile.regions) {
         if (region.open) names.insert(region.site.name);
     }
-    return names.empty() ? "" : "still open, so their times are lower bounds, and their last calls are not counted: " + first_few(names, most_named);
+    return names.empty() ? ""
+                         : "still open, so their times are lower bounds, and their last calls are not counted: " +
+                               first_few(names, most_named);
 }
 
 std::string pause_note(std::uint64_t paused_ns, double wall_s) {
@@ -97,7 +99,8 @@ void tell_apart_nested(const RecordCopy& record, const std::vector<NamedSite>& s
         (region.threads.size() > 1 ? outer : dropped).insert(region.context);
         if (region.threads.size() <= 1) now_outermost.insert(region.site);
     }
-    std::erase_if(regions, [&](const profile::Region& region) { return is_team(region) && dropped.contains(region.context); });
+    std::erase_if(regions,
+                  [&](const profile::Region& region) { return is_team(region) && dropped.contains(region.context); });
     for (profile::Region& region : regions) {
         if (now_outermost.contains(region.site)) region.in_team = false;
         if (is_team(region) && outer.contains(region.context)) region.site.name += ", outer";
@@ -107,7 +110,10 @@ void tell_apart_nested(const RecordCopy& record, const std::vector<NamedSite>& s
 }  // namespace
 
 ProfileBuilder::ProfileBuilder(const Application& application, const config::Planned& planned)
-    : application_(application), planned_(planned), modules_(application.info(), application.program()), names_(modules_),
+    : application_(application),
+      planned_(planned),
+      modules_(application.info(), application.program()),
+      names_(modules_),
       construct_names_(modules_) {}
 
 void ProfileBuilder::name_new_sites(const RecordCopy& record) {
@@ -151,7 +157,8 @@ void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile&
     const auto is_left_out = [&](std::optional<int> context) {
         return context && nearest_kept[static_cast<std::size_t>(*context)] != context;
     };
-    std::erase_if(profile.gaps, [&](const profile::Gap& gap) { return is_left_out(gap.after) || is_left_out(gap.before); });
+    std::erase_if(profile.gaps,
+                  [&](const profile::Gap& gap) { return is_left_out(gap.after) || is_left_out(gap.before); });
 }
 
 profile::Usage ProfileBuilder::build_usage(const ProcessCopy& process, std::size_t threads) {
@@ -236,7 +243,9 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state)
     add_constructs(record, construct_names_.constructs(), run, profile.regions);
     profile.concurrency = build_concurrency(record.process, run);
     profile.gaps = build_gaps(record, run);
-    if (run.exited && record.process.cpu_ns != 0) profile.usage = build_usage(record.process, profile.regions.empty() ? 1 : profile.regions.front().threads.size());
+    if (run.exited && record.process.cpu_ns != 0)
+        profile.usage =
+            build_usage(record.process, profile.regions.empty() ? 1 : profile.regions.front().threads.size());
     add_gpu_regions(record, profile);
     name_and_filter(record, profile);
     add_notes(record, state, profile);

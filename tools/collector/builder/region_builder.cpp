@@ -94,7 +94,8 @@ public:
 private:
     [[nodiscard]] double seconds(std::uint64_t ticks) const { return run_.seconds(ticks); }
 
-    [[nodiscard]] profile::ThreadRow thread_row(ThreadKey key, const Sum<ThreadTotals>& sum, const ActivityTimes& times) const {
+    [[nodiscard]] profile::ThreadRow thread_row(ThreadKey key, const Sum<ThreadTotals>& sum,
+                                                const ActivityTimes& times) const {
         const ThreadTotals& totals = sum.totals;
         profile::ThreadRow row;
         row.thread = static_cast<int>(key.first);
@@ -209,7 +210,8 @@ private:
         for (const auto& [key, ticks] : rows_.open_for) {
             // Threads that have ended may have lived beside this one, so their time is not added to its own.
             double finished_s = timed_by_ == TimedBy::launches ? region_.wall_s : 0;
-            if (const auto own = rows_.threads.find({key, 0}); timed_by_ == TimedBy::busiest_thread && own != rows_.threads.end())
+            if (const auto own = rows_.threads.find({key, 0});
+                timed_by_ == TimedBy::busiest_thread && own != rows_.threads.end())
                 finished_s = seconds(own->second.totals.ticks.sum());
             so_far_s = std::max(so_far_s, std::min(finished_s + seconds(ticks), run_.wall_s));
         }

@@ -11,8 +11,8 @@ namespace likwid_auto::collector {
 struct RunFacts {
     double seconds_per_tick = 0;
     double wall_s = 0;
-    double before_measuring_s = 0;  // From the start of the process to its first region.
-    bool exited = false;            // Only then are all threads' lives in the record.
+    double before_measuring_s = 0;   // From the start of the process to its first region.
+    bool exited = false;             // Only then are all threads' lives in the record.
     std::string_view thread_name{};  // That of a thread which has none of its own.
 
     [[nodiscard]] double seconds(std::uint64_t ticks) const { return static_cast<double>(ticks) * seconds_per_tick; }

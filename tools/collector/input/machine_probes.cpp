@@ -37,7 +37,9 @@ std::optional<PagePrices> measure_page_prices(double faults, std::size_t threads
     threads = std::clamp<std::size_t>(threads, 1, 4);
     const std::size_t each = static_cast<std::size_t>(std::clamp(faults / 20, most_pages / 8, most_pages)) / threads;
     const std::size_t bytes = each * threads * page_bytes;
-    const auto per_page = [&](std::uint64_t ns) { return static_cast<double>(ns) * 1e-9 / static_cast<double>(each * threads); };
+    const auto per_page = [&](std::uint64_t ns) {
+        return static_cast<double>(ns) * 1e-9 / static_cast<double>(each * threads);
+    };
     const auto cpu_ns_of = [](auto step) {
         const std::uint64_t began = core::clock_ns(CLOCK_THREAD_CPUTIME_ID);
         step();

@@ -40,7 +40,8 @@ bool plausible(const core::ThreadTotals& totals, std::uint64_t bound) {
 }
 
 bool plausible(const core::LaunchTotals& totals, std::uint64_t bound) {
-    return at_most(bound, {totals.calls, totals.duration, totals.wall, totals.join, totals.outermost, totals.extremes.longest}) &&
+    return at_most(bound, {totals.calls, totals.duration, totals.wall, totals.join, totals.outermost,
+                           totals.extremes.longest}) &&
            totals.skipped_calls <= totals.calls && totals.extremes.shortest <= totals.extremes.longest;
 }
 

@@ -102,9 +102,11 @@ ConstructNames::Place ConstructNames::place_of(const core::ConstructEntry& entry
         place.function = modules_.function_at(address, is_fortran(place.source.file));
         if (!innermost) innermost = place;
         if (is_standard_library(modules_.name_at(frame))) continue;
-        if (!is_system_header(place.source.file) && (place.source.line > 0 || !place.function.starts_with("std::"))) return place;
+        if (place.source.line == 0 && place.function.starts_with("std::")) continue;
+        if (place.source.line == 0 || is_entry) return place;
         for (const InlinedCall& call : binary->inlined_calls_at(address.offset)) {
-            if (call.at.line > 0 && !is_system_header(call.at.file)) return {frame, function_name(call.symbol), call.at};
+            if (call.at.line > 0 && !is_system_header(call.at.file))
+                return {frame, function_name(call.symbol, is_fortran(call.at.file)), call.at};
         }
     }
     return innermost.value_or(Place{});
@@ -150,7 +152,8 @@ void ConstructNames::name_whole_region(Construct& construct, const profile::Site
     }
 }
 
-void ConstructNames::name_by_place(Construct& construct, const RecordedConstruct& recorded, const Place& place, const profile::Site& region) {
+void ConstructNames::name_by_place(Construct& construct, const RecordedConstruct& recorded, const Place& place,
+                                   const profile::Site& region) {
     construct.file = place.source.file;
     construct.line = place.source.line;
     if (const auto location = parse_clang_location(recorded.text)) {
@@ -182,8 +185,8 @@ void ConstructNames::update(const RecordCopy& record, const std::vector<NamedSit
     while (constructs_.size() < record.constructs.size()) {
         const RecordedConstruct& recorded = record.constructs[constructs_.size()];
         const core::ConstructEntry& entry = recorded.entry;
-        Construct& construct = constructs_.emplace_back(
-            Construct{.kind = entry.kind, .name = {}, .schedule = entry.schedule, .ends_region = entry.ends_region != 0});
+        Construct& construct = constructs_.emplace_back(Construct{
+            .kind = entry.kind, .name = {}, .schedule = entry.schedule, .ends_region = entry.ends_region != 0});
         if (entry.kind == ConstructKind::gap) continue;
         const std::uint32_t site = record.contexts[entry.context - 1].site;
         if (const Place place = place_of(entry); place.address.module != 0) {

@@ -26,16 +26,29 @@ bool take_sentinel(std::string_view& text) {
 std::optional<Directive> parse_directive(std::string_view text, int line) {
     using enum ConstructKind;
     constexpr auto npos = std::string_view::npos;
-    constexpr auto keywords = std::to_array<std::pair<std::string_view, std::optional<ConstructKind>>>(
-        {{"for", loop}, {"do", loop}, {"sections", sections}, {"single", single}, {"master", master},
-         {"masked", master}, {"barrier", stretch}, {"critical", critical}, {"atomic", atomic}, {"ordered", ordered},
-         {"taskwait", {}}, {"taskgroup", {}}, {"taskyield", {}}, {"task", task}});
+    constexpr auto keywords =
+        std::to_array<std::pair<std::string_view, std::optional<ConstructKind>>>({{"for", loop},
+                                                                                  {"do", loop},
+                                                                                  {"sections", sections},
+                                                                                  {"single", single},
+                                                                                  {"master", master},
+                                                                                  {"masked", master},
+                                                                                  {"barrier", stretch},
+                                                                                  {"critical", critical},
+                                                                                  {"atomic", atomic},
+                                                                                  {"ordered", ordered},
+                                                                                  {"taskwait", {}},
+                                                                                  {"taskgroup", {}},
+                                                                                  {"taskyield", {}},
+                                                                                  {"task", task}});
     Directive directive{line, {}, take(text, "parallel")};
-    const auto* const found = std::ranges::find_if(keywords, [&](const auto& one) { return text.starts_with(one.first); });
+    const auto* const found =
+        std::ranges::find_if(keywords, [&](const auto& one) { return text.starts_with(one.first); });
     if (found != keywords.end()) directive.kind = found->second;
     if (!directive.kind && !directive.starts_team) return std::nullopt;
-    const std::size_t schedule = text.find("schedule(");
-    directive.is_static = directive.kind == loop && (schedule == npos || text.find("static", schedule) < text.find(')', schedule));
+    const std::size_t clause = text.find("schedule(");
+    const bool says_static = clause != npos && text.substr(0, text.find_first_of(",)", clause)).ends_with("static");
+    directive.is_static = directive.kind == loop && (clause == npos || says_static);
     const bool shares_work = directive.kind == loop || directive.kind == sections || directive.kind == single;
     directive.has_barrier = directive.kind == stretch || (shares_work && text.find("nowait") == npos);
     return directive;
@@ -56,7 +69,8 @@ std::vector<Directive> find_directives(std::string_view source) {
         if (const auto directive = parse_directive(text, number)) {
             directives.push_back(*directive);
         } else if (text.starts_with("end") && text.ends_with("nowait")) {  // Fortran has the clause at the end.
-            const auto last = std::find_if(directives.rbegin(), directives.rend(), [](auto& one) { return one.has_barrier; });
+            const auto last =
+                std::find_if(directives.rbegin(), directives.rend(), [](auto& one) { return one.has_barrier; });
             if (last != directives.rend()) last->has_barrier = false;
         }
     }

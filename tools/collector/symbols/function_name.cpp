@@ -55,7 +55,8 @@ std::string function_name(std::string_view symbol, bool fortran) {
     }
     if (name == "_QQmain") return "MAIN__";
     if (const auto at = name.find('P'); at != npos && name.starts_with("_Q")) {  // Flang: _QMmodulePprocedure
-        const std::string module = name.starts_with("_QM") ? name.substr(3, name.find_first_of("FSP", 3) - 3) + "::" : "";
+        const std::string module =
+            name.starts_with("_QM") ? name.substr(3, name.find_first_of("FSP", 3) - 3) + "::" : "";
         return module + name.substr(at + 1);
     }
     if (fortran && name.ends_with('_') && !name.ends_with("__")) name.pop_back();

@@ -32,7 +32,11 @@ std::optional<ClangLocation> parse_clang_location(std::string_view text) {
 }
 
 Modules::Modules(const core::ProcessInfo& info, std::string program)
-    : pid_(info.pid_in_proc), directory_(info.directory.data()), executable_(info.executable.data()), program_(std::move(program)), modules_(1) {}
+    : pid_(info.pid_in_proc),
+      directory_(info.directory.data()),
+      executable_(info.executable.data()),
+      program_(std::move(program)),
+      modules_(1) {}
 
 Modules::OpenModule Modules::open_module(const RecordedModule& module) {
     const fs::path path = module.path.empty() ? executable_ : directory_ / module.path;
@@ -54,7 +58,8 @@ Modules::OpenModule Modules::open_module(const RecordedModule& module) {
 }
 
 void Modules::update(const RecordCopy& record) {
-    while (modules_.size() <= record.modules.size()) modules_.push_back(open_module(record.modules[modules_.size() - 1]));
+    while (modules_.size() <= record.modules.size())
+        modules_.push_back(open_module(record.modules[modules_.size() - 1]));
 }
 
 std::string Modules::function_at(core::CodeAddress address, bool fortran) const {

@@ -69,8 +69,8 @@ void SiteNames::name_code(const RecordedSite& recorded, NamedSite& named) {
     for (std::size_t i = 0; label.empty() && i < named.callers.size(); ++i)
         label = modules_.function_at(call_before(entry.callers[i]));
     if (site.function.empty() && site.kind == core::RegionKind::thread && !label.empty()) label = "thread of " + label;
-    const std::string place =
-        site.line > 0 ? fmt::format("{}:{}", core::base_name(site.file), site.line) : modules_.module_and_offset(address);
+    const std::string place = site.line > 0 ? fmt::format("{}:{}", core::base_name(site.file), site.line)
+                                            : modules_.module_and_offset(address);
     site.name = label.empty() ? place : fmt::format("{} ({})", label, place);
 
     // A tail call leaves the function that holds the pragma off the stack.
@@ -83,7 +83,9 @@ NamedSite SiteNames::name_site(const RecordedSite& recorded) {
     NamedSite named;
     named.site.kind = recorded.entry.kind;
     switch (named.site.traits().named_by) {
-        case core::NamedBy::command: named.site = {named.site.kind, modules_.program(), {}, {}, 0, modules_.executable().filename()}; break;
+        case core::NamedBy::command:
+            named.site = {named.site.kind, modules_.program(), {}, {}, 0, modules_.executable().filename()};
+            break;
         case core::NamedBy::tag: named.site.name = recorded.text; break;
         case core::NamedBy::code: name_code(recorded, named); break;
     }

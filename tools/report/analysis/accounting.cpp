@@ -1,6 +1,7 @@
 #include "tools/report/analysis/accounting.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -100,12 +101,13 @@ void add_pthreads(Accounting& sum, const profile::Profile& stored) {
         }
     }
     const ThreadRow* main = main_thread(stored);
-    const bool main_sleeps = main != nullptr && main->cpu_s && *main->cpu_s < 0.1 * sum_from(times.with_main, sleepers + 1);
+    const bool main_sleeps =
+        main != nullptr && main->cpu_s && *main->cpu_s < 0.1 * sum_from(times.with_main, sleepers + 1);
     const double beside_main_s = std::min(others_busy_s, sum_from(times.with_main, sleepers + (main_sleeps ? 2 : 1)));
     sum.pthread_s = beside_main_s + sum_from(times.without_main, sleepers + 2) + times.beside_lock_s;
     sum.parallel_s[Category::lock] += times.lock_s;
-    sum.parallel_s[Category::blocked] = std::fmax(0, sum.parallel_s[Category::blocked]) + sum_from(times.without_main, 0) -
-                                        sum_from(times.without_main, sleepers + 1);
+    sum.parallel_s[Category::blocked] = std::fmax(0, sum.parallel_s[Category::blocked]) +
+                                        sum_from(times.without_main, 0) - sum_from(times.without_main, sleepers + 1);
 }
 
 /// Serial code has what is left. Two clocks timed the other parts and the whole, so those can be a little more.
@@ -120,7 +122,8 @@ void add_serial(Accounting& sum) {
 
 void add_ratios(Accounting& sum, double thread_work_s) {
     const double useful_s = sum.serial_s + thread_work_s;
-    const double balanced_s = sum.parallel_s[Category::work] - sum.pthread_s - sum.open_s + sum.parallel_s.sum(Category::lock);
+    const double balanced_s =
+        sum.parallel_s[Category::work] - sum.pthread_s - sum.open_s + sum.parallel_s.sum(Category::lock);
     if (balanced_s > 0) sum.load_balance = balanced_s / (balanced_s + sum.parallel_s[Category::imbalance]);
     if (sum.team == 1) sum.load_balance = 1;
     // Leave the other ratios unknown if calls went unmeasured, or if pthreads did much of the work, since we do not
@@ -138,7 +141,8 @@ double asleep_s(const profile::Profile& stored, const std::vector<Outermost>& te
     double in_teams_s = 0;
     for (const auto& [region, wall_s] : teams)
         in_teams_s += std::max(0.0, wall_s - (region->threads.empty() ? 0 : region->threads.front().cpu_s.value_or(0)));
-    const double for_others_s = std::min(in_teams_s, stored.concurrency->teams_s) + sum_from(stored.concurrency->without_main, 1);
+    const double for_others_s =
+        std::min(in_teams_s, stored.concurrency->teams_s) + sum_from(stored.concurrency->without_main, 1);
     return std::max(0.0, blocked_s(*main).value_or(0) - for_others_s);
 }
 
@@ -182,7 +186,8 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
     sum.parallel_s[Category::work] += sum.pthread_s + sum.open_s;
     add_serial(sum);
     sum.asleep_s = std::min(sum.serial_s, asleep_s(stored, teams));
-    if (const auto cpu_s = process_cpu_s(stored); cpu_s && sum.wall_s > 0) sum.busy_cpus = *cpu_s / sum.wall_s;
+    if (const auto cpu_s = process_cpu_s(stored); cpu_s && std::isfinite(*cpu_s / sum.wall_s))
+        sum.busy_cpus = *cpu_s / sum.wall_s;
     if (sum.team > 0) add_ratios(sum, thread_work_s);
     return sum;
 }

@@ -8,12 +8,10 @@
 
 #include "tools/report/analysis/accounting.h"
 #include "tools/report/analysis/notes.h"
-#include "tools/report/analysis/selection.h"
 #include "tools/report/analysis/threads.h"
 #include "tools/report/analysis/totals.h"
 #include "tools/report/analysis/tree.h"
 #include "tools/report/analysis/warnings.h"
-#include "tools/report/findings/findings.h"
 #include "tools/report/input/inputs.h"
 
 namespace likwid_auto::report {
@@ -109,7 +107,8 @@ public:
         tree_.add_process(entries, stored.process);
         for (Entry& entry : entries) add_entry(std::move(entry), stored.process);
         report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine),
-                                   std::move(stored.token), input.liveness, stored.concurrency || stored.usage, stored.usage, noise, threads});
+                                   std::move(stored.token), input.liveness, stored.concurrency || stored.usage,
+                                   stored.usage, noise, threads});
     }
 
     Report finish() {
@@ -121,7 +120,6 @@ public:
         add_warnings(report_);
         report_.tree = tree_.finish(report_);
         report_.notes = notes_.finish(report_);
-        add_findings(report_);
         return std::move(report_);
     }
 
@@ -187,19 +185,18 @@ private:
     Report report_;
     std::map<std::vector<std::string>, std::size_t> groups_;
     std::map<profile::Site, std::size_t> regions_;
-    std::map<std::pair<std::size_t, std::size_t>, std::vector<profile::Construct>> constructs_;  // By region and process.
+    std::map<std::pair<std::size_t, std::size_t>, std::vector<profile::Construct>>
+        constructs_;  // By region and process.
     TreeBuilder tree_;
     NoteCollector notes_;
 };
 
 }  // namespace
 
-Report load_report(const Paths& paths, const Options& options) {
+Report merge_results(const Paths& paths, const Options& options) {
     Merger merger;
     for (Input& input : read_inputs(paths, options)) merger.add(std::move(input));
-    Report report = merger.finish();
-    select(report, options);
-    return report;
+    return merger.finish();
 }
 
 }  // namespace likwid_auto::report

@@ -5,7 +5,7 @@
 
 namespace likwid_auto::report {
 
-/// Throws InputError.
-[[nodiscard]] Report load_report(const Paths& paths, const Options& options);
+/// All but the findings and the filters. Throws InputError.
+[[nodiscard]] Report merge_results(const Paths& paths, const Options& options);
 
 }  // namespace likwid_auto::report

@@ -56,7 +56,8 @@ Cost cost_for(const Report& report, const std::string& key) {
         {"time", [](const Region& region) { return region.times.wall_so_far_s(); }},
         {"calls", [](const Region& region) { return static_cast<double>(region.times.calls); }},
         {"overhead", [](const Region& region) { return region.times.overhead_s; }},
-        {"spread", [](const Region& region) { return std::fmax(0, region.times.wall_so_far_s() - region.times.least_wall_s); }},
+        {"spread",
+         [](const Region& region) { return std::fmax(0, region.times.wall_so_far_s() - region.times.least_wall_s); }},
         {"name", [](const Region&) { return 0.0; }}};
     for (const auto& wait : core::wait_categories)
         built_in[lower(wait.name)] = [&wait](const Region& region) {
@@ -128,8 +129,8 @@ void select(Report& report, const Options& options) {
     }
     const bool filtered = report.shown.size() < report.regions.size();
     if (filtered && report.shown.empty()) report.notes.insert(report.notes.begin(), "No region passes the filters.");
-    const std::size_t hidden = std::erase_if(report.findings,
-                  [&](const Finding& finding) { return finding.region ? !passed[*finding.region] : filtered; });
+    const std::size_t hidden = std::erase_if(
+        report.findings, [&](const Finding& finding) { return finding.region ? !passed[*finding.region] : filtered; });
     if (hidden > 0) report.warnings.push_back(fmt::format("The filters hide {}.", counted_noun(hidden, "finding")));
     report.hides_findings = hidden > 0;
 

@@ -23,7 +23,8 @@ std::vector<const profile::Region*> thread_regions(const profile::Profile& store
     std::vector<const profile::Region*> regions;
     std::set<int> contexts;
     for (const profile::Region& region : stored.regions) {
-        if (region.site.kind == RegionKind::thread && contexts.insert(region.context).second) regions.push_back(&region);
+        if (region.site.kind == RegionKind::thread && contexts.insert(region.context).second)
+            regions.push_back(&region);
     }
     return regions;
 }
@@ -51,9 +52,7 @@ std::vector<ThreadLife> thread_lives(const profile::Profile& stored) {
     for (const ThreadRow& row : program_rows(stored)) {
         const auto routine = row.created ? routines.find(row.thread) : routines.end();
         const bool is_users = routine != routines.end();
-        std::string name = is_users          ? short_name(routine->second->name)
-                           : row.thread == 0 ? "main"
-                                             : "OpenMP worker";
+        std::string name = is_users ? short_name(routine->second->name) : row.thread == 0 ? "main" : "OpenMP worker";
         if (!row.name.empty()) name = row.name;
         lives.push_back({fmt::format("{} {}", row.thread, name), row, is_users && sleeps_through(row)});
         lives.back().row.events.clear();

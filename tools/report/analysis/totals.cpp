@@ -162,7 +162,8 @@ void add_part(ProcessPart& sum, ProcessPart other, RegionKind kind, const profil
     } else if (process.wall_s > 0) {
         sum.times.wall_s = std::min(sum.times.wall_s, process.wall_s);
     }
-    if (process.wall_s > 0) sum.times.open_s = std::min(sum.times.open_s, std::max(0.0, process.wall_s - sum.times.wall_s));
+    if (process.wall_s > 0)
+        sum.times.open_s = std::min(sum.times.open_s, std::max(0.0, process.wall_s - sum.times.wall_s));
 }
 
 std::vector<ProcessPart> parts_over_groups(const Report& report, const Region& region) {
@@ -184,7 +185,8 @@ std::vector<ProcessPart> parts_over_groups(const Report& report, const Region& r
 }
 
 MergedTimes merge_processes(std::span<const ProcessPart> parts) {
-    const ProcessPart& slowest = *std::ranges::max_element(parts, {}, [](auto& part) { return part.times.wall_so_far_s(); });
+    const ProcessPart& slowest =
+        *std::ranges::max_element(parts, {}, [](auto& part) { return part.times.wall_so_far_s(); });
     MergedTimes merged;
     add_durations(merged, slowest.times);
     merged.processes = parts.size();

@@ -21,13 +21,16 @@ const Source* noisiest(const Report& report) {
 
 std::string noise_warning(const Report& report, const Source& source) {
     const std::string cpus = counted_noun(source.machine.cpus.size(), "CPU");
-    const std::string cause = source.noise->other_cpus > 0
-                                  ? fmt::format("other processes used {:.1f} of its {}", source.noise->other_cpus, cpus)
-                                  : fmt::format("its threads competed for {}", source.process.pinned_to.empty() ? cpus : "the CPUs that they were pinned to");
-    return fmt::format("The run was noisy: {}, and threads{} had no CPU for {}% of the time that they were ready. "
-                       "Times and waits are too long.",
-                       cause, report.sources.size() > 1 ? " of " + process_name(source) : "",
-                       percent_text(source.noise->lost_share, 1));
+    const std::string cause =
+        source.noise->other_cpus > 0
+            ? fmt::format("other processes used {:.1f} of its {}", source.noise->other_cpus, cpus)
+            : fmt::format("its threads competed for {}",
+                          source.process.pinned_to.empty() ? cpus : "the CPUs that they were pinned to");
+    return fmt::format(
+        "The run was noisy: {}, and threads{} had no CPU for {}% of the time that they were ready. "
+        "Times and waits are too long.",
+        cause, report.sources.size() > 1 ? " of " + process_name(source) : "",
+        percent_text(source.noise->lost_share, 1));
 }
 
 /// The processes whose results matter. A launcher such as mpirun has only threads, and a script has not even those.
@@ -60,12 +63,16 @@ std::optional<std::string> mixture_warning(const Report& report) {
     std::size_t runs = 0;
     for (const auto& [rank, ids] : runs_by_rank) runs = std::max(runs, ids.size());
     if (programs.size() > 1 && (runs > 1 || runs_by_rank.contains(std::nullopt))) {
-        return fmt::format("These files are of different programs: {}. Their calls and events are added up, and the "
-                           "breakdown is of one of them. Give one program's files to see it alone.", first_few(programs, 4));
+        return fmt::format(
+            "These files are of different programs: {}. Their calls and events are added up, and the "
+            "breakdown is of one of them. Give one program's files to see it alone.",
+            first_few(programs, 4));
     }
     if (runs < 2) return std::nullopt;
-    return fmt::format("These files are of {} different runs. Their calls and events are added up. Give one run's files "
-                       "to see it alone, or compare two with --diff.", runs);
+    return fmt::format(
+        "These files are of {} different runs. Their calls and events are added up. Give one run's files "
+        "to see it alone, or compare two with --diff.",
+        runs);
 }
 
 }  // namespace

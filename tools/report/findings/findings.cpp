@@ -19,7 +19,8 @@ std::vector<Finding> region_findings(const RegionView& view, bool is_leaf) {
     std::vector<Finding> findings;
     if (is_team && !shared_cpu && view.rows().size() > 1) findings = team_findings(view);
     // An enclosing region also counts the migrations of those inside it, so judge only inner ones.
-    for (const auto& finding : {shared_cpu, is_team ? rank_rule(view) : std::nullopt, is_leaf ? migration_rule(view) : std::nullopt, overhead_rule(view)}) {
+    for (const auto& finding : {shared_cpu, is_team ? rank_rule(view) : std::nullopt,
+                                is_leaf ? migration_rule(view) : std::nullopt, overhead_rule(view)}) {
         if (finding) findings.push_back(*finding);
     }
     return findings;
@@ -31,7 +32,8 @@ void list_checks(Report& report, const Accounting& run) {
         if (condition) list.insert(list.end(), items.begin(), items.end());
     };
     const bool has_teams = run.team > 1;
-    const bool has_threads = std::ranges::any_of(report.regions, [](auto& one) { return one.site.kind == RegionKind::thread; });
+    const bool has_threads =
+        std::ranges::any_of(report.regions, [](auto& one) { return one.site.kind == RegionKind::thread; });
     const bool has_lives = source.usage.has_value();
     add(has_teams, report.checked, {"imbalance", "locks", "short regions", "shared CPUs"});
     add(has_teams && run.speedup_limit, report.checked, {"serial code"});
@@ -53,7 +55,7 @@ void list_checks(Report& report, const Accounting& run) {
 }  // namespace
 
 void add_findings(Report& report) {
-    if (!report.accounting) return;
+    if (!report.accounting || report.regions.empty()) return;
     std::vector<Finding> findings;
     const double least_s = std::max(least_saving_s, least_share_of_run * report.accounting->wall_s);
     std::vector<bool> encloses(report.regions.size());

@@ -35,14 +35,22 @@ SerialPiece locate_serial(const Report& report, const Accounting& run) {
                 "Find out why its team has one thread: an if or num_threads clause, or a call of omp_set_num_threads."};
     }
     if (const Node* marker = largest_serial_marker(report); marker != nullptr && marker->self_s >= run.serial_s / 2)
-        return {marker->region, marker->self_s, " under this marker", "Parallelise the code under this marker, or overlap it with parallel work."};
+        return {marker->region, marker->self_s, " under this marker",
+                "Parallelise the code under this marker, or overlap it with parallel work."};
     if (report.gaps.empty())
-        return {{}, run.serial_s, "", "Put LIKWID markers around the serial phases to see which one is longest, and parallelise it."};
+        return {{},
+                run.serial_s,
+                "",
+                "Put LIKWID markers around the serial phases to see which one is longest, and parallelise it."};
     const Gap& gap = report.gaps.front();
     const std::string name = gap_name(report, gap);
     const bool is_most = gap.time_s >= 0.75 * run.serial_s;
-    return {{}, is_most ? gap.time_s : run.serial_s, is_most ? " " + name : "",
-            fmt::format("Parallelise the code {}{}.", name, is_most ? ", or overlap it with parallel work" : fmt::format(" first, which takes {} s", seconds_text(gap.time_s))),
+    return {{},
+            is_most ? gap.time_s : run.serial_s,
+            is_most ? " " + name : "",
+            fmt::format("Parallelise the code {}{}.", name,
+                        is_most ? ", or overlap it with parallel work"
+                                : fmt::format(" first, which takes {} s", seconds_text(gap.time_s))),
             &report.regions[gap.after ? *gap.after : *gap.before].site};
 }
 
@@ -58,9 +66,10 @@ std::optional<Finding> serial_rule(const Report& report, const Accounting& run) 
         "serial", serial_s * (1 - 1 / static_cast<double>(run.team)),
         fmt::format("{}% of the run is serial code{}; running that on {} threads", percent_text(serial_s, run.wall_s),
                     piece.where, run.team),
-        fmt::format("{} s run on one thread, so no number of threads can be more than {:.1f}x as fast as one.{}{}",
-                    seconds_text(run.serial_s), *run.speedup_limit, is_rank ? " Time in MPI calls is part of it." : "",
-                    sleeps ? fmt::format(" For {} s of it the thread is asleep or in I/O.", seconds_text(run.asleep_s)) : ""),
+        fmt::format(
+            "{} s run on one thread, so no number of threads can be more than {:.1f}x as fast as one.{}{}",
+            seconds_text(run.serial_s), *run.speedup_limit, is_rank ? " Time in MPI calls is part of it." : "",
+            sleeps ? fmt::format(" For {} s of it the thread is asleep or in I/O.", seconds_text(run.asleep_s)) : ""),
         piece.advice);
     if (!piece.region && sleeps) finding.next_step = "Find out what it waits for, and overlap that with parallel work.";
     if (!piece.region && is_rank && report.sources.size() > 1)
@@ -123,12 +132,15 @@ std::optional<Finding> mutex_rule(const Report& report, const Accounting& run) {
         saving_s = std::max(saving_s, std::min(lock_wait(*row), 10 * count * row->work_s()));
         work_s += std::min(row->work_s(), row->cpu_s.value_or(0));
     }
-    if (report.regions[site.region].site.kind == RegionKind::program) saving_s = std::max(saving_s, site.regions_wait_s);
+    if (report.regions[site.region].site.kind == RegionKind::program)
+        saving_s = std::max(saving_s, site.regions_wait_s);
     saving_s = std::min({saving_s, site.sum.wait_s, run.wall_s - work_s / allowed_cpus(report, run)});
     if (threads.empty() || saving_s < (report.noisy ? 0.2 : 0.1) * run.wall_s) return std::nullopt;
-    Finding finding = finding_of("mutex", saving_s, fmt::format("threads queue for the {}; ending the contention", site.sum.name),
-                                 fmt::format("They found it taken {}, and waited {} s in all.", counted_noun(site.sum.calls, "time"), seconds_text(site.sum.wait_s)),
-                                 mutex_advice, &site.sum);
+    Finding finding =
+        finding_of("mutex", saving_s, fmt::format("threads queue for the {}; ending the contention", site.sum.name),
+                   fmt::format("They found it taken {}, and waited {} s in all.", counted_noun(site.sum.calls, "time"),
+                               seconds_text(site.sum.wait_s)),
+                   mutex_advice, &site.sum);
     finding.region = site.region;
     return finding;
 }
@@ -136,7 +148,8 @@ std::optional<Finding> mutex_rule(const Report& report, const Accounting& run) {
 std::optional<Finding> idle_thread_rule(const Report& report, const Accounting& run) {
     const Source& source = report.sources[run.process];
     const std::vector<const ThreadRow*> threads = created_threads(report, run);
-    if (run.team > 1 || source.process.rank || !source.usage || !run.busy_cpus || run.serial_s < 0.4 * run.wall_s) return std::nullopt;
+    if (run.team > 1 || source.process.rank || !source.usage || !run.busy_cpus || run.serial_s < 0.4 * run.wall_s)
+        return std::nullopt;
     double workers_cpu_s = 0;
     double workers = 0;
     for (const ThreadRow* row : threads) {
@@ -152,29 +165,40 @@ std::optional<Finding> idle_thread_rule(const Report& report, const Accounting& 
     const double running_s = std::min(run.serial_s, ready_s - run.pthread_s);
     if (usable < 2 || running_s < 0.3 * run.wall_s) return std::nullopt;
     const WaitSite site = longest_wait(report, Activity::condition);
-    return finding_of("idle-threads", running_s * (1 - 1 / usable),
-                      fmt::format("only one thread works for {}% of the run; keeping {} busy", percent_text(run.serial_s, run.wall_s), usable),
-                      fmt::format("{:.1f} of {} CPUs are busy on average.{}", *run.busy_cpus, cpus,
-                                  site.sum.calls == 0 ? "" : fmt::format(" The longest wait, {} s, is for the {}.", seconds_text(site.sum.wait_s), site.sum.name)),
-                      "The cause is not known. Check that the work comes in at least as many pieces as there are threads.", &site.sum);
+    return finding_of(
+        "idle-threads", running_s * (1 - 1 / usable),
+        fmt::format("only one thread works for {}% of the run; keeping {} busy", percent_text(run.serial_s, run.wall_s),
+                    usable),
+        fmt::format("{:.1f} of {} CPUs are busy on average.{}", *run.busy_cpus, cpus,
+                    site.sum.calls == 0 ? ""
+                                        : fmt::format(" The longest wait, {} s, is for the {}.",
+                                                      seconds_text(site.sum.wait_s), site.sum.name)),
+        "The cause is not known. Check that the work comes in at least as many pieces as there are threads.",
+        &site.sum);
 }
 
 std::optional<Finding> page_fault_rule(const Report& report, const Accounting& run) {
     const auto& usage = report.sources[run.process].usage;
-    if (!usage || !usage->page_fault_s || !usage->page_release_s || usage->page_faults <= usage->peak_pages) return std::nullopt;
+    if (!usage || !usage->page_fault_s || !usage->page_release_s || usage->page_faults <= usage->peak_pages)
+        return std::nullopt;
     // Every program must touch its memory once. Threads take their faults side by side, and one gives the pages back.
     const double repeated = usage->page_faults - usage->peak_pages;
     double busiest = 0;
     for (const ThreadLife& thread : report.threads) busiest = std::max(busiest, thread.row.page_faults.value_or(0));
     const double share = std::min(1.0, busiest / usage->page_faults);
-    const double price_s = *usage->page_fault_s + *usage->page_release_s;
-    const double within_system_time = std::min(1.0, usage->system_s / (repeated * price_s));
-    const double saving_s = repeated * (share * *usage->page_fault_s + *usage->page_release_s) * within_system_time;
+    const double probed_s = *usage->page_fault_s + *usage->page_release_s;
+    // The program's own time in the kernel gives the better price, unless it is so high that it must hold other things.
+    const double against_probe = usage->system_s / (usage->page_faults * probed_s);
+    const double correction = against_probe <= 1.5 ? against_probe : 1;
+    const double saving_s = repeated * (share * *usage->page_fault_s + *usage->page_release_s) * correction;
     if (saving_s < 0.08 * run.wall_s * (report.noisy ? 0.5 : 1)) return std::nullopt;
-    return finding_of("page-faults", std::min(saving_s, 0.9 * run.wall_s), "it keeps faulting in memory that it has given back; reusing that",
-                      fmt::format("It took {:.0f} page faults, and never held more than {:.0f} pages. A fault and the page's release were measured at {} on that machine.",
-                                  usage->page_faults, usage->peak_pages, duration_text(price_s)),
-                      "Allocate buffers once, outside the loop. With malloc, try MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=-1 first.");
+    return finding_of("page-faults", std::min(saving_s, 0.9 * run.wall_s),
+                      "it keeps faulting in memory that it has given back; reusing that",
+                      fmt::format("It took {:.0f} page faults, and never held more than {:.0f} pages. A fault and the "
+                                  "page's release were measured at {}.",
+                                  usage->page_faults, usage->peak_pages, duration_text(probed_s * correction)),
+                      "Allocate buffers once, outside the loop. With malloc, try MALLOC_MMAP_MAX_=0 "
+                      "MALLOC_TRIM_THRESHOLD_=-1 first.");
 }
 
 }  // namespace
@@ -183,7 +207,8 @@ std::vector<Finding> program_findings(const Report& report, const Accounting& ru
     const std::optional<Finding> mutex = mutex_rule(report, run);
     std::vector<Finding> findings;
     // Threads that queue for a mutex are idle for that reason.
-    for (const auto& finding : {mutex ? mutex : idle_thread_rule(report, run), serial_rule(report, run), page_fault_rule(report, run)}) {
+    for (const auto& finding :
+         {mutex ? mutex : idle_thread_rule(report, run), serial_rule(report, run), page_fault_rule(report, run)}) {
         if (finding) findings.push_back(*finding);
     }
     return findings;

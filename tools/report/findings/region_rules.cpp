@@ -61,23 +61,25 @@ std::optional<Finding> migration_rule(const RegionView& view) {
     const double saving_s = std::min(static_cast<double>(worst.migrations) * migration_s, worst.work_s() / 2);
     // Other load moves threads too, and pinning would then keep them behind it.
     if (saving_s < 0.05 * view.times().wall_s || view.source().noise) return std::nullopt;
-    return finding_of("migration", saving_s, "threads keep moving between CPUs; pinning",
-                      fmt::format("Thread {} changed CPU at least {} times in {} calls. The saving assumes {} for refilling "
-                                  "the caches after each move.",
-                                  worst.thread, worst.migrations, worst.calls, duration_text(migration_s)),
-                      "Pin the threads with likwid-auto -C LIST or LIKWID_THREADS.");
+    return finding_of(
+        "migration", saving_s, "threads keep moving between CPUs; pinning",
+        fmt::format("Thread {} changed CPU at least {} times in {} calls. The saving assumes {} for refilling "
+                    "the caches after each move.",
+                    worst.thread, worst.migrations, worst.calls, duration_text(migration_s)),
+        "Pin the threads with likwid-auto -C LIST or LIKWID_THREADS.");
 }
 
 std::optional<Finding> overhead_rule(const RegionView& view) {
     const double saving_s = std::min(view.times().overhead_s, view.times().wall_s);
     if (saving_s < 0.1 * view.times().wall_s) return std::nullopt;
-    return finding_of("overhead", saving_s, "measuring its many short calls distorts it; making fewer",
-                      fmt::format("likwid-auto adds about {} to each of {} calls, which take {} each.",
-                                  duration_text(view.times().overhead_s / view.calls()), view.times().calls,
-                                  duration_text(view.times().wall_s / view.calls())),
-                      view.region.site.kind == RegionKind::marker
-                          ? "Move the marker's Start and Stop outside the enclosing loop."
-                          : "Start it once, outside the enclosing loop. A run without likwid-auto does not have this cost.");
+    return finding_of(
+        "overhead", saving_s, "measuring its many short calls distorts it; making fewer",
+        fmt::format("likwid-auto adds about {} to each of {} calls, which take {} each.",
+                    duration_text(view.times().overhead_s / view.calls()), view.times().calls,
+                    duration_text(view.times().wall_s / view.calls())),
+        view.region.site.kind == RegionKind::marker
+            ? "Move the marker's Start and Stop outside the enclosing loop."
+            : "Start it once, outside the enclosing loop. A run without likwid-auto does not have this cost.");
 }
 
 std::optional<Finding> rank_rule(const RegionView& view) {

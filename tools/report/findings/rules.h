@@ -44,8 +44,14 @@ struct RegionView {
 
 [[nodiscard]] inline Finding finding_of(std::string kind, double saving_s, std::string headline, std::string evidence,
                                         std::string step, const Construct* at = nullptr) {
-    return {std::move(kind), std::nullopt, saving_s, std::move(headline), std::move(evidence), std::move(step),
-            at == nullptr ? "" : at->file, at == nullptr ? 0 : at->line};
+    return {std::move(kind),
+            std::nullopt,
+            saving_s,
+            std::move(headline),
+            std::move(evidence),
+            std::move(step),
+            at == nullptr ? "" : at->file,
+            at == nullptr ? 0 : at->line};
 }
 
 // team_rules.cpp: why a team's threads wait for each other.

@@ -36,7 +36,8 @@ double own_imbalance_s(const RegionView& view) {
     const double off_cpu_s = view.sum([](const ThreadRow& row) { return std::max(0.0, row.work_s() - cpu_time(row)); });
     const double explained_s = off_cpu_s * (1 - 1 / view.team());
     if (!view.source().noise && explained_s < 0.2 * waited_s) return waited_s;
-    return std::min(times.imbalance_s(), std::max(view.source().noise ? 0 : waited_s - explained_s, uneven_cpu_s(view)));
+    return std::min(times.imbalance_s(),
+                    std::max(view.source().noise ? 0 : waited_s - explained_s, uneven_cpu_s(view)));
 }
 
 Construct all_tasks(const RegionView& view) {
@@ -59,10 +60,12 @@ bool is_for_one_thread(const RegionView& view, const Construct& stretch, const C
 std::optional<Finding> single_rule(const RegionView& view, const Construct& block) {
     const double saving_s = view.as_wall(block.imbalance_s);
     if (saving_s < 0.1 * view.times().wall_s) return std::nullopt;
-    return finding_of("single", saving_s, fmt::format("one thread runs the {} while the others wait; sharing its work", block.name),
-                      fmt::format("It takes {} s in {}, which is {} s of the region's {} s of imbalance.", seconds_text(block.longest_s),
-                                  counted_noun(block.calls, "call"), seconds_text(block.imbalance_s), seconds_text(view.times().imbalance_s())),
-                      "Divide that block's work among the threads, or let those that do not need its result go on.", &block);
+    return finding_of(
+        "single", saving_s, fmt::format("one thread runs the {} while the others wait; sharing its work", block.name),
+        fmt::format("It takes {} s in {}, which is {} s of the region's {} s of imbalance.",
+                    seconds_text(block.longest_s), counted_noun(block.calls, "call"), seconds_text(block.imbalance_s),
+                    seconds_text(view.times().imbalance_s())),
+        "Divide that block's work among the threads, or let those that do not need its result go on.", &block);
 }
 
 /// The stretches that hold most of some imbalance, the worst first. None if it is spread over many.
@@ -93,7 +96,8 @@ std::string imbalance_advice(const std::vector<const Construct*>& worst, const s
 }
 
 /// `stretches` are those that no other rule accounts for, and `explained_s` is the imbalance in the others.
-std::optional<Finding> imbalance_rule(const RegionView& view, const std::vector<const Construct*>& stretches, double explained_s, bool has_tasks) {
+std::optional<Finding> imbalance_rule(const RegionView& view, const std::vector<const Construct*>& stretches,
+                                      double explained_s, bool has_tasks) {
     const ThreadRow& busiest = view.most(&ThreadRow::work_s);
     const ThreadRow& idlest = *std::ranges::min_element(view.rows(), {}, &ThreadRow::work_s);
     const double mean_s = view.sum(&ThreadRow::work_s) / view.team();
@@ -111,12 +115,16 @@ std::optional<Finding> imbalance_rule(const RegionView& view, const std::vector<
     names.reserve(worst.size());
     for (const Construct* stretch : worst) names.push_back(stretch->name);
     const std::string named = fmt::format("{}", fmt::join(names, " and the "));
-    const std::string threads = one_thread ? fmt::format("Thread {} works {} s and thread {} works {} s.", busiest.thread, seconds_text(busiest.work_s()), idlest.thread, seconds_text(idlest.work_s()))
-                                           : "The threads' totals are close, so the heavy part moves.";
+    const std::string threads =
+        one_thread ? fmt::format("Thread {} works {} s and thread {} works {} s.", busiest.thread,
+                                 seconds_text(busiest.work_s()), idlest.thread, seconds_text(idlest.work_s()))
+                   : "The threads' totals are close, so the heavy part moves.";
     return finding_of("imbalance", saving_s,
-                      one_thread ? fmt::format("thread {} works {:.1f}x as long as the mean; balancing", busiest.thread, busiest.work_s() / mean_s)
+                      one_thread ? fmt::format("thread {} works {:.1f}x as long as the mean; balancing", busiest.thread,
+                                               busiest.work_s() / mean_s)
                                  : "a different thread is slowest from call to call; balancing",
-                      fmt::format("{} The imbalance is {} s of the region's {} s{}.", threads, seconds_text(view.times().imbalance_s()), seconds_text(view.times().wall_s),
+                      fmt::format("{} The imbalance is {} s of the region's {} s{}.", threads,
+                                  seconds_text(view.times().imbalance_s()), seconds_text(view.times().wall_s),
                                   worst.empty() || view.region.constructs.size() < 2 ? "" : ", mostly in the " + named),
                       imbalance_advice(worst, named, has_tasks), worst.empty() ? nullptr : worst.front());
 }
@@ -129,18 +137,26 @@ std::optional<Finding> lock_rule(const RegionView& view) {
     const auto& constructs = view.region.constructs;
     const auto found = std::ranges::find(constructs, Activity::lock, [](auto& one) { return one.traits().wait; });
     const Construct* site = found == constructs.end() ? nullptr : &*found;
-    std::string evidence = fmt::format("The waits add up to {} s over {} threads", seconds_text(view.sum(lock_wait)), view.rows().size());
-    evidence += site == nullptr ? "." : fmt::format(", {} s of them in {} there.", seconds_text(site->wait_s), counted_noun(site->calls, "call"));
-    const std::string headline = fmt::format("threads queue for {} for {}% of the time; ending the contention",
-                                             site == nullptr ? "locks" : "the " + site->name, percent_text(waited_s, view.times().wall_s));
+    std::string evidence =
+        fmt::format("The waits add up to {} s over {} threads", seconds_text(view.sum(lock_wait)), view.rows().size());
+    evidence += site == nullptr ? "."
+                                : fmt::format(", {} s of them in {} there.", seconds_text(site->wait_s),
+                                              counted_noun(site->calls, "call"));
+    const std::string headline =
+        fmt::format("threads queue for {} for {}% of the time; ending the contention",
+                    site == nullptr ? "locks" : "the " + site->name, percent_text(waited_s, view.times().wall_s));
     if (site != nullptr && site->kind == ConstructKind::ordered) {
-        return finding_of("ordered", saving_s, fmt::format("threads take turns for the {}; running the iterations side by side", site->name), evidence,
-                          "Keep only what must run in order inside it, and let neighbouring iterations go to different threads.", site);
+        return finding_of(
+            "ordered", saving_s,
+            fmt::format("threads take turns for the {}; running the iterations side by side", site->name), evidence,
+            "Keep only what must run in order inside it, and let neighbouring iterations go to different threads.",
+            site);
     }
     if (site != nullptr && site->traits().reported_as == ConstructKind::mutex)
         return finding_of("mutex", saving_s, headline, evidence, mutex_advice, site);
     return finding_of("locks", saving_s, headline, evidence,
-                      "Do less while the lock is held, or collect results per thread and take it once at the end.", site);
+                      "Do less while the lock is held, or collect results per thread and take it once at the end.",
+                      site);
 }
 
 std::optional<Finding> small_task_rule(const RegionView& view, const Construct& tasks) {
@@ -150,16 +166,23 @@ std::optional<Finding> small_task_rule(const RegionView& view, const Construct& 
     const double on_cpu = view.source().noise ? 1 - view.source().noise->lost_share : 1;
     const double per_thread = count / view.team();
     const double wall_s = view.times().wall_s;
-    if (tasks.calls == 0 || tasks.time_s * on_cpu > count * short_task_s || per_thread * 4 * short_task_s < wall_s * on_cpu)
+    if (tasks.calls == 0 || tasks.time_s * on_cpu > count * short_task_s ||
+        per_thread * 4 * short_task_s < wall_s * on_cpu)
         return std::nullopt;
     const Times& times = view.times();
-    const double saving_s = view.as_wall(times.team_s[Category::imbalance] + std::min(0.95 * times.team_s[Category::work], per_thread * task_cost_s / on_cpu));
+    const double saving_s =
+        view.as_wall(times.team_s[Category::imbalance] +
+                     std::min(0.95 * times.team_s[Category::work], per_thread * task_cost_s / on_cpu)) -
+        times.overhead_s;
     const auto is_task = [](const Construct& construct) { return construct.is(ConstructFamily::task); };
-    const Construct& most = *std::ranges::max_element(view.region.constructs, {}, [&](auto& one) { return is_task(one) ? one.calls : 0; });
-    return finding_of("small-tasks", saving_s, "its tasks are too small for what each costs; making fewer",
-                      fmt::format("It runs {} tasks of {} on average. The saving is the threads' waits, and an assumed {} for each task.",
-                                  tasks.calls, duration_text(tasks.time_s / count), duration_text(task_cost_s)),
-                      "Add a cut-off: below some size, do the work directly and create no task.", &most);
+    const Construct& most =
+        *std::ranges::max_element(view.region.constructs, {}, [&](auto& one) { return is_task(one) ? one.calls : 0; });
+    return finding_of(
+        "small-tasks", saving_s, "its tasks are too small for what each costs; making fewer",
+        fmt::format(
+            "It runs {} tasks of {} on average. The saving is the threads' waits, and an assumed {} for each task.",
+            tasks.calls, duration_text(tasks.time_s / count), duration_text(task_cost_s)),
+        "Add a cut-off: below some size, do the work directly and create no task.", &most);
 }
 
 std::optional<Finding> short_region_rule(const RegionView& view) {

@@ -109,7 +109,8 @@ inline bool Region::is_idle() const {
 }
 
 /// A thread's times, with NaN for the waits where its row does not tell them from work.
-[[nodiscard]] inline core::PerActivity<double> known_times(const ThreadRow& row, const profile::Site& site, const Source& source) {
+[[nodiscard]] inline core::PerActivity<double> known_times(const ThreadRow& row, const profile::Site& site,
+                                                           const Source& source) {
     core::PerActivity<double> times = row.seconds;
     if (site.traits().is_team() || (site.traits().splits_waits && source.sees_inside)) return times;
     for (const auto& wait : core::wait_activities) times[wait.id] = NAN;
@@ -183,9 +184,9 @@ struct Report {
     std::vector<Node> tree;          // Each node before its children, and the costliest sibling first.
     std::optional<Accounting> accounting;
     // These two are of the same process as the accounting.
-    std::vector<ThreadLife> threads;  // The main thread first.
-    std::vector<Gap> gaps;            // The longest first.
-    std::vector<Finding> findings;  // The largest saving first.
+    std::vector<ThreadLife> threads;           // The main thread first.
+    std::vector<Gap> gaps;                     // The longest first.
+    std::vector<Finding> findings;             // The largest saving first.
     std::vector<std::string> checked, unseen;  // What the findings' rules looked for, and what they could not see.
     std::vector<std::string> warnings;         // What makes the whole report doubtful.
     bool noisy = false;

@@ -35,11 +35,11 @@ struct Options {
     // How to show it.
     std::size_t width = 100;
     bool colour = false;
-    bool full = false;     // The table has every section and row, and not only the first screen.
+    bool full = false;      // The table has every section and row, and not only the first screen.
     bool counters = false;  // The first screen has the group OS too, which every run measures by default.
-    bool threads = false;  // The table adds a row for each thread.
-    bool events = false;   // The table shows the events of large groups too, and not only their metrics.
-    bool stats = false;    // LIKWID's STAT tables, even for a single thread.
+    bool threads = false;   // The table adds a row for each thread.
+    bool events = false;    // The table shows the events of large groups too, and not only their metrics.
+    bool stats = false;     // LIKWID's STAT tables, even for a single thread.
 };
 
 }  // namespace likwid_auto::report

@@ -46,7 +46,8 @@ std::string simplified(std::string_view function, bool abridge, int levels) {
             parts.emplace_back(part.substr(0, bracket));  // As for the parameters of a function around a lambda.
         } else {
             std::vector<std::string> arguments;
-            for (const auto argument : split_outside_brackets(part.substr(bracket + 1, part.size() - bracket - 2), ", ")) {
+            for (const auto argument :
+                 split_outside_brackets(part.substr(bracket + 1, part.size() - bracket - 2), ", ")) {
                 const bool is_left_out = abridge && !arguments.empty();
                 arguments.push_back(is_left_out ? ".." : simplified(argument, abridge, levels - 1));
                 if (is_left_out) break;
@@ -94,7 +95,8 @@ std::vector<std::string> short_names(const Report& report) {
     std::map<std::string, std::vector<std::size_t>> owners;
     for (const Region& region : report.regions) {
         const bool is_code = region.site.traits().named_by == core::NamedBy::code;
-        owners[names.emplace_back(is_code ? short_name(region.site.name) : region.site.name)].push_back(names.size() - 1);
+        owners[names.emplace_back(is_code ? short_name(region.site.name) : region.site.name)].push_back(names.size() -
+                                                                                                        1);
     }
     const auto whole = [&](std::size_t region) -> const std::string& { return report.regions[region].site.name; };
     for (const auto& [name, regions] : owners) {

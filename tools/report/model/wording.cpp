@@ -92,7 +92,8 @@ std::string gap_name(const Report& report, const Gap& gap) {
     if (gap.after == gap.before) return "between calls of " + place(site(gap.after));
     const profile::Site& before = site(gap.before);
     const bool same_file = before.line > 0 && before.file == site(gap.after).file;
-    return fmt::format("between {} and {}", place(site(gap.after)), same_file ? fmt::format(":{}", before.line) : place(before));
+    return fmt::format("between {} and {}", place(site(gap.after)),
+                       same_file ? fmt::format(":{}", before.line) : place(before));
 }
 
 std::string idle_threads_text(const Report& report) {
@@ -106,8 +107,8 @@ std::string idle_threads_text(const Report& report) {
         count += region.times.calls;
     }
     if (count == 0) return {};
-    return fmt::format("{} slept through {}: {}", counted_noun(count, "thread"), count == 1 ? "its life" : "their lives",
-                       first_few(names, most_named));
+    return fmt::format("{} slept through {}: {}", counted_noun(count, "thread"),
+                       count == 1 ? "its life" : "their lives", first_few(names, most_named));
 }
 
 std::optional<double> telling_speedup_limit(const Accounting& run) {
@@ -123,7 +124,8 @@ std::string run_name(const Report& report) {
 std::string run_facts(const Report& report) {
     std::size_t threads = 0;
     for (const Region& region : report.regions) {
-        if (!region.site.traits().on_device() && !region.site.traits().is_whole_life()) threads = std::max(threads, region.times.threads);
+        if (!region.site.traits().on_device() && !region.site.traits().is_whole_life())
+            threads = std::max(threads, region.times.threads);
     }
     std::set<std::string> hosts;
     for (const Source& source : report.sources) {

@@ -9,8 +9,8 @@
 #include "support/json_writer.h"
 #include "support/unicode.h"
 #include "tools/report/analysis/accounting.h"
-#include "tools/report/findings/findings.h"
 #include "tools/report/analysis/totals.h"
+#include "tools/report/findings/findings.h"
 #include "tools/report/model/short_names.h"
 #include "tools/report/model/wording.h"
 #include "tools/report/page/source_lines.h"
@@ -135,12 +135,16 @@ private:
         json_.field("shortest", times.shortest_s).field("mean", times.mean_s).field("longest", times.longest_s);
         if (times.overhead_s > 0) json_.field("overhead", times.overhead_s);
         json_.field("onDevice", region.site.traits().on_device())
-            .field("splitsWaits", !std::isnan(known_wait_s(known_times({}, region.site, report_.sources[times.slowest]))));
+            .field("splitsWaits",
+                   !std::isnan(known_wait_s(known_times({}, region.site, report_.sources[times.slowest]))));
         const auto team_s = times.shown_team_s();
-        if (region.site.traits().is_team()) json_.field("team", std::vector(team_s.begin(), team_s.end())).field("runtime", times.runtime_s());
+        if (region.site.traits().is_team())
+            json_.field("team", std::vector(team_s.begin(), team_s.end())).field("runtime", times.runtime_s());
         write_list("constructs", region.constructs, [&](const profile::Construct& construct) {
             json_.field("name", printable(construct.name)).field("place", place_of(construct.file, construct.line));
-            json_.field("calls", std::to_string(construct.calls)).field("time", construct.time_s).field("wait", construct.wait_s);
+            json_.field("calls", std::to_string(construct.calls))
+                .field("time", construct.time_s)
+                .field("wait", construct.wait_s);
             if (construct.is(core::ConstructFamily::stretch)) json_.field("imbalance", construct.imbalance_s);
         });
         write_measurements(region.measurements);

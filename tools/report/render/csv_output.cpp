@@ -83,7 +83,8 @@ public:
                 line.id(site.line > 0 ? site.line : -1)
                     .text(site.module)
                     .text(report_.groups[measurement.group].group.name);
-                by_thread ? write_threads(line, measurement, site) : write_region(line, measurement, site.traits().is_team());
+                by_thread ? write_threads(line, measurement, site)
+                          : write_region(line, measurement, site.traits().is_team());
             }
         }
     }
@@ -109,7 +110,8 @@ private:
                 line.count(part.process).id(source.process.rank.value_or(-1)).text(source.machine.host);
                 line.id(row.thread).id(row.cpu).count(row.calls).number(row.work_s()).number(known_wait_s(times));
                 for (const auto& wait : core::wait_activities) line.number(times[wait.id]);
-                finish_line(line, measurement.group, with_metrics(labelled, row.events, row.counted_s(site.kind), source.machine));
+                finish_line(line, measurement.group,
+                            with_metrics(labelled, row.events, row.counted_s(site.kind), source.machine));
             }
         }
     }

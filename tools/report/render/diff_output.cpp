@@ -9,7 +9,7 @@
 #include "tools/report/model/short_names.h"
 #include "tools/report/model/wording.h"
 #include "tools/report/render/outputs.h"
-#include "tools/report/table/terminal.h"
+#include "tools/report/render/terminal.h"
 
 namespace likwid_auto::report {
 namespace {
@@ -104,7 +104,8 @@ public:
         constexpr std::size_t screenful = 20;
         std::vector<Change> shown;
         for (const Change& change : changes_) {
-            const bool always = options.top == 0 || options.full || change.regression || change.site().kind == RegionKind::program;
+            const bool always =
+                options.top == 0 || options.full || change.regression || change.site().kind == RegionKind::program;
             if (always || shown.size() < options.top.value_or(screenful)) shown.push_back(change);
         }
         Terminal terminal(out, options);
@@ -130,7 +131,8 @@ private:
         std::vector<std::string> all;
         for (const auto& [label, report] : {std::pair("Old", &before_), std::pair("New", &after_)}) {
             // The last says that filters hide findings, of which a comparison has none.
-            for (const std::string& warning : std::span(report->warnings).first(report->warnings.size() - (report->hides_findings ? 1 : 0)))
+            for (const std::string& warning :
+                 std::span(report->warnings).first(report->warnings.size() - (report->hides_findings ? 1 : 0)))
                 all.push_back(fmt::format("{}: {}", label, warning));
         }
         return all;

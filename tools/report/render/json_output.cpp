@@ -2,8 +2,8 @@
 #include <ostream>
 
 #include "tools/report/analysis/accounting.h"
-#include "tools/report/findings/findings.h"
 #include "tools/report/analysis/totals.h"
+#include "tools/report/findings/findings.h"
 #include "tools/report/model/wording.h"
 #include "tools/report/render/outputs.h"
 
@@ -51,12 +51,14 @@ void write_merged_times(JsonWriter& json, const MergedTimes& times, bool is_team
     json.field("calls", times.calls).field("wall_s", times.wall_so_far_s());
     json.field("wall_min_s", times.least_wall_s).field("wall_mean_s", times.mean_wall_s);
     json.field("slowest_process", times.slowest).field("open", times.open);
-    json.field("open_calls", only_if(sees_inside || !times.open, times.open_calls)).field("open_s", only_if(sees_inside || !times.open, times.open_s));
+    json.field("open_calls", only_if(sees_inside || !times.open, times.open_calls))
+        .field("open_s", only_if(sees_inside || !times.open, times.open_s));
     json.field("shortest_s", times.shortest_s).field("mean_s", times.mean_s).field("longest_s", times.longest_s);
     for (const auto& category : core::categories)
         json.field(category.team_key, only_if(is_team, times.team_s[category.id]));
     json.field("fork_s", only_if(is_team, times.fork_s)).field("join_s", only_if(is_team, times.join_s));
-    json.field("sync_s", only_if(is_team && sees_inside, times.sync_s)).field("net_imbalance_s", only_if(is_team, times.imbalance_s()));
+    json.field("sync_s", only_if(is_team && sees_inside, times.sync_s))
+        .field("net_imbalance_s", only_if(is_team, times.imbalance_s()));
 }
 
 void write_constructs(JsonWriter& json, const Region& region) {
@@ -65,15 +67,18 @@ void write_constructs(JsonWriter& json, const Region& region) {
         const std::string_view schedule = core::schedule_names[construct.schedule];
         json.line().begin_object().field("kind", core::construct_kinds[construct.traits().reported_as].name);
         json.field("detail", construct.traits().name).field("name", construct.name);
-        json.field("file", only_if(!construct.file.empty(), construct.file)).field("line", only_if(construct.line > 0, construct.line));
+        json.field("file", only_if(!construct.file.empty(), construct.file))
+            .field("line", only_if(construct.line > 0, construct.line));
         json.field("near", construct.near).field("schedule", only_if(!schedule.empty(), schedule));
         json.field("calls", construct.calls).field("time_s", construct.time_s).field("wait_s", construct.wait_s);
-        json.field("net_imbalance_s", only_if(construct.is(core::ConstructFamily::stretch), construct.imbalance_s)).end_object();
+        json.field("net_imbalance_s", only_if(construct.is(core::ConstructFamily::stretch), construct.imbalance_s))
+            .end_object();
     }
     json.end_array();
 }
 
-void write_thread_rows(JsonWriter& json, const LabelledGroup& labelled, const ProcessPart& part, const profile::Site& site, const Source& source) {
+void write_thread_rows(JsonWriter& json, const LabelledGroup& labelled, const ProcessPart& part,
+                       const profile::Site& site, const Source& source) {
     for (const ThreadRow& row : part.threads) {
         json.line().begin_object().field("process", part.process).field("thread", row.thread);
         json.field("cpu", only_if(row.cpu >= 0, row.cpu)).field("calls", row.calls);
@@ -99,7 +104,8 @@ void write_entry(JsonWriter& json, const Report& report, std::size_t id, const M
     json.line().begin_object().field("id", id);
     write_site_fields(json, region.site);
     json.field("callers", region.callers);
-    write_merged_times(json, measurement.times, region.site.traits().is_team(), report.sources[measurement.times.slowest].sees_inside);
+    write_merged_times(json, measurement.times, region.site.traits().is_team(),
+                       report.sources[measurement.times.slowest].sees_inside);
     json.field("overhead_s", only_if(!report.sources[measurement.times.slowest].plain, measurement.times.overhead_s));
     json.field("total_calls", region.times.calls).field("total_wall_s", region.times.wall_so_far_s());
     json.field("share", measurement.share);
@@ -167,7 +173,11 @@ void write_findings(JsonWriter& json, const Report& report) {
 void write_gaps(JsonWriter& json, const Report& report) {
     json.line().key("serial").begin_object().key("gaps").begin_array();
     for (const Gap& gap : report.gaps) {
-        json.line().begin_object().field("after", gap.after).field("before", gap.before).field("name", gap_name(report, gap));
+        json.line()
+            .begin_object()
+            .field("after", gap.after)
+            .field("before", gap.before)
+            .field("name", gap_name(report, gap));
         json.field("calls", gap.calls).field("time_s", gap.time_s).end_object();
     }
     json.end_array().end_object();
@@ -215,7 +225,8 @@ void write_json(const Report& report, std::ostream& out) {
     write_tree(json, report);
     json.line().key("regions").begin_array();
     for (const std::size_t index : report.shown) {
-        for (const Measurement& measurement : report.regions[index].measurements) write_entry(json, report, index, measurement);
+        for (const Measurement& measurement : report.regions[index].measurements)
+            write_entry(json, report, index, measurement);
         out << json.take();
     }
     out << json.end_array().end_object().take() << '\n';

@@ -13,7 +13,8 @@ struct CounterRow {
     std::optional<double> share = std::nullopt;
 };
 
-void add_roll_ups(const Screen& screen, std::vector<CounterRow>& rows, const std::vector<const Node*>& nodes, std::size_t group) {
+void add_roll_ups(const Screen& screen, std::vector<CounterRow>& rows, const std::vector<const Node*>& nodes,
+                  std::size_t group) {
     for (const Node* node : nodes) {
         const bool needs_place = node->parent && nodes.size() > 1;
         const std::string place = needs_place ? ", in " + screen.names[screen.report.tree[*node->parent].region] : "";
@@ -25,12 +26,13 @@ void add_roll_ups(const Screen& screen, std::vector<CounterRow>& rows, const std
 
 bool hides_events(const Screen& screen, const LabelledGroup& labelled) {
     constexpr std::size_t few_columns = 8;
-    return !screen.options.events && !screen.options.full && screen.options.metrics.empty() && !labelled.group.metrics.empty() &&
-           labelled.labels.size() > few_columns;
+    return !screen.options.events && !screen.options.full && screen.options.metrics.empty() &&
+           !labelled.group.metrics.empty() && labelled.labels.size() > few_columns;
 }
 
 /// Returns the labels that have no value in any row, and so get no column.
-std::string add_counter_columns(Screen& screen, Table& table, const LabelledGroup& labelled, const std::vector<CounterRow>& rows) {
+std::string add_counter_columns(Screen& screen, Table& table, const LabelledGroup& labelled,
+                                const std::vector<CounterRow>& rows) {
     std::string missing;
     std::vector<std::size_t> metrics_first = labelled.shown;
     std::ranges::stable_sort(metrics_first, {}, [&](std::size_t i) { return labelled.is_event(i); });
@@ -58,7 +60,8 @@ void print_call_times(Screen& screen, const Times& times) {
                     duration_text(times.overhead_s)));
 }
 
-void add_thread_columns(Table& table, const std::vector<const ThreadRow*>& threads, const profile::Site& site, const Source& source) {
+void add_thread_columns(Table& table, const std::vector<const ThreadRow*>& threads, const profile::Site& site,
+                        const Source& source) {
     add_column(table, "CPU", 0, threads, [](auto* row) { return row->cpu < 0 ? "" : std::to_string(row->cpu); });
     add_column(table, "Calls", 0, threads, [](auto* row) { return std::to_string(row->calls); });
     if (site.traits().is_whole_life() && source.usage) {
@@ -69,13 +72,15 @@ void add_thread_columns(Table& table, const std::vector<const ThreadRow*>& threa
         return add_column(table, "Time [s]", 0, threads, [](auto* row) { return seconds_text(row->work_s()); });
     for (const auto& activity : core::activities) {
         const auto has_any = [&](const ThreadRow* row) { return row->seconds[activity.id] > 0; };
-        const bool is_fixed = activity.id == Activity::work || (activity.shown == core::Shown::always && site.traits().is_team());
+        const bool is_fixed =
+            activity.id == Activity::work || (activity.shown == core::Shown::always && site.traits().is_team());
         if (!is_fixed && std::ranges::none_of(threads, has_any)) continue;
         add_column(table, fmt::format("{} [s]", activity.name), 0, threads,
                    [&](auto* row) { return seconds_text(row->seconds[activity.id]); });
     }
     if (std::ranges::none_of(threads, &ThreadRow::migrations)) return;
-    add_column(table, "Moves", 0, threads, [](auto* row) { return (row->coverage < 1 ? ">" : "") + std::to_string(row->migrations); });
+    add_column(table, "Moves", 0, threads,
+               [](auto* row) { return (row->coverage < 1 ? ">" : "") + std::to_string(row->migrations); });
 }
 
 }  // namespace
@@ -119,8 +124,10 @@ void print_threads(Screen& screen, const Region& region) {
             const std::string process = screen.report.sources.size() > 1 ? process_name(source) + ": " : "";
             for (const ThreadRow& row : part.threads) {
                 threads.push_back(&row);
-                rows.push_back({"", with_metrics(labelled, row.events, row.counted_s(region.site.kind), source.machine)});
-                table.names.cells.push_back(process + std::to_string(row.thread) + (row.name.empty() ? "" : " " + row.name));
+                rows.push_back(
+                    {"", with_metrics(labelled, row.events, row.counted_s(region.site.kind), source.machine)});
+                table.names.cells.push_back(process + std::to_string(row.thread) +
+                                            (row.name.empty() ? "" : " " + row.name));
             }
         }
         if (threads.empty()) continue;

@@ -23,11 +23,15 @@ struct Row {
 void add_constructs(std::vector<Row>& rows, const Region& region, double least_s) {
     const auto is_stretch = [](const Construct& construct) { return construct.is(ConstructFamily::stretch); };
     const bool has_one_stretch = std::ranges::count_if(region.constructs, is_stretch) == 1;
-    const double threads = region.site.kind == RegionKind::program ? 1 : std::fmax(1, static_cast<double>(region.times.threads));
+    const double threads =
+        region.site.kind == RegionKind::program ? 1 : std::fmax(1, static_cast<double>(region.times.threads));
     for (const Construct& construct : region.constructs) {
         // It would only repeat the region's row.
-        if (has_one_stretch && is_stretch(construct) && construct.ends_region && (least_s > 0 || construct.kind == core::ConstructKind::stretch)) continue;
-        const double weight_s = std::min(construct.time_s / (is_stretch(construct) ? 1 : threads), region.times.wall_so_far_s());
+        if (has_one_stretch && is_stretch(construct) && construct.ends_region &&
+            (least_s > 0 || construct.kind == core::ConstructKind::stretch))
+            continue;
+        const double weight_s =
+            std::min(construct.time_s / (is_stretch(construct) ? 1 : threads), region.times.wall_so_far_s());
         if (weight_s >= least_s) rows.push_back({&region, &construct, nullptr, weight_s});
     }
 }
@@ -75,11 +79,15 @@ std::string name_cell(const Screen& screen, const Row& row) {
 }
 
 double time_of(const Row& row) {
-    return row.gap != nullptr ? row.gap->time_s : row.construct != nullptr ? row.construct->time_s : row.region->times.wall_so_far_s();
+    return row.gap != nullptr         ? row.gap->time_s
+           : row.construct != nullptr ? row.construct->time_s
+                                      : row.region->times.wall_so_far_s();
 }
 
 std::uint64_t calls_of(const Row& row) {
-    return row.gap != nullptr ? row.gap->calls : row.construct != nullptr ? row.construct->calls : row.region->times.calls;
+    return row.gap != nullptr         ? row.gap->calls
+           : row.construct != nullptr ? row.construct->calls
+                                      : row.region->times.calls;
 }
 
 std::string threads_cell(const Report& report, const Row& row) {
@@ -96,13 +104,17 @@ void add_wait_columns(Table& table, const std::vector<Row>& rows) {
     for (const auto& wait : core::wait_categories) {
         const auto has_any = [&](const Row& row) { return is_team(row) && row.region->times.team_s[wait.id] > 0; };
         if (wait.shown == core::Shown::unless_zero && std::ranges::none_of(rows, has_any)) continue;
-        add_column(table, fmt::format("{} [s]", wait.name), 1 + static_cast<int>(wait.id), rows, [&](const Row& row) -> std::string {
-            if (wait.id == Category::imbalance && row.is(ConstructFamily::stretch)) return wait_text(row.construct->imbalance_s);
-            if (!is_team(row)) return "";
-            return row.region->times.calls == 0 ? "n/a" : wait_text(row.region->times.shown_team_s()[wait.id]);
-        });
+        add_column(table, fmt::format("{} [s]", wait.name), 1 + static_cast<int>(wait.id), rows,
+                   [&](const Row& row) -> std::string {
+                       if (wait.id == Category::imbalance && row.is(ConstructFamily::stretch))
+                           return wait_text(row.construct->imbalance_s);
+                       if (!is_team(row)) return "";
+                       return row.region->times.calls == 0 ? "n/a"
+                                                           : wait_text(row.region->times.shown_team_s()[wait.id]);
+                   });
     }
-    add_column(table, "Wait [s]", 3, rows, [](const Row& row) { return row.construct == nullptr ? "" : wait_text(row.construct->wait_s); });
+    add_column(table, "Wait [s]", 3, rows,
+               [](const Row& row) { return row.construct == nullptr ? "" : wait_text(row.construct->wait_s); });
 }
 
 Table table_of(const Screen& screen, const std::vector<Row>& rows) {
@@ -110,7 +122,8 @@ Table table_of(const Screen& screen, const std::vector<Row>& rows) {
     Table table{{"Region", {}}, {}, {}};
     for (const Row& row : rows) {
         table.names.cells.push_back(name_cell(screen, row));
-        table.tones.push_back(row.is_region() && row.region->site.kind == RegionKind::program ? Tone::faint : Tone::plain);
+        table.tones.push_back(row.is_region() && row.region->site.kind == RegionKind::program ? Tone::faint
+                                                                                              : Tone::plain);
     }
     const auto bound = [](const Row& row) { return row.is_region() && row.region->times.open ? ">" : ""; };
     add_column(table, "Kind", 4, rows, [](const Row& row) {

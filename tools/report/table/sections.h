@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/report/model/wording.h"
-#include "tools/report/table/terminal.h"
+#include "tools/report/render/terminal.h"
 
 namespace likwid_auto::report {
 
@@ -11,9 +11,9 @@ struct Screen {
     const Report& report;
     const Options& options;
     Terminal terminal;
-    std::vector<std::string> names;  // One for each of the report's regions.
-    std::size_t limit;               // On the rows of a section.
-    bool brief;                      // The whole table is to fit one screen.
+    std::vector<std::string> names;        // One for each of the report's regions.
+    std::size_t limit;                     // On the rows of a section.
+    bool brief;                            // The whole table is to fit one screen.
     std::vector<const Region*> regions{};  // Those that print_regions() has shown.
     // Marks that the notes must explain.
     bool estimated = false;
@@ -29,7 +29,8 @@ struct Screen {
 };
 
 // region_rows.cpp
-/// The regions with their constructs, and the gaps. A brief table has `rows` of them. Returns how many regions are left.
+/// The regions with their constructs, and the gaps. A brief table has `rows` of them. Returns how many regions are
+/// left.
 std::size_t print_regions(Screen& screen, std::size_t rows);
 void print_spread(Screen& screen);
 void print_tree(Screen& screen);

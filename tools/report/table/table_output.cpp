@@ -47,7 +47,7 @@ std::string figures_text(const Accounting& run) {
     if (run.team > 1 && run.parallel_efficiency)
         figures.push_back(fmt::format("parallel efficiency {}%", percent_text(*run.parallel_efficiency, 1)));
     if (run.load_balance) figures.push_back(fmt::format("load balance {}%", percent_text(*run.load_balance, 1)));
-    if (const auto limit = telling_speedup_limit(run); limit && run.team > 1)
+    if (const auto limit = telling_speedup_limit(run); limit && std::isfinite(*limit) && run.team > 1)
         figures.push_back(fmt::format("speed-up limit {:.1f}x", *limit));
     return fmt::format("{}", fmt::join(figures, ", "));
 }
@@ -57,9 +57,11 @@ void print_accounting(Screen& screen, const Accounting& run) {
     constexpr double visible_share = 0.0005;
     const bool one_of_many = screen.report.sources.size() > 1;
     std::vector<Slice> slices = slices_of(run);
-    std::erase_if(slices, [&](const Slice& slice) { return !screen.options.full && slice.seconds < visible_share * run.wall_s; });
+    std::erase_if(
+        slices, [&](const Slice& slice) { return !screen.options.full && slice.seconds < visible_share * run.wall_s; });
     Table table;
-    table.names.header = "Where the time went" + (one_of_many ? " in " + printable(process_name(screen.report.sources[run.process])) : "");
+    table.names.header = "Where the time went" +
+                         (one_of_many ? " in " + printable(process_name(screen.report.sources[run.process])) : "");
     for (const Slice& slice : slices) table.names.cells.emplace_back(slice.label);
     add_column(table, "Time [s]", 0, slices, [](const Slice& slice) { return seconds_text(slice.seconds); });
     add_column(table, "Run [%]", 0, slices,
@@ -82,7 +84,9 @@ std::vector<const ThreadLife*> lives_to_show(const Screen& screen) {
         if (!life.idle || screen.options.full) lives.push_back(&life);
     }
     if (screen.options.full) return lives;
-    if (lives.size() < 2 || screen.report.accounting->team > 1 || screen.report.shown.size() < screen.report.regions.size()) return {};
+    if (lives.size() < 2 || screen.report.accounting->team > 1 ||
+        screen.report.shown.size() < screen.report.regions.size())
+        return {};
     if (lives.size() <= few) return lives;
     std::ranges::stable_sort(lives, std::greater{}, [](const ThreadLife* life) { return life->row.cpu_s; });
     lives.resize(few);
@@ -112,8 +116,7 @@ bool shows_group(const Screen& screen, const LabelledGroup& labelled) {
 void print_notes(Screen& screen) {
     std::vector<std::string> notes;
     if (screen.estimated)
-        notes.emplace_back(
-            "~ marks an estimate, scaled up from the part of the time or the calls that was counted.");
+        notes.emplace_back("~ marks an estimate, scaled up from the part of the time or the calls that was counted.");
     if (screen.socket_wide)
         notes.emplace_back(
             "* is socket-wide: it counts all that ran on the socket during the region, other programs too.");
@@ -129,21 +132,28 @@ void print_notes(Screen& screen) {
 
 void write_table(const Report& report, const Options& options, std::ostream& out) {
     constexpr std::size_t least_rows = 6;
-    const bool brief = !options.full && !options.top && !options.threads && options.sort.empty() && options.regions.empty();
-    Screen screen{report, options, {out, options}, short_names(report), options.full || options.top ? SIZE_MAX : usual_rows, brief};
+    const bool brief =
+        !options.full && !options.top && !options.threads && options.sort.empty() && options.regions.empty();
+    Screen screen{
+        report, options, {out, options}, short_names(report), options.full || options.top ? SIZE_MAX : usual_rows,
+        brief};
     Terminal& terminal = screen.terminal;
-    terminal.paragraph(fmt::format("{}: {}", run_name(report), run_facts(report)), report.complete ? Tone::bold : Tone::warning);
+    terminal.paragraph(fmt::format("{}: {}", run_name(report), run_facts(report)),
+                       report.complete ? Tone::bold : Tone::warning);
     for (const std::string& warning : report.warnings) terminal.paragraph(warning, Tone::warning, "Warning: ");
     print_findings(screen);
-    if (report.accounting && (report.accounting->team > 0 || report.threads.size() > 1)) print_accounting(screen, *report.accounting);
+    if (report.accounting && (report.accounting->team > 0 || report.threads.size() > 1))
+        print_accounting(screen, *report.accounting);
 
     const std::vector<const ThreadLife*> lives = lives_to_show(screen);
     const std::string idle = brief ? idle_threads_text(report) : "";
     // Each table has a blank line and a header, and the last line points to --full.
-    std::size_t other_lines = terminal.lines_printed() + 2 + (lives.empty() ? 0 : lives.size() + 2) + (idle.empty() ? 1 : 2);
+    std::size_t other_lines =
+        terminal.lines_printed() + 2 + (lives.empty() ? 0 : lives.size() + 2) + (idle.empty() ? 1 : 2);
     other_lines += report.notes.empty() ? 0U : 2U;
     for (const std::string& note : report.notes) other_lines += 1 + note.size() / (options.width * 9 / 10);
-    const std::size_t left_off = print_regions(screen, std::max(least_rows, screen_lines - std::min(screen_lines, other_lines)));
+    const std::size_t left_off =
+        print_regions(screen, std::max(least_rows, screen_lines - std::min(screen_lines, other_lines)));
     screen.print_left_off(left_off);
     print_lives(screen, lives);
     terminal.paragraph(idle, Tone::faint);

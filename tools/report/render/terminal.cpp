@@ -1,4 +1,4 @@
-#include "tools/report/table/terminal.h"
+#include "tools/report/render/terminal.h"
 
 #include <algorithm>
 #include <array>
@@ -59,7 +59,8 @@ std::string shortened_name(const std::string& name, std::size_t width) {
 std::vector<std::string> shortened_names(const std::vector<std::string>& names, std::size_t width) {
     std::vector<std::string> cells;
     std::map<std::string, std::vector<std::size_t>> rows;
-    for (const std::string& name : names) rows[cells.emplace_back(shortened_name(name, width))].push_back(cells.size() - 1);
+    for (const std::string& name : names)
+        rows[cells.emplace_back(shortened_name(name, width))].push_back(cells.size() - 1);
     for (const auto& [cell, alike] : rows) {
         for (const std::size_t row : alike) {
             const std::string& name = names[row];

@@ -54,9 +54,9 @@ std::uint64_t Meter::lap_slowly(Instruments& instruments, bool counted, std::uin
     const std::uint64_t interval_ns = has_cpu_time ? elapsed(os_.cpu_ns, os.cpu_ns) : 0;
     for (std::size_t i = 0; i < readings.size(); ++i) {
         if (counted) {
-            CounterTotals stretch = count_between(marks_[i], readings[i], interval_ns);
-            stretch.value *= weight_;
-            counts_[i].add(stretch);
+            CounterTotals interval = count_between(marks_[i], readings[i], interval_ns);
+            interval.value *= weight_;
+            counts_[i].add(interval);
         }
         marks_[i] = readings[i];
     }

@@ -1,4 +1,4 @@
-// Measures one call of a region on one thread, stretch by stretch.
+// Measures one call of a region on one thread, lap by lap.
 #pragma once
 
 #include <span>
@@ -44,13 +44,13 @@ public:
         }
     }
 
-    /// Ends the stretch since the last lap, which the thread spent on `activity`.
+    /// Ends the current lap, which the thread spent on `activity`.
     [[gnu::always_inline]] void lap(Instruments& instruments, Activity activity) noexcept {
         totals_.ticks[activity] += end_lap(instruments, activity == Activity::work);
     }
 
-    /// Ends the stretch since the last lap and returns its length, which it books to no activity.
-    /// The stretch's events are kept only if it is `counted`.
+    /// Ends the current lap and returns its length, which it books to no activity.
+    /// The lap's events are kept only if it is `counted`.
     [[gnu::always_inline]] std::uint64_t end_lap(Instruments& instruments, bool counted) noexcept {
         std::uint64_t now = ticks();
         if (OsSample os; weight_ != 0) {
@@ -64,7 +64,7 @@ public:
         return elapsed(std::exchange(mark_, now), now);
     }
 
-    /// Ends a stretch that `inner` measured for a nested region. It takes over that meter's counts, which leave out
+    /// Ends a lap that `inner` measured for a nested region. It takes over that meter's counts, which leave out
     /// all waits. The inner team's barriers are part of this region's work, and its other waits are this region's too.
     void lap_over(Instruments& instruments, const Meter& inner) noexcept;
 
@@ -95,7 +95,7 @@ public:
 
 private:
     void start_slowly(Instruments& instruments) noexcept;
-    /// Returns the time at which the stretch ends.
+    /// Returns the time at which the lap ends.
     std::uint64_t lap_slowly(Instruments& instruments, bool counted, std::uint64_t now) noexcept;
     OsSample sample_os(Instruments& instruments, std::uint64_t now) noexcept;
     void read_counters(Instruments& instruments, std::span<CounterReading> readings, std::uint64_t cpu_ns) noexcept;

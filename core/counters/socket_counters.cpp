@@ -64,11 +64,11 @@ void SocketMeter::lap(bool counted) noexcept {
         PerfReading now;
         const bool valid = marks_[i].valid && counters_->read(group_, i, now);
         const PerfReading& mark = marks_[i].reading;
-        CounterTotals stretch =
+        CounterTotals interval =
             count_between(CounterReading::from(mark), valid ? CounterReading::from(now) : CounterReading{},
                           elapsed(mark.enabled_ns, now.enabled_ns));
-        stretch.value *= weight_;
-        if (counted) counts_[i].add(stretch);
+        interval.value *= weight_;
+        if (counted) counts_[i].add(interval);
         marks_[i].reading = now;
         marks_[i].valid = valid;
     }

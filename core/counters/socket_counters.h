@@ -38,7 +38,7 @@ public:
 
     /// The counts will stand for `weight` calls: see Governor.
     void start(std::uint32_t weight = 1) noexcept;
-    /// Ends the stretch since the last reading, and keeps its counts if it is `counted`.
+    /// Ends the lap since the last reading, and keeps its counts if it is `counted`.
     void lap(bool counted) noexcept;
     /// Returns the ticks that reading took, here and in start().
     std::uint64_t stop() noexcept;

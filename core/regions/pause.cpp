@@ -11,7 +11,7 @@
 namespace likwid_auto::core {
 namespace {
 
-/// Ends the scope's current stretch, and throws it away unless it is `counted`.
+/// Ends the scope's current lap, and throws it away unless it is `counted`.
 void end_lap(Thread& thread, NamedScope& handle, bool counted) noexcept {
     if (handle.row == nullptr) return;
     if (counted) {

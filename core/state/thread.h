@@ -116,7 +116,7 @@ struct Thread {
         if (*link != nullptr) *link = scope.next_splitting;
     }
 
-    /// Ends the current stretch of each scope that splits its time, and books it as `spent`.
+    /// Ends the current lap of each scope that splits its time, and books it as `spent`.
     [[gnu::always_inline]] void lap(Activity spent) noexcept {
         for (Scope* scope = splitting; scope != nullptr; scope = scope->next_splitting)
             scope->meter->lap(instruments, spent);

@@ -93,8 +93,8 @@ TEST(FortranConstructs, HaveTheirPasses) {
     for (const Json& construct : region.at("constructs")) {
         if (construct.at("calls") == 7) kinds.insert(construct.at("kind").get<std::string>());
     }
-    EXPECT_THAT(kinds,
-                testing::ElementsAre("loop", testing::AnyOf("loop", "single"), testing::AnyOf("single", "stretch")));
+    EXPECT_THAT(kinds, testing::IsSupersetOf({"loop", "loop", "single"}));
+    EXPECT_EQ(kinds.size(), 4) << region.at("constructs");
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ TEST_P(Golden, FormatsForScripts) {
 }
 
 TEST_P(Golden, Table) {
-    expect_golden(GetParam() + ".table.txt", transcript({{}, {"--threads", "--events"}}, {GetParam()}));
+    expect_golden(GetParam() + ".table.txt", transcript({{}, {"--full", "--threads"}}, {GetParam()}));
 }
 
 /// The page as the browser draws it: as it opens, then with each region chosen, then with the nesting shown.
@@ -55,7 +55,7 @@ TEST_P(Golden, Page) {
               0);
     const auto seen = nlohmann::json::parse(probe_page(read_file(directory / "page"), R"(
         const drawn = (selector) => all(selector).map((node) => node.outerHTML + "\n").join("");
-        seen.html = drawn("header, #breakdown, #findings, #regions, #notes");
+        seen.html = drawn("header, #warnings, #breakdown, #findings, #regions, #notes");
         for (const row of all("#table tbody tr")) {
           row.click();
           seen.html += drawn("#detail, #facets");
@@ -89,6 +89,15 @@ TEST(GoldenFiles, AreWrittenAgainByteForByte) {
         EXPECT_EQ(profile::to_json(stored), read_file(profile_file));
         EXPECT_EQ(collector::to_marker_file(stored, stored.groups.size(), {}), read_file(marker_file));
     }
+}
+
+TEST(GoldenFiles, ProfilesWithConstructsAreWrittenAgainByteForByte) {
+    std::size_t count = 0;
+    for (const auto& file : fs::directory_iterator(source("tests/corpus/profiles/gcc-idle"))) {
+        EXPECT_EQ(profile::to_json(profile::read_profile(file)), read_file(file));
+        ++count;
+    }
+    EXPECT_GE(count, 20);
 }
 
 TEST(GoldenFiles, SettingsAndGroupFilesStillConfigureARun) {

@@ -34,6 +34,8 @@ TEST(FirstScreen, ShowsNoSpeedUpLimitThatIsOnlyNoise) {
 TEST(ShortNames, KeepTheUsersFunction) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"sweep (jacobi.c:16)", "sweep (jacobi.c:16)"},
+        {"mutex in a::b::(anonymous namespace)::Pool::submit (libwork.so.1+0x20)",
+         "mutex in a::b::Pool::submit (+0x20)"},
         {"MAIN__ (sp.f90:8)", "main program (sp.f90:8)"},
         {"grid::relax (grid.f90:8) < MAIN__", "grid::relax (grid.f90:8) < MAIN__"},
         {"(anonymous namespace)::solve (a.cpp:1)", "solve (a.cpp:1)"},

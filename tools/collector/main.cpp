@@ -1,4 +1,5 @@
 // likwid-auto-collector: started by the preloaded library, one for each measured process.
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <cstdio>

@@ -1,4 +1,4 @@
-! A region with a static loop, a dynamic loop and a single block, each passed 7 times.
+! A region with two static loops, a dynamic loop and a single block, each passed 7 times.
 program constructs
   implicit none
   real :: field(1000) = 1
@@ -8,6 +8,10 @@ program constructs
     !$omp do
     do i = 1, size(field)
       field(i) = sqrt(field(i) + i)
+    end do
+    !$omp do
+    do i = 1, size(field)
+      field(i) = field(i) * i
     end do
     !$omp do schedule(dynamic, 100)
     do i = 1, size(field)

@@ -30,7 +30,7 @@ void snap_to_directive(Construct& construct, const Directives& directives) {
     std::vector<int> lines;
     for (auto at = std::ranges::lower_bound(directives, construct.line - reach, {}, &Directive::line);
          at != directives.end() && at->line <= construct.line + reach; ++at) {
-        if (at->kind == construct.kind) lines.push_back(at->line);
+        if (at->kind == construct.kind && !at->is_static) lines.push_back(at->line);
     }
     if (lines.empty()) return;
     const int nearest = std::ranges::min(lines, {}, [&](int line) { return std::abs(line - construct.line); });
@@ -152,10 +152,43 @@ void ConstructNames::name_whole_region(Construct& construct, const profile::Site
     }
 }
 
+/// GCC gives some of its calls the line of the whole region, or of an earlier barrier. The construct's own code mostly
+/// lies just before its barrier, or just after the call that begins it.
+int ConstructNames::line_beside(const Place& place, const core::ConstructEntry& entry,
+                                const Directives& directives) const {
+    const bool is_end = entry.anchor == Anchor::end;
+    const std::uint64_t reach_bytes = is_end ? 100 : 400;
+    Binary* binary = modules_.binary_at(place.address);
+    const std::string_view function = binary->symbol_at(call_before(place.address).offset);
+    for (std::uint64_t distance = 1; distance < reach_bytes; ++distance) {
+        const std::uint64_t at = is_end ? place.address.offset - distance : place.address.offset + distance;
+        if (binary->symbol_at(at) != function) break;
+        const auto source = binary->line_at(at, false);
+        if (!source || source->file != place.source.file || source->line == place.source.line) continue;
+        if (source->line < place.source.line) break;
+        if (directives.empty()) return source->line;
+        const auto below = std::ranges::upper_bound(directives, source->line, {}, &Directive::line);
+        if (below == directives.begin()) continue;
+        const Directive& holder = *std::prev(below);
+        if (is_end && holder.is_static && holder.line > place.source.line) return source->line;
+        if (!is_end && holder.kind == entry.kind && !holder.is_static) return holder.line;
+    }
+    return place.source.line;
+}
+
+/// 0 for the first that came with this key, 1 for the second, and so on.
+std::size_t ConstructNames::rank_among_owners(const std::string& key, std::uint64_t identity) {
+    std::vector<std::uint64_t>& owners = owners_[key];
+    const auto rank = static_cast<std::size_t>(std::ranges::find(owners, identity) - owners.begin());
+    if (rank == owners.size()) owners.push_back(identity);
+    return rank;
+}
+
 void ConstructNames::name_by_place(Construct& construct, const RecordedConstruct& recorded, const Place& place,
                                    const profile::Site& region) {
     construct.file = place.source.file;
     construct.line = place.source.line;
+    const bool has_regions_line = construct.file == region.file && construct.line == region.line;
     if (const auto location = parse_clang_location(recorded.text)) {
         if (core::base_name(construct.file) != core::base_name(location->file)) construct.file = location->file;
         construct.line = location->line;
@@ -163,13 +196,27 @@ void ConstructNames::name_by_place(Construct& construct, const RecordedConstruct
         construct.near = true;
         const Directives& directives = directives_in(construct.file, place.address);
         // A region that a macro wrote has no directive in the source, and those above it are not its own.
-        const bool is_from_macro = construct.file == region.file && construct.line == region.line &&
-                                   !std::ranges::binary_search(directives, region.line, {}, &Directive::line);
+        const bool is_from_macro =
+            has_regions_line && !std::ranges::binary_search(directives, region.line, {}, &Directive::line);
+        const auto barrier = find_barrier(directives, construct.line);
+        const bool is_doubtful =
+            barrier == directives.end() ? has_regions_line : barrier->kind == ConstructKind::stretch;
+        if (recorded.entry.anchor == Anchor::end ? is_doubtful
+                                                 : has_regions_line && recorded.entry.anchor == Anchor::start)
+            construct.line = line_beside(place, recorded.entry, directives);
+        const bool was_moved = construct.line != place.source.line;
         if (recorded.entry.anchor != Anchor::end) {
             snap_to_directive(construct, directives);
         } else if (!is_from_macro) {
             explain_stretch(construct, directives);
         }
+        construct.near = construct.near || was_moved || (has_regions_line && construct.line == region.line);
+    }
+    // A directive has one barrier. If another has claimed it, this one's line is not to be trusted.
+    const bool claims_directive = recorded.entry.anchor == Anchor::end && construct.line > 0;
+    if (claims_directive &&
+        rank_among_owners(fmt::format("{}:{}", construct.file, construct.line), place.address.offset) != 0) {
+        construct = {.name = {}, .file = construct.file, .line = place.source.line, .near = true};
     }
     const bool is_end = recorded.entry.anchor == Anchor::end && construct.kind == ConstructKind::stretch;
     const std::string what = noun_for(construct) + (is_end ? " ending" : "");
@@ -179,6 +226,14 @@ void ConstructNames::name_by_place(Construct& construct, const RecordedConstruct
     } else {
         construct.name = fmt::format("{} in {} ({})", what, place.function, where);
     }
+    if (!construct.near) return;
+    // Two constructs must not be added up because they came out with one name. Copies that the compiler made of the
+    // call that begins one have the same line, but so can different barriers.
+    const bool goes_by_address = has_regions_line || recorded.entry.anchor == Anchor::end;
+    const std::size_t rank =
+        rank_among_owners(construct.file + construct.name,
+                          goes_by_address ? place.address.offset : static_cast<std::uint64_t>(place.source.line));
+    if (rank != 0) construct.name += fmt::format(" #{}", rank + 1);
 }
 
 void ConstructNames::update(const RecordCopy& record, const std::vector<NamedSite>& sites) {

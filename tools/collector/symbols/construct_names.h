@@ -30,7 +30,12 @@ private:
     void name_by_place(profile::Construct& construct, const RecordedConstruct& recorded, const Place& place,
                        const profile::Site& region);
 
+    [[nodiscard]] int line_beside(const Place& place, const core::ConstructEntry& entry,
+                                  const std::vector<Directive>& directives) const;
+    [[nodiscard]] std::size_t rank_among_owners(const std::string& key, std::uint64_t identity);
+
     Modules& modules_;
+    std::map<std::string, std::vector<std::uint64_t>> owners_;  // Of each name or line that is a guess.
     std::vector<profile::Construct> constructs_;
     std::map<std::string, std::vector<Directive>> directives_;  // By file.
 };

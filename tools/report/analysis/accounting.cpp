@@ -92,8 +92,7 @@ void add_pthreads(Accounting& sum, const profile::Profile& stored) {
     std::size_t sleepers = 0;
     double others_busy_s = 0;
     for (const profile::Region* region : thread_regions(stored)) {
-        // Without their rows, threads are taken for helpers in an OpenMP program, and for its workers in any other.
-        if (region->open && sum.team < 2) others_busy_s = INFINITY;
+        // An open thread has no row, so nothing says whether it worked beside the main thread or slept.
         sum.unmeasured = sum.unmeasured || region->open;
         for (const ThreadRow& row : region->threads) {
             others_busy_s += busy_s(row);
@@ -105,6 +104,7 @@ void add_pthreads(Accounting& sum, const profile::Profile& stored) {
         main != nullptr && main->cpu_s && *main->cpu_s < 0.1 * sum_from(times.with_main, sleepers + 1);
     const double beside_main_s = std::min(others_busy_s, sum_from(times.with_main, sleepers + (main_sleeps ? 2 : 1)));
     sum.pthread_s = beside_main_s + sum_from(times.without_main, sleepers + 2) + times.beside_lock_s;
+    sum.main_alone_s = sum_from(times.with_main, 0) - sum_from(times.with_main, sleepers + 1);
     sum.parallel_s[Category::lock] += times.lock_s;
     sum.parallel_s[Category::blocked] = std::fmax(0, sum.parallel_s[Category::blocked]) +
                                         sum_from(times.without_main, 0) - sum_from(times.without_main, sleepers + 1);

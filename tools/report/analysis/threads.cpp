@@ -1,7 +1,5 @@
 #include "tools/report/analysis/threads.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -54,7 +52,7 @@ std::vector<ThreadLife> thread_lives(const profile::Profile& stored) {
         const bool is_users = routine != routines.end();
         std::string name = is_users ? short_name(routine->second->name) : row.thread == 0 ? "main" : "OpenMP worker";
         if (!row.name.empty()) name = row.name;
-        lives.push_back({fmt::format("{} {}", row.thread, name), row, is_users && sleeps_through(row)});
+        lives.push_back({name, row, is_users && sleeps_through(row)});
         lives.back().row.events.clear();
     }
     return lives;

@@ -173,7 +173,9 @@ std::optional<Finding> idle_thread_rule(const Report& report, const Accounting& 
                     site.sum.calls == 0 ? ""
                                         : fmt::format(" The longest wait, {} s, is for the {}.",
                                                       seconds_text(site.sum.wait_s), site.sum.name)),
-        "The cause is not known. Check that the work comes in at least as many pieces as there are threads.",
+        run.main_alone_s > run.serial_s / 2
+            ? "The others wait while the main thread works, so give them a share of that work."
+            : "The cause is not known. Check that the work comes in at least as many pieces as there are threads.",
         &site.sum);
 }
 

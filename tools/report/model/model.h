@@ -160,6 +160,7 @@ struct Accounting {
     double pthread_s = 0;     // The part of the work during which pthreads ran side by side outside parallel regions.
     double open_s = 0;        // The part of the work that is unfinished calls, whose waits are not known.
     double asleep_s = 0;      // The part of serial_s that the main thread spent asleep or in I/O, at least.
+    double main_alone_s = 0;  // The part of serial_s in which the main thread was the active one.
     bool unmeasured = false;  // Some calls were unfinished, paused or filtered out.
     std::size_t team = 0;     // The size of the largest team; 0 without a parallel region.
     std::optional<double> parallel_efficiency, load_balance, speedup_limit, busy_cpus;

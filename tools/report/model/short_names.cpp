@@ -82,11 +82,18 @@ std::string short_name(std::string_view name) {
     constexpr int all_levels = 8;
     const std::size_t place = std::min(name.substr(0, name.find(") < ")).rfind(" ("), name.size());
     std::string_view function = name.substr(0, place);
-    const std::string_view prefix = function.starts_with("thread of ") ? "thread of " : "";
+    // As in "thread of solve" and "mutex in solve".
+    const std::string_view words = function.substr(0, function.find_first_of("<(:"));
+    const std::size_t link = std::min(words.find(" of "), words.find(" in "));
+    const std::string_view prefix = function.substr(0, link == npos ? 0 : link + 4);
     function.remove_prefix(prefix.size());
     std::string shortened = function == "MAIN__" ? "main program" : simplified(function, false, all_levels);
     for (int levels = 2; levels > 0 && shortened.size() > short_enough; --levels)
         shortened = simplified(function, true, levels);
+    // The function says more than the library that it is in.
+    const std::size_t offset = name.find("+0x", place);
+    if (offset != npos && prefix.size() + shortened.size() + offset - place > short_enough)
+        return fmt::format("{}{} ({}", prefix, shortened, name.substr(offset));
     return fmt::format("{}{}{}", prefix, shortened, name.substr(place));
 }
 

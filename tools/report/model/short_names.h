@@ -5,8 +5,8 @@
 
 namespace likwid_auto::report {
 
-/// A name from the code, without what C++ and Fortran compilers add to it. A long one also loses its outer namespaces,
-/// and all of a template's arguments but the first, which is where libraries take the user's function.
+/// A name from the code, without what C++ and Fortran compilers add to it. A long one also loses its library, its outer
+/// namespaces, and all of a template's arguments but the first, which is where libraries take the user's function.
 [[nodiscard]] std::string short_name(std::string_view name);
 
 /// One for each of the report's regions. They differ where the whole names do.

@@ -100,9 +100,17 @@ std::string idle_threads_text(const Report& report) {
     constexpr std::size_t most_named = 4;
     std::set<std::string> names;
     std::uint64_t count = 0;
+    // Only one process's threads are known one by one. Otherwise it goes by start routine.
+    const bool by_thread =
+        report.sources.size() == 1 && !report.threads.empty() && report.shown.size() == report.regions.size();
+    for (const ThreadLife& life : report.threads) {
+        if (!by_thread || !life.idle) continue;
+        names.insert(life.name);
+        count += life.row.calls;
+    }
     for (const std::size_t index : report.shown) {
         const Region& region = report.regions[index];
-        if (!region.is_idle()) continue;
+        if (by_thread || !region.is_idle()) continue;
         names.insert(short_name(region.site.name));
         count += region.times.calls;
     }

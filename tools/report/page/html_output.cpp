@@ -41,7 +41,9 @@ public:
             json_.field("time", gap.time_s);
         });
         write_list("threads", report_.threads, [&](const ThreadLife& life) {
-            json_.field("name", printable(life.name)).field("idle", life.idle).field("life", life.row.seconds.sum());
+            json_.field("name", printable(fmt::format("{} {}", life.row.thread, life.name)))
+                .field("idle", life.idle)
+                .field("life", life.row.seconds.sum());
             json_.field("running", life.row.cpu_s).field("blocked", blocked_s(life.row));
             json_.field("preempted", life.row.preempted_s);
         });

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "support/unicode.h"
+#include "tools/report/model/short_names.h"
 #include "tools/report/table/sections.h"
 
 namespace likwid_auto::report {
@@ -74,7 +75,7 @@ std::vector<Row> choose_rows(const Screen& screen, std::size_t count) {
 
 std::string name_cell(const Screen& screen, const Row& row) {
     if (row.gap != nullptr) return gap_name(screen.report, *row.gap);
-    if (row.construct != nullptr) return "  " + row.construct->name;
+    if (row.construct != nullptr) return "  " + short_name(row.construct->name);
     return screen.name_of(*row.region) + (row.region->times.open ? " (open)" : "");
 }
 

@@ -97,7 +97,8 @@ void print_lives(Screen& screen, const std::vector<const ThreadLife*>& lives) {
     if (lives.empty()) return;
     const auto working = static_cast<std::size_t>(std::ranges::count(screen.report.threads, false, &ThreadLife::idle));
     Table table{{lives.size() < working ? fmt::format("The busiest of {} threads", working) : "Thread", {}}, {}, {}};
-    for (const ThreadLife* life : lives) table.names.cells.push_back(life->name);
+    for (const ThreadLife* life : lives)
+        table.names.cells.push_back(fmt::format("{} {}", life->row.thread, life->name));
     add_column(table, "Life [s]", 1, lives, [](auto* life) { return seconds_text(life->row.seconds.sum()); });
     add_column(table, "Running [s]", 0, lives, [](auto* life) { return seconds_text(life->row.cpu_s); });
     add_column(table, "Blocked [s]", 0, lives, [](auto* life) { return wait_text(blocked_s(life->row)); });

@@ -74,9 +74,9 @@ struct ThreadRow {
     double coverage = 1;
 
     // Only the row of a thread's whole life has the next three.
-    bool created = false;               // `thread` is its order of creation.
-    std::optional<double> preempted_s;  // Ready to run, but without a CPU.
-    std::string name;                   // Its own, if the program gave it one.
+    bool created = false;                 // `thread` is its order of creation.
+    std::optional<double> preempted_s{};  // Ready to run, but without a CPU.
+    std::string name{};                   // Its own, if the program gave it one.
 
     [[nodiscard]] double work_s() const { return seconds[Activity::work]; }
     /// The time that `events` cover: a team member's work, and otherwise its waits too.

@@ -39,18 +39,16 @@ profile::Region generated_region(int number, int threads, std::mt19937_64& rando
     region.team_s[core::Category::imbalance] = near_one(random) / 10;
     region.wall_s = region.team_s[core::Category::work] + region.team_s[core::Category::imbalance];
     for (int thread = 0; thread < threads; ++thread) {
-        region.threads.push_back({thread,
-                                  thread,
-                                  1000,
-                                  near_one(random),
-                                  near_one(random) / 20,
-                                  near_one(random) / 20,
-                                  near_one(random) / 1000,
-                                  0,
-                                  near_one(random),
-                                  count(1e3),
-                                  count(10),
-                                  {{count(1e9)}, {count(1e3)}, {count(10)}, {count(3e9)}, {count(5e9)}}});
+        region.threads.push_back(
+            {thread,
+             thread,
+             1000,
+             {{near_one(random), near_one(random) / 20, near_one(random) / 20, near_one(random) / 1000}},
+             0,
+             near_one(random),
+             count(1e3),
+             count(10),
+             {{count(1e9)}, {count(1e3)}, {count(10)}, {count(3e9)}, {count(5e9)}}});
     }
     return region;
 }

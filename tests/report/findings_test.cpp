@@ -246,7 +246,7 @@ TEST(Findings, AdviseAScheduleOnlyForAnUnevenStaticLoop) {
         return finding.at("next_step").get<std::string>();
     };
     using testing::HasSubstr;
-    EXPECT_THAT(advice(core::ConstructKind::loop, Schedule::fixed), HasSubstr("schedule(dynamic)"));
+    EXPECT_THAT(advice(core::ConstructKind::loop, Schedule::fixed), HasSubstr("schedule(dynamic"));
     EXPECT_THAT(advice(core::ConstructKind::loop, Schedule::balanced), Not(HasSubstr("schedule")));
     EXPECT_THAT(advice(core::ConstructKind::loop, Schedule::unknown), HasSubstr("not known"));
     EXPECT_THAT(advice(core::ConstructKind::sections, Schedule::unknown), HasSubstr("not known"));

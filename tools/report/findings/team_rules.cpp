@@ -89,7 +89,7 @@ std::string imbalance_advice(const std::vector<const Construct*>& worst, const s
         });
     };
     if (all_are(core::Schedule::fixed))
-        return fmt::format("Give the {} schedule(dynamic), with chunks of a small part of a thread's share.", names);
+        return fmt::format("Give the {} schedule(dynamic,16), or a smaller chunk if it has few iterations.", names);
     if (all_are(core::Schedule::balanced))
         return "The loop shares out its work on demand already, so one chunk or one iteration outlasts the rest.";
     return "The cause is not known. --threads shows each thread's part.";

@@ -151,6 +151,19 @@ TEST(Findings, EachFaultHasOneWithItsSaving) {
          },
          "small-tasks", 8},
         {"ordered", [](MadeRun& run) { team_with_lock(run, core::ConstructKind::ordered); }, "ordered", 4},
+        {"two of eight threads take turns, on four CPUs",
+         [](MadeRun& run) {
+             auto& region =
+                 team_with(run, {5, 5, 0, 0, 0, 0, 0, 0},
+                           {.kind = core::ConstructKind::ordered, .name = "it", .calls = 2, .time_s = 5, .wait_s = 5});
+             region.threads[1].seconds[core::Activity::lock] = 5;
+             region.team_s = {{1.25, 8.125, 0.625}};
+             run.stored.process.wall_s = region.wall_s = 10;
+             run.see_inside(10);
+             run.stored.regions[0].threads[0].preempted_s = 0;
+             region.sync_s = 3.5;  // So that the six idle threads give no second finding.
+         },
+         "ordered", 5},
         {"an rwlock in a team", [](MadeRun& run) { team_with_lock(run, core::ConstructKind::rwlock); }, "mutex", 4},
         {"our own cost", [](MadeRun& run) { even_team(run, 10).overhead_s = 2; }, "overhead", 2},
     });

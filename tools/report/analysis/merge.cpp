@@ -86,6 +86,7 @@ public:
         const bool has_breakdown = !input.plain && add_wall_time(account(stored, process));
         if (has_breakdown) report_.threads = thread_lives(stored);
         const std::size_t threads = count_threads(stored);
+        const bool knows_noise = main_thread(stored) != nullptr && main_thread(stored)->preempted_s;
         const std::optional<Noise> noise = find_noise(stored);
         report_.complete = report_.complete && stored.process.complete;
         report_.running = report_.running || stored.process.running;
@@ -108,7 +109,7 @@ public:
         for (Entry& entry : entries) add_entry(std::move(entry), stored.process);
         report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine),
                                    std::move(stored.token), input.liveness, stored.concurrency || stored.usage,
-                                   stored.usage, noise, threads});
+                                   stored.usage, knows_noise, noise, threads});
     }
 
     Report finish() {

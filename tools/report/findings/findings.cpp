@@ -48,7 +48,8 @@ void list_checks(Report& report, const Accounting& run) {
     add(source.process.rank.has_value(), report.unseen, {"time in MPI calls"});
     add(run.unmeasured, report.unseen, {"calls that were open, paused or left out"});
     add(!source.sees_inside, report.unseen, {"loops, tasks and pthread waits, which this profile lacks"});
-    add(!has_lives, report.unseen, {"page faults", "other load"});
+    add(!has_lives, report.unseen, {"page faults"});
+    add(!source.knows_noise, report.unseen, {"other load"});
     add(report.noisy, report.unseen, {"imbalance that the noise hides"});
 }
 

@@ -44,6 +44,8 @@ std::optional<Finding> shared_cpu_rule(const RegionView& view) {
     const auto [threads, cpus] = crowding_of(view);
     const double wall_s = view.times().wall_s;
     if (cpus == 0 || threads <= cpus) return std::nullopt;
+    if (view.source().knows_noise && !view.source().noise)
+        return std::nullopt;  // They hardly ever wanted the same CPU.
     const double cpu_share = static_cast<double>(cpus) / static_cast<double>(threads);
     const double longest_cpu_s = cpu_time(view.most(cpu_time));
     if (longest_cpu_s < 0.1 * cpu_share * wall_s) return std::nullopt;  // Threads that sleep do not compete.

@@ -21,8 +21,12 @@ double uneven_cpu_s(const RegionView& view) {
 }
 
 /// Threads that queue for a lock leave it one after another, so the first then waits for the last at the barrier.
-double imbalance_from_locks_s(const Times& times) {
-    return std::min(times.imbalance_s(), std::fmax(0, times.team_s[Category::lock]));
+/// Where few of many threads queue, their mean wait is small, and the rest wait for as long as the queue lasts.
+double imbalance_from_locks_s(const RegionView& view) {
+    const auto with_locks = [](const ThreadRow& row) { return row.work_s() + lock_wait(row); };
+    const double queue_s = with_locks(view.most(with_locks)) - view.most(&ThreadRow::work_s).work_s();
+    const double mean_s = std::fmax(0, view.times().team_s[Category::lock]);
+    return std::min(view.times().imbalance_s(), std::max(mean_s, queue_s - mean_s));
 }
 
 /// The imbalance that uneven work causes. Threads that queue for a lock, or lose their CPU to another process, also
@@ -31,7 +35,7 @@ double own_imbalance_s(const RegionView& view) {
     const Times& times = view.times();
     // A profile of the first release counts the wait for a thread that starts late as imbalance.
     const double late_s = view.source().sees_inside ? 0 : times.fork_s;
-    const double waited_s = times.imbalance_s() - imbalance_from_locks_s(times) - late_s;
+    const double waited_s = times.imbalance_s() - imbalance_from_locks_s(view) - late_s;
     if (!all_use_cpu(view)) return waited_s;
     const double off_cpu_s = view.sum([](const ThreadRow& row) { return std::max(0.0, row.work_s() - cpu_time(row)); });
     const double explained_s = off_cpu_s * (1 - 1 / view.team());
@@ -131,9 +135,10 @@ std::optional<Finding> imbalance_rule(const RegionView& view, const std::vector<
 
 std::optional<Finding> lock_rule(const RegionView& view) {
     const double waited_s = view.as_wall(view.times().team_s[Category::lock]);
+    const double saving_s = waited_s + view.as_wall(imbalance_from_locks_s(view));
     // A thread that loses its CPU while it holds a lock makes the others wait, however little they need the lock.
-    if (waited_s < (view.source().noise ? 0.15 : 0.1) * view.times().wall_s) return std::nullopt;
-    const double saving_s = waited_s + view.as_wall(imbalance_from_locks_s(view.times()));
+    if (std::max(waited_s, saving_s / 2) < (view.source().noise ? 0.15 : 0.1) * view.times().wall_s)
+        return std::nullopt;
     const auto& constructs = view.region.constructs;
     const auto found = std::ranges::find(constructs, Activity::lock, [](auto& one) { return one.traits().wait; });
     const Construct* site = found == constructs.end() ? nullptr : &*found;

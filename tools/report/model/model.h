@@ -31,6 +31,7 @@ struct Source {
     profile::Liveness liveness = profile::Liveness::ended;
     bool sees_inside = false;  // Its release knew of constructs, and of waits in pthread calls.
     std::optional<profile::Usage> usage{};
+    bool knows_noise = false;  // The kernel said for how long its threads were preempted.
     std::optional<Noise> noise{};
     std::size_t threads = 0;  // Without those that sleep through their lives.
 };

@@ -83,7 +83,6 @@ struct ThreadRow {
     [[nodiscard]] double counted_s(core::RegionKind kind) const {
         return core::region_kinds[kind].is_whole_life() ? seconds.sum() : work_s();
     }
-    [[nodiscard]] double wait_s() const { return seconds.sum(Activity::barrier); }
 };
 
 /// Socket-wide events over a region's wall time. Every process on a socket sees the same traffic, so a merge

@@ -10,11 +10,8 @@ namespace likwid_auto::core {
 
 ProcessStatus ProcessStatus::of(pid_t pid) noexcept {
     TextBuffer<32> path;
-    const int fd = raw_open((path << "/proc/" << pid << "/stat").c_str(), O_RDONLY);
-    if (fd < 0) return {};
     std::array<char, 512> text{};
-    raw_read(fd, text.data(), text.size() - 1);
-    raw_close(fd);
+    raw_read_file((path << "/proc/" << pid << "/stat").c_str(), text);
 
     // The program's name, in brackets, may hold anything. Field 3 follows the last bracket.
     const char* const name_end = std::strrchr(text.data(), ')');

@@ -31,6 +31,14 @@ inline int raw_open(const char* path, int flags, mode_t mode = 0) noexcept {
     return static_cast<int>(system_call(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, mode));
 }
 
+/// Reads the start of a file, or nothing if it cannot be opened. `text` must be zeroed.
+inline void raw_read_file(const char* path, std::span<char> text) noexcept {
+    const int fd = raw_open(path, O_RDONLY);
+    if (fd < 0) return;
+    raw_read(fd, text.data(), text.size() - 1);
+    raw_close(fd);
+}
+
 inline void raw_unlink(const char* path) noexcept { system_call(SYS_unlinkat, AT_FDCWD, path, 0); }
 
 /// `target` must be zeroed. False if the link cannot be read.

@@ -14,11 +14,7 @@ namespace {
 /// `text` must be zeroed.
 void read_task_file(pid_t thread, std::string_view file, std::span<char> text) noexcept {
     TextBuffer<64> path;
-    path << "/proc/self/task/" << thread << "/" << file;
-    const int fd = raw_open(path.c_str(), O_RDONLY);
-    if (fd < 0) return;
-    raw_read(fd, text.data(), text.size() - 1);
-    raw_close(fd);
+    raw_read_file((path << "/proc/self/task/" << thread << "/" << file).c_str(), text);
 }
 
 }  // namespace

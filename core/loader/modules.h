@@ -39,6 +39,11 @@ struct Module {
 /// The module that this code is in.
 [[nodiscard]] const Module* own_module() noexcept;
 
+/// Whether it is an OpenMP runtime or this library, so that its code is not the program's. False for null.
+[[nodiscard]] inline bool is_runtime_or_ours(const Module* module) noexcept {
+    return module != nullptr && (module->is_openmp_runtime || module == own_module());
+}
+
 /// To be called after dlclose: another module may now take the same addresses.
 void forget_unloaded_modules() noexcept;
 

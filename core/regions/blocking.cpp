@@ -13,8 +13,7 @@ constexpr std::uint64_t worth_unwinding_us = 200;
 /// An OpenMP runtime sleeps in these calls during waits that we know of already.
 bool is_runtimes_own(const Thread& thread, const void* caller) noexcept {
     if (thread.activity != Activity::work || (thread.origin == ThreadOrigin::runtime && !in_team(thread))) return true;
-    const Module* module = find_module_without_lock(caller);
-    return module != nullptr && (module->is_openmp_runtime || module == own_module());
+    return is_runtime_or_ours(find_module_without_lock(caller));
 }
 
 const Context* context_of_wait(const Thread& thread) noexcept {

@@ -22,7 +22,7 @@ void end_lap(Thread& thread, NamedScope& handle, bool counted) noexcept {
     if (handle.sockets != nullptr) handle.sockets->lap(counted);
 }
 
-void end_lapes(Thread& thread, bool counted) noexcept {
+void end_laps(Thread& thread, bool counted) noexcept {
     for (NamedScope* handle = thread.named_scopes; handle != nullptr; handle = handle->earlier)
         end_lap(thread, *handle, counted);
 }
@@ -30,7 +30,7 @@ void end_lapes(Thread& thread, bool counted) noexcept {
 void begin_pause(Thread& thread) noexcept {
     Process& process = *thread.process;
     if (!in_team(thread)) {
-        end_lapes(thread, true);
+        end_laps(thread, true);
         process.pausing_thread = &thread;
     }
     process.record.header().pauses.begin(clock_ns());
@@ -39,7 +39,7 @@ void begin_pause(Thread& thread) noexcept {
 void end_pause(Thread& thread) noexcept {
     Process& process = *thread.process;
     process.record.header().pauses.end(clock_ns());
-    if (process.pausing_thread.exchange(nullptr) == &thread) end_lapes(thread, false);
+    if (process.pausing_thread.exchange(nullptr) == &thread) end_laps(thread, false);
 }
 
 int change_pauses(int step) noexcept {

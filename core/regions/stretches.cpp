@@ -1,5 +1,7 @@
 #include "core/regions/stretches.h"
 
+#include "core/base/atomic_max.h"
+
 namespace likwid_auto::core {
 namespace {
 
@@ -29,10 +31,7 @@ void report_busy_time(const Thread& thread, Member& member) noexcept {
     const std::uint64_t busy = member.stretch.busy =
         elapsed(member.stretch.start + wait_so_far(member), member.meter.mark());
     if (member.number == 0 || !(is_long(thread, busy) || is_drawn(member))) return;
-    std::atomic<std::uint64_t>& longest = member.launch->longest_busy[turn(member)];
-    for (std::uint64_t known = 0;
-         known < busy && !longest.compare_exchange_weak(known, busy, std::memory_order_relaxed);) {
-    }
+    fetch_max(member.launch->longest_busy[turn(member)], busy, 0);
 }
 
 /// For how much longer than the primary thread the busiest one was busy, weighted for the passes that did not tell.

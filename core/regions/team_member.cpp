@@ -1,5 +1,6 @@
 #include "core/regions/team_member.h"
 
+#include "core/base/atomic_max.h"
 #include "core/regions/pinning.h"
 #include "core/regions/scopes.h"
 #include "core/regions/stretches.h"
@@ -29,10 +30,7 @@ bool have_row_set(Thread& thread, const Launch& launch, std::uint32_t number) no
 }
 
 void report_arrival(Launch& launch, std::uint64_t now) noexcept {
-    if (launch.join_weight == 0) return;
-    std::uint64_t latest = launch.last_arrival.load(std::memory_order_relaxed);
-    while (latest < now && !launch.last_arrival.compare_exchange_weak(latest, now, std::memory_order_relaxed)) {
-    }
+    if (launch.join_weight != 0) fetch_max(launch.last_arrival, now);
 }
 
 void resume(Thread& thread, Member& member, std::uint32_t weight) noexcept {

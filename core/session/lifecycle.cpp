@@ -218,9 +218,9 @@ void library_loaded() noexcept {
     bookkeep([] {
         (void)startup();
         pthread_once(&handlers_installed, install_handlers);
-        if (is_launcher_command() || strict_in_environment()) {
-            if (known_thread() == nullptr) (void)attach_thread();  // Another constructor may have started a thread.
-        }
+        const bool starts_at_once = is_launcher_command() || strict_in_environment();
+        // Another library's constructor may have started a thread, and with it the measuring.
+        if (starts_at_once && known_thread() == nullptr) (void)attach_thread();
     });
 }
 

@@ -130,8 +130,7 @@ const Construct* Registry::construct(Key key, const ConstructPlace& place, const
     for (std::size_t i = 0; i < callers.size() && i < entry.frames.size(); ++i) {
         const Module* module = find_module_without_lock(callers[i]);
         // After a tail call, the return address is in the runtime or in our trampoline, and says nothing.
-        const bool is_lost = module != nullptr && (module->is_openmp_runtime || module == own_module());
-        if (!is_lost) entry.frames[i] = locate(module, callers[i]);
+        if (!is_runtime_or_ours(module)) entry.frames[i] = locate(module, callers[i]);
     }
     const std::string_view location = place.location == nullptr ? "" : place.location;
     *construct = {record_.append(EntryType::construct, entry, location).number, &context};

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <span>
 
+#include "core/base/atomic_max.h"
 #include "core/base/table.h"
 #include "core/loader/modules.h"
 #include "core/record/record_writer.h"
@@ -44,12 +45,7 @@ struct Site {
 
 private:
     /// Returns where the mark stood. It never goes back, though threads may come with times that are out of order.
-    std::uint64_t account_until(std::uint64_t now) noexcept {
-        std::uint64_t mark = accounted_until_.load(std::memory_order_relaxed);
-        while (mark < now && !accounted_until_.compare_exchange_weak(mark, now, std::memory_order_relaxed)) {
-        }
-        return mark;
-    }
+    std::uint64_t account_until(std::uint64_t now) noexcept { return fetch_max(accounted_until_, now); }
 
     // Workers read the fields above, so these have a cache line of their own.
     alignas(64) std::atomic<std::uint32_t> calls_under_way_{0};

@@ -28,6 +28,10 @@ std::string text_of(const Entry& copy, const char* start, core::EntryHeader head
     return {start + sizeof copy, std::min<std::size_t>(copy.text_bytes, header.bytes - sizeof copy)};
 }
 
+bool are_known(std::span<const core::CodeAddress> addresses, const RecordCopy& copy) {
+    return std::ranges::all_of(addresses, [&](core::CodeAddress one) { return one.module <= copy.modules.size(); });
+}
+
 bool at_most(std::uint64_t bound, std::initializer_list<std::uint64_t> values) { return std::max(values) <= bound; }
 
 /// No call takes less than a tick, and one writer cannot have spent more time than has passed. `bound` allows for the
@@ -120,10 +124,9 @@ bool RecordReader::add_row(std::vector<RowCopy<Totals>>& rows, core::EntryHeader
 bool RecordReader::add_construct(core::EntryHeader header) {
     const char* start = view_ + next_offset_;
     const auto entry = load<core::ConstructEntry>(start);
-    const auto known = [&](const core::CodeAddress& address) { return address.module <= copy_.modules.size(); };
     const bool sound = entry.context - 1 < copy_.contexts.size() && entry.after <= copy_.contexts.size() &&
                        entry.kind < core::ConstructKind::count && entry.schedule < core::Schedule::count &&
-                       entry.anchor <= core::Anchor::none && std::ranges::all_of(entry.frames, known);
+                       entry.anchor <= core::Anchor::none && are_known(entry.frames, copy_);
     if (sound) copy_.constructs.push_back({entry, text_of(entry, start, header)});
     return sound;
 }
@@ -151,9 +154,8 @@ bool RecordReader::add_entry(core::EntryHeader header) {
         }
         case core::EntryType::site: {
             const auto entry = load<core::SiteEntry>(start);
-            const auto known = [&](const core::CodeAddress& address) { return address.module <= copy_.modules.size(); };
             const bool has_sites = entry.kind < core::RegionKind::count && !core::region_kinds[entry.kind].on_device();
-            if (!has_sites || !known(entry.code) || !std::ranges::all_of(entry.callers, known)) return false;
+            if (!has_sites || !are_known({&entry.code, 1}, copy_) || !are_known(entry.callers, copy_)) return false;
             copy_.sites.push_back({entry, text_of(entry, start, header)});
             return true;
         }

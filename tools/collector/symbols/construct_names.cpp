@@ -123,7 +123,7 @@ const Directives& ConstructNames::directives_in(const std::string& file, core::C
     try {
         place->second = find_directives(read_text_file(file, limit_bytes));
     } catch (const InputError&) {
-        place->second.clear();  // The constructs keep the lines that the compiler gave them.
+        // The constructs keep the lines that the compiler gave them.
     }
     return place->second;
 }
@@ -184,33 +184,38 @@ std::size_t ConstructNames::rank_among_owners(const std::string& key, std::uint6
     return rank;
 }
 
+/// GCC's calls have no exact line, so this looks for the construct's directive in the source.
+void ConstructNames::move_to_directive(Construct& construct, const core::ConstructEntry& entry, const Place& place,
+                                       const profile::Site& region) {
+    const Directives& directives = directives_in(construct.file, place.address);
+    const bool has_regions_line = construct.file == region.file && construct.line == region.line;
+    // A region that a macro wrote has no directive in the source, and those above it are not its own.
+    const bool is_from_macro =
+        has_regions_line && !std::ranges::binary_search(directives, region.line, {}, &Directive::line);
+    const auto barrier = find_barrier(directives, construct.line);
+    const bool is_doubtful = barrier == directives.end() ? has_regions_line : barrier->kind == ConstructKind::stretch;
+    if (entry.anchor == Anchor::end ? is_doubtful : has_regions_line && entry.anchor == Anchor::start)
+        construct.line = line_beside(place, entry, directives);
+    const bool was_moved = construct.line != place.source.line;
+    construct.near = true;
+    if (entry.anchor != Anchor::end) {
+        snap_to_directive(construct, directives);
+    } else if (!is_from_macro) {
+        explain_stretch(construct, directives);
+    }
+    construct.near = construct.near || was_moved || (has_regions_line && construct.line == region.line);
+}
+
 void ConstructNames::name_by_place(Construct& construct, const RecordedConstruct& recorded, const Place& place,
                                    const profile::Site& region) {
     construct.file = place.source.file;
     construct.line = place.source.line;
     const bool has_regions_line = construct.file == region.file && construct.line == region.line;
     if (const auto location = parse_clang_location(recorded.text)) {
-        if (core::base_name(construct.file) != core::base_name(location->file)) construct.file = location->file;
+        construct.file = location->file_or(construct.file);
         construct.line = location->line;
     } else if (construct.line > 0 && comes_from_directive(construct)) {
-        construct.near = true;
-        const Directives& directives = directives_in(construct.file, place.address);
-        // A region that a macro wrote has no directive in the source, and those above it are not its own.
-        const bool is_from_macro =
-            has_regions_line && !std::ranges::binary_search(directives, region.line, {}, &Directive::line);
-        const auto barrier = find_barrier(directives, construct.line);
-        const bool is_doubtful =
-            barrier == directives.end() ? has_regions_line : barrier->kind == ConstructKind::stretch;
-        if (recorded.entry.anchor == Anchor::end ? is_doubtful
-                                                 : has_regions_line && recorded.entry.anchor == Anchor::start)
-            construct.line = line_beside(place, recorded.entry, directives);
-        const bool was_moved = construct.line != place.source.line;
-        if (recorded.entry.anchor != Anchor::end) {
-            snap_to_directive(construct, directives);
-        } else if (!is_from_macro) {
-            explain_stretch(construct, directives);
-        }
-        construct.near = construct.near || was_moved || (has_regions_line && construct.line == region.line);
+        move_to_directive(construct, recorded.entry, place, region);
     }
     // A directive has one barrier. If another has claimed it, this one's line is not to be trusted.
     const bool claims_directive = recorded.entry.anchor == Anchor::end && construct.line > 0;

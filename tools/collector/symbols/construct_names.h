@@ -27,6 +27,8 @@ private:
     [[nodiscard]] Place place_of(const core::ConstructEntry& entry) const;
     [[nodiscard]] const std::vector<Directive>& directives_in(const std::string& file, core::CodeAddress of_code);
     void name_whole_region(profile::Construct& construct, const profile::Site& region, core::CodeAddress code);
+    void move_to_directive(profile::Construct& construct, const core::ConstructEntry& entry, const Place& place,
+                           const profile::Site& region);
     void name_by_place(profile::Construct& construct, const RecordedConstruct& recorded, const Place& place,
                        const profile::Site& region);
 

@@ -1,6 +1,7 @@
 // The executable and the libraries that the record's addresses are in.
 #pragma once
 
+#include "core/base/text_buffer.h"
 #include "tools/collector/input/record_reader.h"
 #include "tools/collector/symbols/binary.h"
 
@@ -20,6 +21,11 @@ struct ClangLocation {
     std::string_view file;
     std::string_view function;
     int line = 0;
+
+    /// The debug information's path is the fuller one, so it is kept if it is of the same file.
+    [[nodiscard]] std::string file_or(const std::string& debug_file) const {
+        return core::base_name(debug_file) == core::base_name(file) ? debug_file : std::string(file);
+    }
 };
 
 /// ";file;function;line;column;;", with "unknown" and 0 where the code was built without -g.

@@ -57,7 +57,7 @@ void SiteNames::name_code(const RecordedSite& recorded, NamedSite& named) {
     }
     site.function = modules_.function_at(address, is_fortran(site.file));
     if (const auto location = parse_clang_location(recorded.text)) {
-        if (core::base_name(site.file) != core::base_name(location->file)) site.file = location->file;
+        site.file = location->file_or(site.file);
         site.function = location->function;
         if (entry.callers[0].module != 0 && !site.file.ends_with(".c"))
             site.function = with_template_arguments(site.function, call_before(entry.callers[0]));

@@ -127,12 +127,10 @@ void select(Report& report, const Options& options) {
         passed[i] = passes(report.regions[i].site, options);
         if (passed[i]) report.shown.push_back(i);
     }
-    const bool filtered = report.shown.size() < report.regions.size();
+    const bool filtered = !report.shows_all_regions();
     if (filtered && report.shown.empty()) report.notes.insert(report.notes.begin(), "No region passes the filters.");
-    const std::size_t hidden = std::erase_if(
+    report.hidden_findings = std::erase_if(
         report.findings, [&](const Finding& finding) { return finding.region ? !passed[*finding.region] : filtered; });
-    if (hidden > 0) report.warnings.push_back(fmt::format("The filters hide {}.", counted_noun(hidden, "finding")));
-    report.hides_findings = hidden > 0;
 
     const bool keeps_file_order = options.format == Format::likwid || options.format == Format::likwid_csv;
     if (!options.sort.empty() || !keeps_file_order || options.top.value_or(0) > 0) sort_shown(report, options.sort);

@@ -109,11 +109,16 @@ inline bool Region::is_idle() const {
     return std::max(0.0, life.seconds.sum() - *life.cpu_s - *life.preempted_s);
 }
 
+/// Whether the rows of a region's threads tell their waits from their work.
+[[nodiscard]] inline bool knows_waits(const profile::Site& site, const Source& source) {
+    return site.traits().is_team() || (site.traits().splits_waits && source.sees_inside);
+}
+
 /// A thread's times, with NaN for the waits where its row does not tell them from work.
 [[nodiscard]] inline core::PerActivity<double> known_times(const ThreadRow& row, const profile::Site& site,
                                                            const Source& source) {
     core::PerActivity<double> times = row.seconds;
-    if (site.traits().is_team() || (site.traits().splits_waits && source.sees_inside)) return times;
+    if (knows_waits(site, source)) return times;
     for (const auto& wait : core::wait_activities) times[wait.id] = NAN;
     return times;
 }
@@ -192,11 +197,13 @@ struct Report {
     std::vector<std::string> checked, unseen;  // What the findings' rules looked for, and what they could not see.
     std::vector<std::string> warnings;         // What makes the whole report doubtful.
     bool noisy = false;
-    bool hides_findings = false;
+    std::size_t hidden_findings = 0;  // Those that the filters took out.
     std::vector<std::string> notes;
     std::optional<double> wall_s;  // Of the longest process. Plain marker files have none.
     bool complete = true;
     bool running = false;
+
+    [[nodiscard]] bool shows_all_regions() const { return shown.size() == regions.size(); }
 };
 
 }  // namespace likwid_auto::report

@@ -96,23 +96,31 @@ std::string gap_name(const Report& report, const Gap& gap) {
                        same_file ? fmt::format(":{}", before.line) : place(before));
 }
 
+std::vector<std::string> warning_texts(const Report& report) {
+    std::vector<std::string> texts = report.warnings;
+    if (report.hidden_findings > 0)
+        texts.push_back(fmt::format("The filters hide {}.", counted_noun(report.hidden_findings, "finding")));
+    return texts;
+}
+
 std::string idle_threads_text(const Report& report) {
     constexpr std::size_t most_named = 4;
     std::set<std::string> names;
     std::uint64_t count = 0;
     // Only one process's threads are known one by one. Otherwise it goes by start routine.
-    const bool by_thread =
-        report.sources.size() == 1 && !report.threads.empty() && report.shown.size() == report.regions.size();
-    for (const ThreadLife& life : report.threads) {
-        if (!by_thread || !life.idle) continue;
-        names.insert(life.name);
-        count += life.row.calls;
-    }
-    for (const std::size_t index : report.shown) {
-        const Region& region = report.regions[index];
-        if (by_thread || !region.is_idle()) continue;
-        names.insert(short_name(region.site.name));
-        count += region.times.calls;
+    if (report.sources.size() == 1 && !report.threads.empty() && report.shows_all_regions()) {
+        for (const ThreadLife& life : report.threads) {
+            if (!life.idle) continue;
+            names.insert(life.name);
+            count += life.row.calls;
+        }
+    } else {
+        for (const std::size_t index : report.shown) {
+            const Region& region = report.regions[index];
+            if (!region.is_idle()) continue;
+            names.insert(short_name(region.site.name));
+            count += region.times.calls;
+        }
     }
     if (count == 0) return {};
     return fmt::format("{} slept through {}: {}", counted_noun(count, "thread"),

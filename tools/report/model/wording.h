@@ -30,6 +30,8 @@ namespace likwid_auto::report {
 [[nodiscard]] std::string place_of(const std::string& file, int line);
 /// "between mg.cpp:1277 and :1386", "before mg.cpp:12" or "after mg.cpp:80".
 [[nodiscard]] std::string gap_name(const Report& report, const Gap& gap);
+/// The run's warnings, and then one if the filters hide findings.
+[[nodiscard]] std::vector<std::string> warning_texts(const Report& report);
 /// "2 threads slept through their lives: logger, watchdog", or empty.
 [[nodiscard]] std::string idle_threads_text(const Report& report);
 /// Amdahl's bound, or empty where the serial part is so small that the figure would only be its noise.

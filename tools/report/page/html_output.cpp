@@ -34,8 +34,8 @@ public:
     std::string write() {
         json_.begin_object().field("name", run_name(report_)).field("facts", run_facts(report_));
         json_.field("complete", report_.complete).field("wall", report_.wall_s).field("notes", report_.notes);
-        json_.field("warnings", report_.warnings).field("idle", idle_threads_text(report_));
-        json_.field("checks", report_.hides_findings ? "" : checks_text(report_));
+        json_.field("warnings", warning_texts(report_)).field("idle", idle_threads_text(report_));
+        json_.field("checks", report_.hidden_findings > 0 ? "" : checks_text(report_));
         write_list("gaps", report_.gaps, [&](const Gap& gap) {
             json_.field("name", printable(gap_name(report_, gap))).field("calls", std::to_string(gap.calls));
             json_.field("time", gap.time_s);
@@ -137,8 +137,7 @@ private:
         json_.field("shortest", times.shortest_s).field("mean", times.mean_s).field("longest", times.longest_s);
         if (times.overhead_s > 0) json_.field("overhead", times.overhead_s);
         json_.field("onDevice", region.site.traits().on_device())
-            .field("splitsWaits",
-                   !std::isnan(known_wait_s(known_times({}, region.site, report_.sources[times.slowest]))));
+            .field("splitsWaits", knows_waits(region.site, report_.sources[times.slowest]));
         const auto team_s = times.shown_team_s();
         if (region.site.traits().is_team())
             json_.field("team", std::vector(team_s.begin(), team_s.end())).field("runtime", times.runtime_s());

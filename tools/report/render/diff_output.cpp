@@ -130,10 +130,7 @@ private:
     [[nodiscard]] std::vector<std::string> warnings() const {
         std::vector<std::string> all;
         for (const auto& [label, report] : {std::pair("Old", &before_), std::pair("New", &after_)}) {
-            // The last says that filters hide findings, of which a comparison has none.
-            for (const std::string& warning :
-                 std::span(report->warnings).first(report->warnings.size() - (report->hides_findings ? 1 : 0)))
-                all.push_back(fmt::format("{}: {}", label, warning));
+            for (const std::string& warning : report->warnings) all.push_back(fmt::format("{}: {}", label, warning));
         }
         return all;
     }

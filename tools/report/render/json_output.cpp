@@ -212,7 +212,7 @@ void write_json(const Report& report, std::ostream& out) {
     JsonWriter json;
     json.begin_object().field("schema", json_schema).field("complete", report.complete);
     json.field("running", report.running).field("wall_s", report.wall_s).field("noisy", report.noisy);
-    json.line().field("warnings", report.warnings).line().field("notes", report.notes);
+    json.line().field("warnings", warning_texts(report)).line().field("notes", report.notes);
     write_sources(json, report);
     json.line().key("accounting");
     if (report.accounting) {

@@ -68,7 +68,7 @@ void add_thread_columns(Table& table, const std::vector<const ThreadRow*>& threa
         add_column(table, "Blocked [s]", 0, threads, [](auto* row) { return seconds_text(blocked_s(*row)); });
         add_column(table, "Preempted [s]", 0, threads, [](auto* row) { return seconds_text(row->preempted_s); });
     }
-    if (std::isnan(known_wait_s(known_times(*threads.front(), site, source))))
+    if (!knows_waits(site, source))
         return add_column(table, "Time [s]", 0, threads, [](auto* row) { return seconds_text(row->work_s()); });
     for (const auto& activity : core::activities) {
         const auto has_any = [&](const ThreadRow* row) { return row->seconds[activity.id] > 0; };

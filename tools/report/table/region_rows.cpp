@@ -53,10 +53,9 @@ void keep_weightiest(std::vector<Row>& rows, std::size_t count) {
 std::vector<Row> choose_rows(const Screen& screen, std::size_t count) {
     const Report& report = screen.report;
     const double least_s = screen.options.full ? 0 : 0.02 * report.wall_s.value_or(0);
-    const bool is_filtered = report.shown.size() < report.regions.size();
     std::vector<Row> rows;
     std::size_t regions = 0;
-    bool has_gaps = is_filtered;
+    bool has_gaps = !report.shows_all_regions();
     for (const std::size_t index : report.shown) {
         const Region& region = report.regions[index];
         const bool is_program = region.site.kind == RegionKind::program;
@@ -187,20 +186,10 @@ void print_spread(Screen& screen) {
 void print_tree(Screen& screen) {
     constexpr std::size_t deepest_indent = 32;
     if (std::ranges::none_of(screen.report.tree, [](const Node& node) { return node.parent.has_value(); })) return;
-    // The costliest nodes, with all that enclose them.
-    std::vector<double> costs;
-    for (const Node& node : screen.report.tree) costs.push_back(node.wall_s);
-    for (std::size_t i = costs.size(); i-- > 0;) {
-        if (const auto parent = screen.report.tree[i].parent) costs[*parent] = std::max(costs[*parent], costs[i]);
-    }
-    std::vector<double> ranked = costs;
-    std::ranges::sort(ranked, std::greater{});
-    const double least_s = ranked[std::min(ranked.size(), screen.limit) - 1];
     std::vector<const Node*> nodes;
     Table table{{"Region", {}}, {}, {}};
-    for (std::size_t i = 0; i < costs.size() && nodes.size() / 2 < screen.limit; ++i) {
-        if (costs[i] < least_s) continue;
-        const Node& node = *nodes.emplace_back(&screen.report.tree[i]);
+    for (const Node& node : screen.report.tree) {
+        nodes.push_back(&node);
         table.names.cells.push_back(std::string(2 * std::min(node.depth, deepest_indent), ' ') +
                                     screen.names[node.region]);
     }
@@ -209,7 +198,6 @@ void print_tree(Screen& screen) {
     add_column(table, "Calls", 1, nodes, [](const Node* node) { return std::to_string(node->calls); });
     screen.terminal.heading("Nesting");
     screen.terminal.table(std::move(table));
-    screen.print_left_off(screen.report.tree.size() - nodes.size());
 }
 
 }  // namespace likwid_auto::report

@@ -21,7 +21,7 @@ void print_findings(Screen& screen) {
     const auto is_program = [](const Region& region) { return region.site.kind == RegionKind::program; };
     if (!report.accounting) return;
     if (report.findings.empty()) {
-        if (report.hides_findings || std::ranges::all_of(report.regions, is_program)) return;
+        if (report.hidden_findings > 0 || std::ranges::all_of(report.regions, is_program)) return;
         terminal.heading("No findings");
         return terminal.paragraph(checks_text(report));
     }
@@ -84,9 +84,7 @@ std::vector<const ThreadLife*> lives_to_show(const Screen& screen) {
         if (!life.idle || screen.options.full) lives.push_back(&life);
     }
     if (screen.options.full) return lives;
-    if (lives.size() < 2 || screen.report.accounting->team > 1 ||
-        screen.report.shown.size() < screen.report.regions.size())
-        return {};
+    if (lives.size() < 2 || screen.report.accounting->team > 1 || !screen.report.shows_all_regions()) return {};
     if (lives.size() <= few) return lives;
     std::ranges::stable_sort(lives, std::greater{}, [](const ThreadLife* life) { return life->row.cpu_s; });
     lives.resize(few);
@@ -141,7 +139,7 @@ void write_table(const Report& report, const Options& options, std::ostream& out
     Terminal& terminal = screen.terminal;
     terminal.paragraph(fmt::format("{}: {}", run_name(report), run_facts(report)),
                        report.complete ? Tone::bold : Tone::warning);
-    for (const std::string& warning : report.warnings) terminal.paragraph(warning, Tone::warning, "Warning: ");
+    for (const std::string& warning : warning_texts(report)) terminal.paragraph(warning, Tone::warning, "Warning: ");
     print_findings(screen);
     if (report.accounting && (report.accounting->team > 0 || report.threads.size() > 1))
         print_accounting(screen, *report.accounting);

@@ -46,6 +46,13 @@ core::TaskSite site_of(const ompt_data_t* task) {
             (task->value & is_function) != 0 ? core::Anchor::function : core::Anchor::start};
 }
 
+/// A task can run inside the hook that announced its construct, and the tasks that it creates have their own addresses.
+core::TaskSite site_created_from(const void* return_address) {
+    const bool is_announced = announced_task.address != nullptr &&
+                              (return_address == nullptr || core::is_runtime_or_ours(module_at(return_address)));
+    return is_announced ? announced_task : core::TaskSite{return_address, core::Anchor::start};
+}
+
 void set_state(ompt_data_t* task, std::uint64_t state) { task->value = (task->value & ~state_bits) | state; }
 
 }  // namespace
@@ -54,9 +61,7 @@ void on_task_create(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int fl
     if ((flags & dependence_wait) != 0) {
         core::switch_activity(Activity::barrier);
     } else if ((flags & ompt_task_explicit) != 0 && (flags & inline_flags) != inline_flags) {
-        const core::TaskSite site =
-            announced_task.address != nullptr ? announced_task : core::TaskSite{return_address, core::Anchor::start};
-        task->value = packed(site) | ready;
+        task->value = packed(site_created_from(return_address)) | ready;
         core::count_task(site_of(task));
     }
 }

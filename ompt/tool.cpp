@@ -28,8 +28,7 @@ struct RegionData {
 };
 
 bool is_in_runtime(const void* address) {
-    const core::Module* module = nullptr;
-    core::bookkeep([&] { module = core::find_module(address); });
+    const core::Module* module = module_at(address);
     return module != nullptr && module->is_openmp_runtime;
 }
 
@@ -183,6 +182,12 @@ bool loaded_by_runtime() {
 }
 
 }  // namespace
+
+const core::Module* module_at(const void* address) noexcept {
+    const core::Module* module = nullptr;
+    core::bookkeep([&] { module = core::find_module(address); });
+    return module;
+}
 
 bool reports_to_us(const core::Module& runtime) noexcept {
     for (const auto& place : reporting_runtimes) {

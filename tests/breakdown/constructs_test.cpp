@@ -51,6 +51,14 @@ TEST_P(Constructs, EachTaskConstructHasItsCountAndLength) {
     EXPECT_THAT(seconds_in(tasks[1], "time_s"), lasts_at_least(0.03));
 }
 
+TEST_P(Constructs, ATaskInsideATaskloopHasItsOwnRow) {
+    const std::vector<Json> tasks =
+        constructs_of(region_in(report_on({program("constructs"), "task_in_taskloop"}), "task_in_taskloop"), "task");
+    ASSERT_EQ(tasks.size(), 2);
+    expect_at(tasks[0], "undeferred loop", 4);
+    expect_at(tasks[1], "inside", 12);
+}
+
 TEST_P(Constructs, EachLockHasItsCallsAndTheWaitsAddUp) {
     const Json region = region_in(report_on({program("constructs"), "locks"}), "locks");
     only(region, "lock", "lock", 6);

@@ -39,6 +39,18 @@ static NOINLINE void tasks(void) {
     }
 }
 
+static NOINLINE void task_in_taskloop(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp taskloop num_tasks(4) if (0) /* undeferred loop */
+    for (int i = 0; i < 4; ++i) {
+        for (int j = 0; j < 3; ++j) {
+#pragma omp task /* inside */
+            sleep_ms(1);
+        }
+    }
+}
+
 static NOINLINE void locks(void) {
     omp_lock_t lock;
     omp_init_lock(&lock);
@@ -64,7 +76,7 @@ static void gaps(void) {
 }
 
 int main(int argc, char** argv) {
-    const struct Scenario scenarios[] = {SCENARIO(phases), SCENARIO(combined), SCENARIO(tasks),
-                                         SCENARIO(locks),  SCENARIO(gaps),     {0, 0}};
+    const struct Scenario scenarios[] = {SCENARIO(phases), SCENARIO(combined),         SCENARIO(tasks), SCENARIO(locks),
+                                         SCENARIO(gaps),   SCENARIO(task_in_taskloop), {0, 0}};
     return run_scenario(scenarios, argc, argv);
 }

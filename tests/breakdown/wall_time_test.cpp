@@ -15,7 +15,9 @@ protected:
 };
 
 TEST_P(Seconds, TeamsOfTwoThreadsThatOverlapLeaveTheSerialCode) {
-    EXPECT_THAT(part(report_of("overlap"), "serial_s"), lasts_at_least(0.1));
+    const Json report = report_of("overlap");
+    EXPECT_THAT(part(report, "serial_s"), lasts_at_least(0.1));
+    EXPECT_EQ(report.at("accounting").at("parallel_efficiency"), nullptr);
 }
 
 TEST_P(Seconds, ATeamOfOneIsSerialAndShowsTheTeamInside) {
@@ -104,6 +106,15 @@ INSTANTIATE_TEST_SUITE_P(Runtimes, Seconds, testing::Values("gcc", "clang"), run
 TEST(SecondsOnLibgomp, TargetTasksThatRunOnTheHostAreWork) {
     const Json region = region_in(report_on({subject("wall_time_gcc"), "target_tasks"}), "target_tasks");
     EXPECT_THAT(2 * seconds_in(region, "team_work_s"), lasts_at_least(0.1));
+}
+
+TEST(SecondsOnLibomp, ATeamThatWaitsForHelperThreadsIsNotToldToShareItsWork) {
+    const Json report = report_on({subject("wall_time_clang"), "target_tasks"});
+    if (constructs_of(region_in(report, "target_tasks"), "task").at(0).at("time_s") > 0)
+        GTEST_SKIP() << "this libomp runs target tasks in their team";
+    for (const Json& finding : report.at("findings"))
+        EXPECT_THAT(finding.at("kind"), testing::Not(testing::AnyOf("single", "imbalance")));
+    EXPECT_THAT(report.at("unseen"), testing::Contains("tasks that their team did not run"));
 }
 
 TEST(SecondsAtTheStart, TheMainThreadCountsOnceAfterAConstructorHasStartedAThread) {

@@ -189,6 +189,8 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
     if (const auto cpu_s = process_cpu_s(stored); cpu_s && std::isfinite(*cpu_s / sum.wall_s))
         sum.busy_cpus = *cpu_s / sum.wall_s;
     if (sum.team > 0) add_ratios(sum, thread_work_s);
+    // Teams that run side by side have more threads than the largest of them, and how many is not known.
+    if (finished_s - teams_s > 0.05 * sum.wall_s) sum.parallel_efficiency.reset();
     return sum;
 }
 

@@ -45,6 +45,7 @@ void list_checks(Report& report, const Accounting& run) {
 
     add(true, report.unseen, {"how fast the work itself runs"});
     add(has_threads, report.unseen, {"threads that wait by spinning"});
+    add(std::ranges::any_of(report.regions, has_tasks_elsewhere), report.unseen, {"tasks that their team did not run"});
     add(source.process.rank.has_value(), report.unseen, {"time in MPI calls"});
     add(run.unmeasured, report.unseen, {"calls that were open, paused or left out"});
     add(!source.sees_inside, report.unseen, {"loops, tasks and pthread waits, which this profile lacks"});

@@ -42,6 +42,13 @@ struct RegionView {
 [[nodiscard]] inline double cpu_time(const ThreadRow& row) { return row.cpu_s.value_or(0); }
 [[nodiscard]] inline double lock_wait(const ThreadRow& row) { return core::by_category(row.seconds)[Category::lock]; }
 
+/// Whether its team never ran the tasks of some construct. libomp gives `target nowait` to helper threads of its own.
+[[nodiscard]] inline bool has_tasks_elsewhere(const Region& region) {
+    return std::ranges::any_of(region.constructs, [](const Construct& construct) {
+        return construct.is(ConstructFamily::task) && construct.time_s == 0;
+    });
+}
+
 [[nodiscard]] inline Finding finding_of(std::string kind, double saving_s, std::string headline, std::string evidence,
                                         std::string step, const Construct* at = nullptr) {
     return {std::move(kind),

@@ -212,6 +212,7 @@ std::vector<Finding> team_findings(const RegionView& view) {
         return finding.has_value();
     };
     add(lock_rule(view));
+    if (has_tasks_elsewhere(view.region)) return findings;  // The team may wait for them, and not for its own work.
     // Tasks or calls that are too short explain the waits at barriers as well.
     const Construct tasks = all_tasks(view);
     if (add(small_task_rule(view, tasks)) || add(short_region_rule(view))) return findings;

@@ -12,3 +12,8 @@ pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 find_library(PFM_LIBRARY pfm REQUIRED)
+# These two are loaded on first use, so only their headers are needed.
+find_path(UNWIND_INCLUDE_DIR libunwind-common.h REQUIRED)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h REQUIRED)
+endif()

@@ -14,5 +14,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libpfm4, libmuparser2v5")  # Loaded on first use, so dpkg-shlibdeps misses them.
+# These are loaded on first use, so dpkg-shlibdeps misses them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libpfm4, libmuparser2v5, libunwind8")
+if(ZYDIS_INCLUDE_DIR)
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libzydis4.0")
+endif()
 include(CPack)

@@ -8,6 +8,7 @@
 #include "core/model/construct_kinds.h"
 #include "core/model/region_kinds.h"
 #include "core/record/event_value.h"
+#include "profile/samples.h"
 
 namespace likwid_auto::profile {
 
@@ -276,6 +277,7 @@ struct Profile {
     std::optional<Concurrency> concurrency;
     std::optional<Usage> usage;
     std::vector<Gap> gaps;
+    std::optional<Samples> samples;  // Also empty if the run was not sampled.
 };
 
 }  // namespace likwid_auto::profile

@@ -1,125 +1,14 @@
-// simdjson, because parsing is most of what merging a thousand ranks costs.
-#include <simdjson.h>
-
 #include <algorithm>
 #include <unordered_map>
-#include <utility>
 
+#include "profile/json_input.h"
 #include "profile/profile_file.h"
 #include "support/files.h"
-#include "support/unicode.h"
 
-namespace likwid_auto::profile {
-namespace {
-
-using Json = simdjson::dom::element;
-
-constexpr std::size_t profile_limit_bytes = std::size_t{1} << 30;
-constexpr std::size_t depth_limit = 16;
-
-/// A cause, to which the callers add the place.
-struct Damage : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-void require(bool condition, const char* cause) {
-    if (!condition) throw Damage(cause);
-}
+namespace likwid_auto::profile::input {
 
 /// The entry of "thread_details" that goes with a row.
 struct ThreadDetails : ThreadRow {};
-
-void load(const Json& json, ThreadDetails& details);
-void load(const Json& json, Construct& construct);
-void load(const Json& json, Gap& gap);
-void load(const Json& json, Concurrency& times);
-void load(const Json& json, Usage& usage);
-void load(const Json& json, Count& count);
-void load(const Json& json, Cpu& cpu);
-void load(const Json& json, Event& event);
-void load(const Json& json, Metric& metric);
-void load(const Json& json, Group& group);
-void load(const Json& json, ThreadRow& row);
-void load(const Json& json, SocketRow& row);
-void load(const Json& json, Region& region);
-void load(const Json& json, Process& process);
-void load(const Json& json, Machine& machine);
-
-void load(const Json& json, std::string& text) {
-    std::string_view escaped;
-    require(json.get(escaped) == simdjson::SUCCESS, "text was expected");
-    text = unescape_bytes(escaped);
-}
-
-void load(const Json& json, bool& flag) { require(json.get(flag) == simdjson::SUCCESS, "true or false was expected"); }
-
-void load(const Json& json, double& number) {
-    require(json.get(number) == simdjson::SUCCESS, "a number was expected");
-    require(number >= 0, "a number is negative");
-}
-
-template <std::integral Integer>
-void load(const Json& json, Integer& number) {
-    std::conditional_t<std::is_signed_v<Integer>, std::int64_t, std::uint64_t> wide = 0;
-    const auto error = json.get(wide);
-    require(error != simdjson::INCORRECT_TYPE, "a whole number was expected");
-    require(error == simdjson::SUCCESS && std::in_range<Integer>(wide), "a number is out of range");
-    number = static_cast<Integer>(wide);
-}
-
-template <class Value>
-void load(const Json& json, std::optional<Value>& maybe) {
-    if (!json.is_null()) load(json, maybe.emplace());
-}
-
-simdjson::dom::array list_in(const Json& json) {
-    simdjson::dom::array items;
-    require(json.get(items) == simdjson::SUCCESS, "a list was expected");
-    return items;
-}
-
-template <class Value>
-void load(const Json& json, std::vector<Value>& list) {
-    const auto items = list_in(json);
-    list.reserve(items.size());
-    try {
-        for (const Json item : items) load(item, list.emplace_back());
-    } catch (const Damage& damage) {
-        throw Damage(fmt::format("entry {}: {}", list.size(), damage.what()));
-    }
-}
-
-/// Reads the places of a list from `first` on, which have fixed meanings. A later release may add more at the end.
-void load_columns(const Json& json, std::size_t first, auto&... columns) {
-    const auto items = list_in(json);
-    require(items.size() >= first + sizeof...(columns), "a row has too few columns");
-    auto next = items.begin();
-    while (first-- > 0) ++next;
-    ((load(*next, columns), ++next), ...);
-}
-
-/// An object's fields. Unknown ones are left alone, so that a later release can add some.
-class Fields {
-public:
-    explicit Fields(const Json& json) { require(json.get(object_) == simdjson::SUCCESS, "an object was expected"); }
-
-    const Fields& maybe(std::string_view name, auto& value) const {
-        try {
-            if (Json found; object_[name].get(found) == simdjson::SUCCESS) load(found, value);
-        } catch (const Damage& damage) {
-            throw Damage(fmt::format("{}: {}", name, damage.what()));
-        }
-        return *this;
-    }
-
-    const Fields& need(const char* name, auto& value) const {
-        if (object_[name].error() != simdjson::SUCCESS) throw Damage(fmt::format("\"{}\" is missing", name));
-        return maybe(name, value);
-    }
-
-private:
-    simdjson::dom::object object_;
-};
 
 void load(const Json& json, Count& count) {
     if (!json.is_array()) return load(json, count.value);
@@ -159,7 +48,7 @@ void load(const Json& json, ThreadDetails& details) {
     require(details.coverage <= 1, "a coverage is above 1");
 }
 
-void load_thread_details(const Fields& fields, std::vector<ThreadRow>& rows) {
+static void load_thread_details(const Fields& fields, std::vector<ThreadRow>& rows) {
     std::vector<ThreadDetails> list;
     fields.maybe("thread_details", list);
     require(list.empty() || list.size() == rows.size(), "it has not as many thread_details as threads");
@@ -225,7 +114,7 @@ void load(const Json& json, Machine& machine) {
     fields.maybe("numa_domains", machine.numa_domains).maybe("cpus", machine.cpus);
 }
 
-Site load_site(const Fields& fields) {
+static Site load_site(const Fields& fields) {
     Site site;
     std::string kind;
     fields.need("kind", kind).need("name", site.name).maybe("function", site.function);
@@ -254,6 +143,19 @@ void load(const Json& json, Region& region) {
     fields.maybe("build_id", region.build_id).maybe("constructs", region.constructs);
     load_thread_details(fields, region.threads);
 }
+
+}  // namespace likwid_auto::profile::input
+
+namespace likwid_auto::profile {
+namespace {
+
+using input::Damage;
+using input::Fields;
+using input::Json;
+using input::require;
+
+constexpr std::size_t profile_limit_bytes = std::size_t{1} << 30;
+constexpr std::size_t depth_limit = 16;
 
 void check_groups(const Profile& profile) {
     for (const Region& region : profile.regions) {
@@ -304,9 +206,13 @@ Profile load_profile(const Json& document, const std::string& name) {
     fields.maybe("token", profile.token).need("process", profile.process).need("machine", profile.machine);
     fields.need("groups", profile.groups).maybe("notes", profile.notes);
     fields.need("regions", profile.regions).maybe("gaps", profile.gaps);
-    fields.maybe("concurrency", profile.concurrency).maybe("usage", profile.usage);
+    fields.maybe("concurrency", profile.concurrency).maybe("usage", profile.usage).maybe("samples", profile.samples);
     check_groups(profile);
     check_nesting(profile);
+    if (profile.samples) {
+        require(std::ranges::all_of(profile.samples->rows, [&](auto& row) { return row.gap <= profile.gaps.size(); }),
+                "samples name a gap that is not there");
+    }
     return profile;
 }
 
@@ -314,7 +220,7 @@ Profile load_profile(const Json& document, const std::string& name) {
 
 Profile parse_profile(std::string_view text, const std::string& name) {
     simdjson::dom::parser parser;
-    Json document;
+    simdjson::dom::element document;
     auto error = parser.allocate(text.size(), depth_limit);
     if (error == simdjson::SUCCESS) error = parser.parse(text.data(), text.size()).get(document);
     if (error == simdjson::MEMALLOC) throw InputError(fmt::format("{}: there is too little memory to read it", name));

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "profile/profile_file.h"
 #include "support/json_writer.h"
@@ -192,6 +193,52 @@ void write_region(JsonWriter& json, const Region& region) {
     json.end_object();
 }
 
+/// To the microsecond, which is far finer than they are known.
+void write_weight(JsonWriter& json, const Weight& weight) {
+    json.value(weight.samples).value(not_negative(std::round(weight.seconds * 1e6) / 1e6));
+}
+
+void write_frames(JsonWriter& json, const std::vector<Frame>& frames) {
+    std::map<std::string_view, std::size_t> numbers;
+    std::vector<std::string_view> texts;
+    json.line().key("frames").begin_array();
+    for (const Frame& frame : frames) {
+        json.begin_array();
+        for (const std::string* text : {&frame.function, &frame.module, &frame.file}) {
+            const auto [place, is_new] = numbers.try_emplace(*text, texts.size());
+            if (is_new) texts.emplace_back(*text);
+            json.value(place->second);
+        }
+        json.value(frame.line).value(frame.inlined).end_array();
+    }
+    json.end_array().line().field("texts", texts);
+}
+
+void write_samples(JsonWriter& json, const Samples& samples) {
+    json.line().key("samples").begin_object();
+    write_frames(json, samples.frames);
+    json.line().key("stacks").begin_array();
+    for (const Stack& stack : samples.stacks) json.begin_array().value(stack.caller).value(stack.frame).end_array();
+    json.end_array().line().key("loops").begin_array();
+    for (const Loop& loop : samples.loops) {
+        json.begin_array().value(loop.offset).value(loop.vector_bits).value(loop.mixed).value(loop.fma);
+        json.value(loop.elementwise).value(loop.sums).value(loop.compiler).end_array();
+    }
+    json.end_array().line().key("rows").begin_array();
+    for (const SampleRow& row : samples.rows) {
+        json.begin_array().value(row.context).value(static_cast<int>(row.activity)).value(row.stack).value(row.loop);
+        write_weight(json.value(row.serial).value(row.gap), row.weight);
+        json.end_array();
+    }
+    json.end_array().line().key("members").begin_array();
+    for (const MemberSamples& member : samples.members) {
+        write_weight(json.begin_array().value(member.context).value(member.thread).value(member.frame), member.weight);
+        json.end_array();
+    }
+    write_weight(json.end_array().line().key("unplaced").begin_array(), samples.unplaced);
+    json.end_array().end_object();
+}
+
 }  // namespace
 
 std::string to_json(const Profile& profile) {
@@ -207,7 +254,9 @@ std::string to_json(const Profile& profile) {
     for (const Group& group : profile.groups) write_group(json, group);
     json.end_array().line().key("regions").begin_array();
     for (const Region& region : profile.regions) write_region(json, region);
-    return json.end_array().end_object().take() + '\n';
+    json.end_array();
+    if (profile.samples) write_samples(json, *profile.samples);
+    return json.end_object().take() + '\n';
 }
 
 }  // namespace likwid_auto::profile

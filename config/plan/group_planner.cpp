@@ -222,7 +222,8 @@ void plan_events(Planned& planned, const std::vector<int>& cpus, const Host& hos
     if (planned.plan->perf_available) {
         warn_of_unavailable_events(planned);
     } else {
-        planned.warnings.push_back("events will be n/a, while times and calls are measured: " + planner.denial());
+        planned.warnings.push_back(fmt::format("events will be n/a{}, while times and calls are measured: {}",
+                                               planned.settings.sampling_hz == 0U ? "" : " and there are no samples", planner.denial()));
     }
 }
 

@@ -80,6 +80,7 @@ Planned make_plan(const std::vector<int>& allowed_cpus) {
     plan_pinning(planned, variables);
     const bool runs_on_list = plan.cpu_count > 0 || (planned.settings.under_likwid && !planned.cpus.empty());
     plan_events(planned, runs_on_list ? planned.cpus : allowed_cpus);
+    plan.sampling = plan.perf_available && planned.settings.sampling_hz != 0U;
     return planned;
 }
 

@@ -103,6 +103,18 @@ void set_checkpoint(Settings& settings, const SettingValue& value) {
     settings.checkpoint_s = *seconds;
 }
 
+void set_sampling(Settings& settings, const SettingValue& value) {
+    constexpr unsigned fastest_hz = 10'000;
+    const std::string& text = scalar_of(value.node);
+    const auto rate = parse_number<unsigned>(text);
+    const std::optional<bool> on = rate ? std::nullopt : core::parse_flag(text);
+    if (!on && !(rate && *rate <= fastest_hz)) {
+        throw InputError(fmt::format("{} is not a whole number of samples per second up to {}, or 0 for none",
+                                     in_quotes(text), fastest_hz));
+    }
+    settings.sampling_hz = on == false ? 0 : rate;
+}
+
 const std::vector<YamlNode>& entries_of(const YamlNode& node, std::string_view form) {
     if (node.kind != NodeKind::map) throw InputError(fmt::format("expected \"{}\" under line {}", form, node.line));
     std::set<std::string> seen;
@@ -162,6 +174,7 @@ constexpr auto all_keys = std::to_array<SettingKey>({
     {"exclude", "LIKWID_AUTO_EXCLUDE", set_patterns<&Settings::exclude>},
     {"callers", "LIKWID_AUTO_CALLERS", set_level<&Settings::callers, 8>},
     {"checkpoint", "LIKWID_AUTO_CHECKPOINT", set_checkpoint},
+    {"sampling", "LIKWID_AUTO_SAMPLING", set_sampling},
     {"exact", "LIKWID_AUTO_EXACT", set_flag<&Settings::exact>},
     {"strict", "LIKWID_AUTO_STRICT", set_flag<&Settings::strict>},
     {"paused", "LIKWID_AUTO_PAUSED", set_flag<&Settings::paused>},

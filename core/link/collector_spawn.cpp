@@ -110,7 +110,7 @@ bool is_subreaper() noexcept {
 
 bool needs_hidden_parent() noexcept { return (getpid() == 1 || ancestor_is_reaper) && !under_valgrind(); }
 
-/// The collector's two threads count against the limit on processes. If that is low, the application needs them more.
+/// The collector's three threads count against the limit on processes. If that is low, the application needs them more.
 bool processes_are_scarce() noexcept {
     constexpr rlim_t ample = 64;
     return resource_limit(RLIMIT_NPROC).rlim_cur < ample && system_call(SYS_getuid) != 0;

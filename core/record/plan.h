@@ -76,6 +76,7 @@ struct Plan {
     std::uint32_t debug = 0;     // LIKWID_DEBUG's level.
     bool perf_available = true;  // False where perf_event_open fails even for software events.
     bool fast_os_reads = false;  // The kernel passed the self-test of core/counters/os_counters.h.
+    bool sampling = false;       // Threads keep a log for the collector's samples.
     bool exact = false;          // Turns the overhead governor off.
     bool silent = false;         // Print nothing but errors.
     bool start_paused = false;   // As if collection had been stopped once.

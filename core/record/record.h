@@ -15,6 +15,7 @@
 #include "core/record/gpu_entries.h"
 #include "core/record/plan.h"
 #include "core/record/row.h"
+#include "core/record/thread_log.h"
 
 namespace likwid_auto::core {
 
@@ -60,6 +61,7 @@ struct Answer {
 /// Request 1 is for the plan, and each later one for an answer or else for writing the files.
 struct Mailbox {
     std::atomic<std::uint32_t> doorbell{0};
+    std::atomic<std::uint32_t> sampler_doorbell{0};  // A thread has started, or its log is filling up.
     std::atomic<std::uint32_t> requested{1};
     std::atomic<std::uint32_t> served{0};
     std::atomic<std::uint32_t> heartbeat{0};  // Rises while the collector is busy and not stopped.
@@ -109,7 +111,7 @@ struct ProcessUsage {
 struct alignas(entry_alignment) Header {
     /// Changes with the sizes of the structures, so that a collector of another build refuses the record.
     static constexpr std::uint64_t this_layout =
-        0x4C41'0003'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
+        0x4C41'0004'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
 
     std::uint64_t layout = this_layout;
     std::atomic<std::uint64_t> used_bytes{0};  // The end of the last whole entry.
@@ -189,6 +191,8 @@ template <typename Entry>
             case EntryType::construct: return sizeof(ConstructEntry);
             case EntryType::construct_row: return sizeof(ConstructRow);
             case EntryType::life_row: return sizeof(LifeRow);
+            case EntryType::thread_log: return sizeof(ThreadLog) + ThreadLog::ring_bytes;
+            case EntryType::early_samples: return sizeof(EarlySamplesEntry);
         }
         return SIZE_MAX;
     };

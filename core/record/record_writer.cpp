@@ -72,7 +72,7 @@ std::span<const char> RecordWriter::contents() noexcept {
     return {view_, used_bytes_};
 }
 
-bool RecordWriter::make_room(std::size_t end) noexcept {
+bool RecordWriter::make_room(std::size_t end, std::size_t present_end) noexcept {
     if (end > capacity_bytes_) return false;
     if (end > mapped_bytes_) {
         // An old size of 0 maps the same file again, which needs no descriptor and reserves no address space ahead.
@@ -84,9 +84,10 @@ bool RecordWriter::make_room(std::size_t end) noexcept {
         mapped_bytes_ = bytes;
         present_bytes_ = used_bytes_ & ~(populate_step_bytes - 1);
     }
-    for (; present_bytes_ < end; present_bytes_ += populate_step_bytes) {
-        populate(view_ + present_bytes_, populate_step_bytes, true);
+    for (; present_bytes_ < present_end; present_bytes_ += populate_step_bytes) {
+        populate(view_ + present_bytes_, std::min(populate_step_bytes, mapped_bytes_ - present_bytes_), true);
     }
+    present_bytes_ = std::max(present_bytes_, end);
     return true;
 }
 
@@ -94,7 +95,11 @@ RecordWriter::Place RecordWriter::append_bytes(EntryType type, std::string_view 
                                                std::size_t zero_bytes) noexcept {
     const std::size_t bytes = (head.size() + text.size() + zero_bytes + entry_alignment - 1) & ~(entry_alignment - 1);
     const std::lock_guard lock(mutex_);
-    if (!make_room(used_bytes_ + bytes + (type == EntryType::note ? 0 : room_for_notes_bytes))) return {};
+    const std::size_t end = used_bytes_ + bytes + (type == EntryType::note ? 0 : room_for_notes_bytes);
+    const bool is_log = type == EntryType::thread_log;
+    // Under a limit on the size of files, the regions need the room more.
+    if (is_log && end > capacity_bytes_ / 2) return {};
+    if (!(is_log ? make_room(used_bytes_ + bytes, 0) : make_room(end, end))) return {};
 
     char* start = view_ + used_bytes_;
     head.copy(start, head.size());
@@ -104,6 +109,12 @@ RecordWriter::Place RecordWriter::append_bytes(EntryType type, std::string_view 
     used_bytes_ += bytes;
     header_->used_bytes.store(used_bytes_, std::memory_order_release);
     return {start, ++counts_[static_cast<std::uint32_t>(type) % counts_.size()]};
+}
+
+ThreadLog* RecordWriter::append_log() noexcept {
+    const ThreadLog log;
+    const std::string_view head(reinterpret_cast<const char*>(&log), sizeof log);
+    return reinterpret_cast<ThreadLog*>(append_bytes(EntryType::thread_log, head, {}, ThreadLog::ring_bytes).start);
 }
 
 void RecordWriter::append_note(std::string_view text) noexcept { append(EntryType::note, NoteEntry{}, text); }

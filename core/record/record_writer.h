@@ -69,6 +69,9 @@ public:
             append_bytes(EntryType::construct_row, {reinterpret_cast<const char*>(&row), sizeof row}, {}, 0).start);
     }
 
+    /// Null if the record has little room. The ring's pages are not yet present.
+    [[nodiscard]] ThreadLog* append_log() noexcept;
+
     void append_note(std::string_view text) noexcept;
 
 private:
@@ -79,7 +82,7 @@ private:
 
     void adopt(void* mapping, std::size_t mapped_bytes, std::size_t capacity_bytes) noexcept;
     Place append_bytes(EntryType type, std::string_view head, std::string_view text, std::size_t zero_bytes) noexcept;
-    bool make_room(std::size_t end) noexcept;
+    bool make_room(std::size_t end, std::size_t present_end) noexcept;
 
     Mutex mutex_;
     Header* header_ = nullptr;

@@ -22,7 +22,9 @@ enum class EntryType : std::uint32_t {
     gpu_row,
     construct,
     construct_row,
-    life_row
+    life_row,
+    thread_log,
+    early_samples
 };
 
 /// Every entry of the record starts with this, at a multiple of entry_alignment.

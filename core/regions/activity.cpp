@@ -22,9 +22,11 @@ void book_task(Thread& thread, Activity spent, std::uint64_t now) noexcept {
         switch_after_arrival(thread, *thread.member, next);
         return thread.activity != before;
     }
-    if (next != before) thread.lap(before);
+    if (next == before) return false;
+    thread.lap(before);
     thread.activity = next;
-    return next != before;
+    thread.log_state(thread.time_of_lap());
+    return true;
 }
 
 [[gnu::always_inline]] inline ConstructRow* task_row(Thread& thread, TaskSite site) noexcept {
@@ -76,19 +78,24 @@ void lock_acquired(LockCall call, Activity next) noexcept {
         if (thread.activity != Activity::lock) return;
         end_lock_wait(thread, call);
         thread.activity = next;
+        thread.log_state(thread.time_of_lap());
     });
 }
 
 void lock_requested() noexcept {
     with_known_thread([](Thread& thread) {
         thread.lap(thread.activity);
+        thread.log_state(thread.time_of_lap(), LoggedState::may_wait);
         if (thread.task.row != nullptr) [[unlikely]]
             book_task(thread, thread.activity, thread.member->meter.mark());
     });
 }
 
 void requested_lock_acquired(LockCall call) noexcept {
-    with_known_thread([&](Thread& thread) { end_lock_wait(thread, call); });
+    with_known_thread([&](Thread& thread) {
+        end_lock_wait(thread, call);
+        thread.log_state(thread.time_of_lap());
+    });
 }
 
 Displaced begin_task(TaskSite site) noexcept {

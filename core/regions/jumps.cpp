@@ -16,6 +16,7 @@ Thread* resume() noexcept {
     const int application_errno = errno;
     repair_scopes(*thread);
     (void)thread->instruments.os.sample_from_kernel();  // Its last reading may have been stored only in part.
+    thread->log_state(ticks());
     errno = application_errno;
     return this_thread = thread;
 }

@@ -53,6 +53,9 @@ int change_pauses(int step) noexcept {
         process.pauses = before + step;
         if (before == 0) begin_pause(thread);
         if (before + step == 0) end_pause(thread);
+        if (thread.member != nullptr) return;
+        thread.team_state = thread.state_outside_teams();
+        thread.log_state(ticks());
     });
     return result;
 }

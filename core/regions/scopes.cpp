@@ -160,6 +160,8 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
         start_sockets(thread, *handle, group);
     handle->meter.start(thread.instruments, group);
     handle->row->open.store(handle->meter.mark(), std::memory_order_relaxed);
+    if (thread.member == nullptr) thread.team_state = 0;  // Another thread may have ended a pause.
+    thread.log_state(handle->meter.mark());
     return settle(*handle);
 }
 
@@ -180,6 +182,7 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
         }
     }
     abandon_scope(thread, handle);
+    if (handle.row != nullptr) thread.log_state(handle.meter.mark());
     return ended;
 }
 

@@ -67,6 +67,7 @@ void record_stretch(Thread& thread, Member& member) noexcept {
         row->time.add(elapsed(member.stretch.start, member.meter.mark()));
         row->wait.add(wait_so_far(member));
         row->excess.add(excess);
+        if (member.team_size > 1) thread.log.mark_end(construct->number);
     }
     begin_stretch(member, member.stretch.number + 1);
 }

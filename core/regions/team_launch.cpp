@@ -184,6 +184,7 @@ void begin_outermost_team(Thread& thread, Launch& launch) noexcept {
     ConstructRow* gap =
         thread.construct_row({.kind = ConstructKind::gap, .anchor = Anchor::none, .after = after}, *launch.context);
     if (gap == nullptr) return;
+    thread.log.mark_end(gap->construct);
     gap->calls.add(1);
     gap->time.add(elapsed(after == nullptr ? process.anchor.ticks : header.last_team_ended.get(), launch.start));
 }
@@ -209,6 +210,7 @@ Launch* begin_launch(const LaunchRequest& request) noexcept {
         if (LaunchSlot* slot = measured ? launch_slot(thread, request) : nullptr) {
             thread.lap(Activity::work);
             start_measuring(thread, *launch, *slot);
+            thread.log_idle_in(launch->context, launch->start);
         } else {
             launch->context = nullptr;
             launch->detail = Detail::none;
@@ -234,9 +236,9 @@ void end_launch() noexcept {
         prefetch_for_writing(launch);  // The team's CPUs hold this line, and the next launch will write to it.
         if (launch->primary != nullptr) arrive(thread, *launch->primary);
         if (launch->context != nullptr) record_launch(thread, *launch);
-        if (launch->primary == nullptr) return;
-        leave_team(thread, *launch->primary);
-        if (launch->detail == Detail::none) [[likely]]
+        if (launch->primary != nullptr) leave_team(thread, *launch->primary);
+        thread.log_state(launch->context != nullptr ? launch->start + launch->slot->last_duration : ticks());
+        if (launch->detail == Detail::none || launch->primary == nullptr) [[likely]]
             return;
         ended = &describe_call(thread, launch->subscription, *launch->context, launch->group, launch->start,
                                launch->slot->last_duration, launch->sockets);

@@ -45,7 +45,7 @@ void resume(Thread& thread, Member& member, std::uint32_t weight) noexcept {
 void suspend(Thread& thread, Member& member, bool is_call) noexcept {
     const Activity last = std::exchange(thread.activity, Activity::closing);
     member.running = false;
-    if (member.slot == nullptr) return;
+    if (member.slot == nullptr) return thread.log_idle_in(nullptr, ticks());
     Meter& meter = member.meter;
     thread.lap(last);
     thread.stop_splitting(member.scope);
@@ -60,6 +60,15 @@ void suspend(Thread& thread, Member& member, bool is_call) noexcept {
     if (member.scope.inner != nullptr) [[unlikely]]
         move_out_of(thread, member.scope, member.scope.context->parent);
     thread.close_scope(member.scope);
+    thread.log_idle_in(member.scope.context, meter.mark());
+    if (member.team_size > 1) thread.log.mark_end(LoggedState::last_stretch);
+}
+
+std::uint64_t team_state_of(const Member& member, const Launch& launch) noexcept {
+    if (launch.place == Launch::Place::hidden && member.outer != nullptr) return member.outer->team_state;
+    const bool is_paused = member.slot == nullptr && launch.place != Launch::Place::hidden;
+    return LoggedState::of_member(member.number) | (member.shares_cpus ? LoggedState::in_team : 0) |
+           (is_paused ? LoggedState::paused : 0);
 }
 
 }  // namespace
@@ -118,7 +127,9 @@ void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) n
             }
             if (launch.detail == Detail::events) weight = 1;
         }
+        thread.team_state = member->team_state = team_state_of(*member, launch);
         resume(thread, *member, weight);
+        thread.log_state(thread.time_of_lap());
         begin_first_stretch(*member);
         if (number == 0) member->stretch.place = launch.first_construct;
     });
@@ -165,14 +176,18 @@ void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcep
         resume(thread, member, member.meter.weight());
     } else if (next != thread.activity) {
         thread.lap(thread.activity);
+    } else {
+        return;
     }
     thread.activity = next;
+    thread.log_state(thread.time_of_lap());
 }
 
 void leave_team(Thread& thread, const Member& inner) noexcept {
     thread.activity = inner.activity_outside;
     thread.task.row = inner.task_outside;
     Member* outer = thread.member = inner.outer;
+    thread.team_state = outer != nullptr ? outer->team_state : thread.state_outside_teams();
     if (outer == nullptr || !outer->is_measuring()) return;
     thread.start_splitting(outer->scope);
     if (inner.slot != nullptr && !inner.ran_late_tasks) outer->meter.lap_over(thread.instruments, inner.meter);

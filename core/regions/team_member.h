@@ -27,6 +27,7 @@ struct Member {
     Stretch stretch;
     Activity activity_outside{};  // These two are what the thread did before it entered the team.
     ConstructRow* task_outside = nullptr;
+    std::uint64_t team_state = 0;  // See Thread.
     bool arrived = false;
     bool running = false;  // False while it idles at the closing barrier, or in a task that waits there.
     bool ran_late_tasks = false;

@@ -75,6 +75,7 @@ void detach(void*) {
             abandon_scope(thread, *handle);
         }
         abandon_teams(thread);
+        thread.log.end();
         const std::lock_guard lock(process.threads_mutex);
         close_counters(thread, true);
         process.row_sets.release(thread.row_set, thread.origin == ThreadOrigin::runtime);
@@ -160,6 +161,9 @@ void find_room_on_stack(Thread& thread, std::size_t stack_bytes) noexcept {
 Thread* begin_life(Thread* thread, const Context* context, std::size_t stack_bytes = 0) noexcept {
     if (thread == nullptr) return this_thread = nullptr;
     find_room_on_stack(*thread, stack_bytes);
+    thread->team_state = thread->state_outside_teams();
+    const Activity first = thread->origin == ThreadOrigin::runtime ? Activity::closing : Activity::work;
+    thread->log.begin(*thread->process, thread->id, thread->state_in(context, first));
     start_life(*thread, context);
     // The main thread counts from the start.
     if (thread->origin == ThreadOrigin::user)

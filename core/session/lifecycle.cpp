@@ -16,6 +16,7 @@
 #include "core/regions/markers.h"
 #include "core/regions/pinning.h"
 #include "core/regions/thread_life.h"
+#include "core/session/early_samples.h"
 #include "core/session/endings.h"
 #include "core/session/rescue.h"
 
@@ -189,6 +190,7 @@ Process* make_process() noexcept {
     populate_own_image();
     (void)find_module(reinterpret_cast<const void*>(getauxval(AT_PHDR)));  // See find_module_without_lock().
     if (!make_record_and_plan(*process)) return nullptr;
+    hand_over_early_samples(*process);
     begin_measuring(*process);
     return process;
 }
@@ -221,6 +223,7 @@ void library_loaded() noexcept {
         const bool starts_at_once = is_launcher_command() || strict_in_environment();
         // Another library's constructor may have started a thread, and with it the measuring.
         if (starts_at_once && known_thread() == nullptr) (void)attach_thread();
+        if (running_process() == nullptr) begin_early_samples();
     });
 }
 

@@ -13,6 +13,10 @@ void Process::warn(Warning kind, std::initializer_list<std::string_view> parts) 
     if (first_of_its_kind(kind)) tell(parts);
 }
 
+void Process::note(Warning kind, std::string_view text) noexcept {
+    if (first_of_its_kind(kind)) record.append_note(text);
+}
+
 void Process::tell(std::initializer_list<std::string_view> parts) noexcept {
     const Message message = compose(parts);
     record.append_note(message.view());
@@ -30,7 +34,7 @@ void Process::report_sandbox() noexcept {
         "or "
         "estimates, nothing is pinned, forked children are not measured, and no more messages are printed";
     if (is_sandboxed()) {
-        if (first_of_its_kind(Warning::sandboxed)) record.append_note(text);
+        note(Warning::sandboxed, text);
     } else if (has_regions && !plan.silent && !quiet) {
         print_message(compose({text}));
     }

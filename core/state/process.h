@@ -23,6 +23,7 @@ struct Thread;
 enum class Warning : std::uint8_t {
     no_room,
     no_room_for_constructs,
+    no_room_for_logs,
     counters_lost,
     sandboxed,
     pinning_failed,
@@ -79,6 +80,9 @@ struct Process {
     std::uint64_t user_threads_created = 0;
     std::uint64_t user_threads_pinned = 0;
 
+    std::atomic<std::uint32_t> logs_made{0};   // For core/state/log_writer.h.
+    std::atomic<std::uint32_t> logs_begun{0};  // One for each thread that has had a log.
+
     std::atomic<std::uint32_t> warnings_given{0};
     Mutex rescue_mutex;
     Rescue* rescue = nullptr;
@@ -98,6 +102,8 @@ struct Process {
     void tell(std::initializer_list<std::string_view> parts) noexcept;
     /// The same, unless one of its kind was given before.
     void warn(Warning kind, std::initializer_list<std::string_view> parts) noexcept;
+    /// Only keeps it for the profile, and only the first of its kind.
+    void note(Warning kind, std::string_view text) noexcept;
     [[nodiscard]] bool has_warned(Warning kind) const noexcept {
         return (warnings_given.load(std::memory_order_relaxed) >> static_cast<unsigned>(kind) & 1) != 0;
     }

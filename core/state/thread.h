@@ -3,6 +3,7 @@
 
 #include "core/base/guard.h"
 #include "core/counters/meter.h"
+#include "core/state/log_writer.h"
 #include "core/state/process.h"
 #include "core/state/row_set.h"
 
@@ -70,6 +71,8 @@ struct Thread {
     NamedScope* named_scopes = nullptr;     // The latest first.
     NamedScope* spare_scopes = nullptr;
     RunningTask task;
+    std::uint64_t team_state = 0;  // The bits of a LoggedState that come from its place in a team, or from a pause.
+    LogWriter log;
     Instruments instruments;
 
     Blocking blocking;
@@ -85,6 +88,30 @@ struct Thread {
 
     [[nodiscard]] const Context* context() const noexcept {
         return innermost == nullptr ? nullptr : innermost->context;
+    }
+
+    /// Call one of these two after each change of context or activity.
+    [[gnu::always_inline]] void log_state(std::uint64_t now, std::uint64_t flags = 0) noexcept {
+        log.write(now, flags | state_in(context(), activity));
+    }
+
+    /// For the time in which its team starts or joins, when the thread has no scope there.
+    [[gnu::always_inline]] void log_idle_in(const Context* team, std::uint64_t now) noexcept {
+        log.write(now, state_in(team, Activity::closing));
+    }
+
+    [[nodiscard]] std::uint64_t state_in(const Context* of, Activity doing) const noexcept {
+        return (of == nullptr ? 0 : of->number) | LoggedState::of_activity(doing) | team_state;
+    }
+
+    /// The time, just after lap(). That has read the clock if there was a scope to book the lap to.
+    [[nodiscard]] std::uint64_t time_of_lap() const noexcept {
+        return splitting != nullptr ? splitting->meter->mark() : ticks();
+    }
+
+    /// The team_state of a thread outside all teams.
+    [[nodiscard]] std::uint64_t state_outside_teams() const noexcept {
+        return process->pauses.load(std::memory_order_relaxed) != 0 ? LoggedState::paused : 0;
     }
 
     void open_scope(Scope& scope) noexcept {

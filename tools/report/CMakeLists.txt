@@ -1,7 +1,7 @@
-# The page's template, style and script are compiled in, so that a page never depends on an installed file.
-foreach(part html css js)
-    file(READ page/page.${part} PAGE_${part})
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.${part})
+# The page's template, style and scripts are compiled in, so that a page never depends on an installed file.
+foreach(part page.html page.css page.js code.js)
+    file(READ page/${part} ${part})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})
 endforeach()
 configure_file(page/page_files.h.in page_files.h @ONLY)
 

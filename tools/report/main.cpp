@@ -25,6 +25,7 @@ constexpr const char* examples = R"(Examples:
   likwid-auto-report likwid-auto-jacobi-n01-4711.txt   what to fix first
   likwid-auto-report results/                          merge all ranks in a directory
   likwid-auto-report --threads --region sweep run.txt  one region, thread by thread
+  likwid-auto-report --region sweep run.txt            its hot functions and lines
   likwid-auto-report --html run.html run.txt           a page to open or send
   likwid-auto-report --watch run.txt                   follow a running job
   likwid-auto-report --diff old.txt new.txt --fail-above 10
@@ -62,6 +63,7 @@ void define_formats(CLI::App& app, Request& request) {
     add("--csv", Format::csv, "One table: a row per region, or per thread with --threads");
     add("--likwid", Format::likwid, "The tables of likwid-perfctr -m");
     add("-O,--likwid-csv", Format::likwid_csv, "The CSV of likwid-perfctr -m -O");
+    add("--folded", Format::folded, "The sampled stacks, as flame-graph tools read them");
     app.add_option("--html", request.html_path, "Write one self-contained page")->type_name("FILE")->group("Format");
 }
 
@@ -137,10 +139,10 @@ void complete_request(const CLI::App& app, Request& request) {
     };
     Options& options = request.options;
     std::size_t formats = 0;
-    for (const char* name : {"--json", "--csv", "--likwid", "--likwid-csv", "--html"})
+    for (const char* name : {"--json", "--csv", "--likwid", "--likwid-csv", "--folded", "--html"})
         formats += app.count(name) > 0 ? 1U : 0U;
     if (app.count("--html") > 0) options.format = Format::html;
-    require(formats <= 1, "give only one of --json, --csv, --likwid, --likwid-csv and --html");
+    require(formats <= 1, "give only one of --json, --csv, --likwid, --likwid-csv, --folded and --html");
     require(!request.paths.empty(), "give a marker file, a profile or a directory; --help has examples");
     require(!request.diff || request.paths.size() == 2, "--diff takes two paths: OLD and NEW");
     require(!request.diff || formats == 0 || options.format == Format::json,

@@ -43,6 +43,7 @@ void render(const Report& report, const Options& options, std::ostream& out) {
         case Format::likwid_csv: return write_likwid(report, options, out);
         case Format::json: return write_json(report, out);
         case Format::csv: return write_csv(report, options, out);
+        case Format::folded: return write_folded(report, out);
         case Format::html: return write_html(report, out);
     }
 }

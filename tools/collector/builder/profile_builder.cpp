@@ -11,6 +11,7 @@
 #include "support/text.h"
 #include "tools/collector/builder/construct_builder.h"
 #include "tools/collector/builder/gpu_regions.h"
+#include "tools/collector/builder/stretch_names.h"
 #include "tools/collector/builder/wall_time.h"
 
 namespace likwid_auto::collector {
@@ -126,8 +127,30 @@ void ProfileBuilder::name_new_sites(const RecordCopy& record) {
     construct_names_.update(record, names_.sites());
 }
 
+void ProfileBuilder::name_samples(const RecordCopy& record, const SampleSet& samples, const std::function<bool()>& is_late) {
+    name_new_sites(record);
+    frame_names_.update(samples, record, is_late);
+}
+
+void ProfileBuilder::add_samples(const RecordCopy& record, const SampleSet& samples, const KeptContexts& kept,
+                                 profile::Profile& profile) const {
+    profile.samples = build_samples(samples, frame_names_, record, kept, profile);
+    profile.notes.insert(profile.notes.end(), samples.notes.begin(), samples.notes.end());
+    profile.notes.insert(profile.notes.end(), frame_names_.notes().begin(), frame_names_.notes().end());
+    double all_s = 0;
+    double waiting_s = 0;
+    for (const auto& [key, weight] : samples.totals) {
+        all_s += weight.seconds;
+        if (key.stack != 0 && frame_names_.places()[samples.stacks[key.stack - 1].frame].awaits_lines) waiting_s += weight.seconds;
+    }
+    if (waiting_s > 0.1 * all_s)
+        profile.notes.emplace_back(
+            "some hot spots have no lines, since reading their debug information would have delayed the program; in a "
+            "longer run it is read while the program works");
+}
+
 /// A region whose parent is left out hangs under the nearest ancestor that is not.
-void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile& profile) const {
+KeptContexts ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile& profile) const {
     for (auto& region : profile.regions) {
         if (region.site.traits().on_device()) continue;
         const NamedSite& named = names_.sites()[record.contexts[static_cast<std::size_t>(region.context) - 1].site - 1];
@@ -143,7 +166,7 @@ void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile&
         profile.notes.emplace_back(
             "`include` or `exclude` left regions out; their time counts as that of what encloses them");
 
-    std::vector<std::optional<int>> nearest_kept(record.contexts.size() + 1);
+    KeptContexts nearest_kept(record.contexts.size() + 1);
     for (const auto& region : profile.regions) {
         if (!region.site.traits().on_device()) nearest_kept[static_cast<std::size_t>(region.context)] = region.context;
     }
@@ -159,6 +182,7 @@ void ProfileBuilder::name_and_filter(const RecordCopy& record, profile::Profile&
     };
     std::erase_if(profile.gaps,
                   [&](const profile::Gap& gap) { return is_left_out(gap.after) || is_left_out(gap.before); });
+    return nearest_kept;
 }
 
 profile::Usage ProfileBuilder::build_usage(const ProcessCopy& process, std::size_t threads) {
@@ -207,10 +231,15 @@ void ProfileBuilder::add_notes(const RecordCopy& record, RunState state, profile
     }
 }
 
-profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state) {
+profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state, const SampleSet* samples) {
     const std::uint64_t now_ns = core::clock_ns();
     const double now_s = static_cast<double>(core::clock_ns(CLOCK_REALTIME)) * 1e-9;
     name_new_sites(record);
+    if (samples != nullptr) {
+        constexpr std::uint64_t budget_ns = 50'000'000;  // The application may be waiting to exit.
+        const std::uint64_t until_ns = core::clock_ns(CLOCK_THREAD_CPUTIME_ID) + budget_ns;
+        name_samples(record, *samples, [&] { return core::clock_ns(CLOCK_THREAD_CPUTIME_ID) > until_ns; });
+    }
     const core::ProcessInfo& info = application_.info();
     RunFacts run;
     run.seconds_per_tick = info.anchor.ns_per_tick() * 1e-9;
@@ -240,15 +269,16 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state)
                        run.exited && !record.damaged,
                        state == RunState::running};
     profile.regions = build_regions(record, *planned_.plan, run);
-    add_constructs(record, construct_names_.constructs(), run, profile.regions);
+    add_constructs(record, samples != nullptr ? with_hottest_lines(construct_names_, *samples, frame_names_, record) : construct_names_.constructs(), run, profile.regions);
     profile.concurrency = build_concurrency(record.process, run);
     profile.gaps = build_gaps(record, run);
     if (run.exited && record.process.cpu_ns != 0)
         profile.usage =
             build_usage(record.process, profile.regions.empty() ? 1 : profile.regions.front().threads.size());
     add_gpu_regions(record, profile);
-    name_and_filter(record, profile);
+    const KeptContexts kept = name_and_filter(record, profile);
     add_notes(record, state, profile);
+    if (samples != nullptr) add_samples(record, *samples, kept, profile);
     return profile;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/plan/planner.h"
+#include "tools/collector/builder/sample_builder.h"
 #include "tools/collector/input/application.h"
 #include "tools/collector/input/machine_probes.h"
 #include "tools/collector/symbols/construct_names.h"
@@ -16,14 +17,18 @@ public:
 
     /// Does the slow part early, while the program runs.
     void name_new_sites(const RecordCopy& record);
-    [[nodiscard]] profile::Profile build(const RecordCopy& record, RunState state);
+    /// The same for samples, until `is_late` says that the application waits for us.
+    void name_samples(const RecordCopy& record, const SampleSet& samples, const std::function<bool()>& is_late);
+    /// `samples` is null if the run is not sampled. They must have been taken before the record was read.
+    [[nodiscard]] profile::Profile build(const RecordCopy& record, RunState state, const SampleSet* samples = nullptr);
     [[nodiscard]] const std::vector<NamedSite>& named_sites() const { return names_.sites(); }
     /// Why OpenMP regions may have gone unseen; empty if there is no sign of that.
     [[nodiscard]] const std::string& unseen_regions_note() const { return unseen_regions_note_; }
 
 private:
-    void name_and_filter(const RecordCopy& record, profile::Profile& profile) const;
+    KeptContexts name_and_filter(const RecordCopy& record, profile::Profile& profile) const;
     [[nodiscard]] profile::Usage build_usage(const ProcessCopy& process, std::size_t threads);
+    void add_samples(const RecordCopy& record, const SampleSet& samples, const KeptContexts& kept, profile::Profile& profile) const;
     void add_notes(const RecordCopy& record, RunState state, profile::Profile& profile);
 
     const Application& application_;
@@ -31,6 +36,7 @@ private:
     Modules modules_;
     SiteNames names_;
     ConstructNames construct_names_;
+    FrameNames frame_names_{modules_, names_};
     std::optional<CpuTimes> cpu_times_at_start_;
     std::optional<PagePrices> page_prices_;
     std::optional<profile::Machine> machine_;

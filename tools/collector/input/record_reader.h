@@ -98,6 +98,9 @@ public:
     /// Taken before the application went on.
     [[nodiscard]] const core::ProcessInfo& info() const { return info_; }
     [[nodiscard]] core::Mailbox& mailbox() const { return header_->mailbox; }
+    /// These two are for the sampler, which reads the threads' logs itself.
+    [[nodiscard]] core::Header& header() const { return *header_; }
+    [[nodiscard]] int descriptor() const { return fd_; }
     /// `plan` must outlive the reader.
     void publish(const core::Plan& plan);
 

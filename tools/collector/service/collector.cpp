@@ -90,14 +90,27 @@ bool Collector::hand_over_plan() {
 }
 
 void Collector::move_to_spare_cpus() const {
-    const sched_param unused{};
-    // Waking us then preempts none of the application's threads.
-    core::system_call(SYS_sched_setscheduler, 0, SCHED_BATCH, &unused);
     core::CpuMask spare;
     for (const int cpu : application_.allowed_cpus()) {
         if (std::ranges::find(planned_.cpus, cpu) == planned_.cpus.end()) spare.add(static_cast<std::size_t>(cpu));
     }
     if (!spare.apply_to_this_thread()) application_.info().allowed.apply_to_this_thread();
+}
+
+void Collector::start_sampling() {
+    if (planned_.plan->sampling) sampler_.emplace(record_, application_.allowed_cpus().size(), planned_.settings.sampling_hz);
+}
+
+/// The samples come first, so that the record has every context that they name.
+void Collector::read_results() {
+    if (sampler_) samples_ = sampler_->samples();
+    record_.read_rows();
+}
+
+Collector::Written Collector::as_of_now(RunState state) const {
+    Written written{state, record_.copy().changes};
+    for (const auto& [key, weight] : samples_.totals) written.samples += weight.samples;
+    return written;
 }
 
 /// The first context is the program's own, and is no region. A damaged record may have had regions, so its files are
@@ -113,7 +126,7 @@ void Collector::follow_application() {
 }
 
 profile::Profile Collector::build_profile(RunState state) {
-    profile::Profile profile = builder_.build(record_.copy(), state);
+    profile::Profile profile = builder_.build(record_.copy(), state, sampler_ ? &samples_ : nullptr);
     const double interval_s = planned_.settings.checkpoint_s;
     profile.process.checkpoint_s = interval_s == 0 ? 0 : checkpoint_gap_s(INFINITY, interval_s, last_cost_);
     return profile;
@@ -124,8 +137,8 @@ int Collector::write_files(RunState state) {
     const double started_cpu_s = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     int error = 0;
     try {
-        record_.read_rows();
-        last_write_ = {state, record_.copy().changes};
+        read_results();
+        last_write_ = as_of_now(state);
         follow_application();
         if (has_regions()) {
             written_ = true;
@@ -160,7 +173,7 @@ int Collector::write_files(RunState state) {
 int Collector::write_snapshot(const std::filesystem::path& path) {
     if (sandboxed_) return EPERM;
     try {
-        record_.read_rows();
+        read_results();
         follow_application();
         return output_.write_copy(build_profile(RunState::running), path, mailbox_.snapshot_of_gpus);
     } catch (const std::exception& failure) {
@@ -208,6 +221,7 @@ bool Collector::serve_request() {
     if (state == RunState::exited && error == 0 && !std::exchange(announced_, true)) announce_files();
     exec_began_s_ = stage == core::Stage::executing ? std::optional(seconds_on(CLOCK_MONOTONIC)) : std::nullopt;
     const bool is_last = stage == core::Stage::exited || stage == core::Stage::quitting;
+    if (is_last && sampler_) sampler_->stop();
     if (is_last) let_go_of_files();
     reply(request, error);
     return !is_last;
@@ -220,6 +234,19 @@ void Collector::poll_record() {
     if (mailbox_.requested == served_ + 1 || is_leaving()) return;
     const bool due = has_regions() && (!written_ || seconds_on(CLOCK_MONOTONIC) >= next_checkpoint_s_);
     if (take_termination_notice() || due) write_files(RunState::running);
+    if (sampler_ && seconds_on(CLOCK_MONOTONIC) >= next_naming_s_) name_samples_early();
+}
+
+/// Reads the debug information of hot code while the program runs, so that its exit does not wait for that.
+void Collector::name_samples_early() try {
+    samples_ = sampler_->samples();
+    record_.read_new_entries();
+    builder_.name_samples(record_.copy(), samples_, [&] { return mailbox_.requested == served_ + 1; });
+    const double now_s = seconds_on(CLOCK_MONOTONIC);
+    const double age_s = now_s - static_cast<double>(application_.info().anchor.ns) * 1e-9;
+    next_naming_s_ = now_s + std::clamp(age_s / 2, 0.03, 60.0);
+} catch (const std::bad_alloc&) {
+    next_naming_s_ = INFINITY;  // The next write says what went wrong.
 }
 
 /// After a failed exec the application resets the stage, and is then no longer leaving.
@@ -235,22 +262,28 @@ bool Collector::application_is_gone() const {
 
 long Collector::time_to_sleep_ms() const {
     constexpr double poll_interval_ms = 500;
-    const double due_ms =
-        written_ && !is_leaving() ? 1e3 * (next_checkpoint_s_ - seconds_on(CLOCK_MONOTONIC)) : INFINITY;
+    const double next_s = std::min(written_ ? next_checkpoint_s_ : INFINITY, sampler_ ? next_naming_s_ : INFINITY);
+    const double due_ms = is_leaving() ? INFINITY : 1e3 * (next_s - seconds_on(CLOCK_MONOTONIC));
     return std::lround(std::clamp(std::ceil(due_ms), 1.0, poll_interval_ms));
 }
 
 /// The files are up to date if they were written just before exec or the exit handlers, and nothing has happened since.
 void Collector::write_after_end() {
-    record_.read_rows();
+    read_results();
     const RunState state = is_leaving() ? state_of(mailbox_.stage) : RunState::killed;
-    if (last_write_ != Written{state, record_.copy().changes}) write_files(state);
+    Written now = as_of_now(state);
+    if (is_leaving()) now.samples = last_write_.samples;  // Those of its last moments are not worth a write.
+    if (last_write_ != now) write_files(state);
 }
 
 void Collector::run(bool tripwire_works) {
     planned_.plan->fast_os_reads = tripwire_works;
     if (!hand_over_plan()) return;
     move_to_spare_cpus();
+    start_sampling();
+    // Waking us then preempts none of the application's threads. The sampler's thread has to, or its rings would fill.
+    const sched_param unused{};
+    core::system_call(SYS_sched_setscheduler, 0, SCHED_BATCH, &unused);
     for (;;) {
         const std::uint32_t rung = mailbox_.doorbell;
         output_.show_busy(true);

@@ -3,6 +3,7 @@
 
 #include "tools/collector/builder/profile_builder.h"
 #include "tools/collector/output/output.h"
+#include "tools/collector/sampling/sampler.h"
 #include "tools/collector/service/schedule.h"
 
 namespace likwid_auto::collector {
@@ -17,6 +18,7 @@ private:
     struct Written {
         RunState state = RunState::running;
         std::uint64_t changes = 0;  // See RecordCopy.
+        std::uint64_t samples = 0;
 
         bool operator==(const Written&) const = default;
     };
@@ -24,10 +26,15 @@ private:
     /// False if the program is not to run.
     bool hand_over_plan();
     void move_to_spare_cpus() const;
+    void start_sampling();
+    /// Brings our copies of the samples and the record up to date.
+    void read_results();
+    [[nodiscard]] Written as_of_now(RunState state) const;
     /// False after the last request.
     bool serve_request();
     void serve_question(core::Question question);
     void poll_record();
+    void name_samples_early();
     void write_after_end();
     [[nodiscard]] bool application_is_gone() const;
     [[nodiscard]] bool is_leaving() const;
@@ -50,6 +57,9 @@ private:
     config::Planned planned_;
     Output output_;
     ProfileBuilder builder_;
+    std::optional<Sampler> sampler_;
+    SampleSet samples_;
+    double next_naming_s_ = 0;  // On the monotonic clock.
     std::uint32_t served_ = 0;
     std::string pending_lines_;
     bool failing_ = false;  // The last write failed, and we have said why.

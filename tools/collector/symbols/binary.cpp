@@ -12,6 +12,8 @@
 #include <fstream>
 #include <numeric>
 
+#include "profile/samples.h"
+
 namespace likwid_auto::collector {
 namespace fs = std::filesystem;
 namespace {
@@ -109,6 +111,17 @@ bool enter_scope_at(Dwarf_Die& scope, std::uint64_t address) {
     return false;
 }
 
+std::span<const std::uint8_t> build_id_of(Elf* elf) {
+    const void* id = nullptr;
+    const ssize_t bytes = elf == nullptr ? 0 : dwelf_elf_gnu_build_id(elf, &id);
+    return {static_cast<const std::uint8_t*>(id), static_cast<std::size_t>(std::max<ssize_t>(0, bytes))};
+}
+
+/// The record may hold only the start of a long id, or none.
+bool has_build_id(Elf* elf, std::span<const std::uint8_t> wanted) {
+    return std::ranges::mismatch(wanted, build_id_of(elf)).in1 == wanted.end();
+}
+
 std::optional<uLong> checksum_of(const fs::path& path) {
     std::error_code ignored;
     if (!fs::is_regular_file(path, ignored)) return std::nullopt;
@@ -122,21 +135,12 @@ std::optional<uLong> checksum_of(const fs::path& path) {
 
 }  // namespace
 
-bool is_system_header(std::string_view file) {
-    return file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string_view::npos;
-}
-
 Binary::ElfHandle Binary::open_elf(const fs::path& path, std::span<const std::uint8_t> build_id) {
     elf_version(EV_CURRENT);
     const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     // Read, not mapped: a build that overwrites the file must not kill us with SIGBUS. The descriptor stays open.
     ElfHandle elf(fd < 0 ? nullptr : elf_begin(fd, ELF_C_READ, nullptr), elf_end);
-    const void* id = nullptr;
-    const ssize_t id_bytes = elf == nullptr ? 0 : dwelf_elf_gnu_build_id(elf.get(), &id);
-    const bool same_build =
-        build_id.empty() || (id_bytes >= std::ssize(build_id) &&
-                             std::equal(build_id.begin(), build_id.end(), static_cast<const std::uint8_t*>(id)));
-    if (elf != nullptr && elf_kind(elf.get()) == ELF_K_ELF && same_build) return elf;
+    if (elf != nullptr && elf_kind(elf.get()) == ELF_K_ELF && has_build_id(elf.get(), build_id)) return elf;
     elf.reset();
     if (fd >= 0) close(fd);
     return elf;
@@ -169,9 +173,11 @@ std::unique_ptr<Binary> Binary::open(const fs::path& path, std::span<const std::
     if (binary->elf_ == nullptr) return nullptr;
     std::error_code ignored;
     binary->modified_at_ = fs::last_write_time(path, ignored);
-    binary->find_debug_file(path, build_id);
+    binary->find_debug_file(path, build_id_of(binary->elf_.get()));
     return binary;
 }
+
+bool Binary::is_build(std::span<const std::uint8_t> build_id) const { return has_build_id(elf_.get(), build_id); }
 
 const std::vector<Binary::Symbol>& Binary::symbols() {
     if (symbols_) return *symbols_;
@@ -229,7 +235,36 @@ const std::vector<Binary::CodeRange>& Binary::functions_in(Dwarf_Die& unit) {
 
 std::string_view Binary::symbol_at(std::uint64_t address) {
     const Symbol* symbol = find_holder(symbols(), address);
-    return symbol == nullptr ? "" : symbol->name;
+    if (symbol == nullptr) return "";
+    // Of a function's names, "malloc" is better known than "__libc_malloc".
+    std::string_view best = symbol->name;
+    while (symbol != symbols_->data() && (symbol - 1)->start == symbol->start) {
+        const std::string_view alias = (--symbol)->name;
+        if (address < symbol->end && alias.find_first_not_of('_') < best.find_first_not_of('_')) best = alias;
+    }
+    return best;
+}
+
+std::optional<std::uint64_t> Binary::function_start(std::uint64_t address) {
+    const Symbol* symbol = find_holder(symbols(), address);
+    return symbol == nullptr ? std::nullopt : std::optional(symbol->start);
+}
+
+bool Binary::has_read_lines_at(std::uint64_t address) const {
+    if (!units_) return false;
+    const CodeRange* range = find_holder(*units_, address);
+    if (range == nullptr) return true;
+    Dwarf_Die unit = range->owner;
+    return functions_.contains(dwarf_dieoffset(&unit));
+}
+
+std::string_view Binary::producer_at(std::uint64_t address) {
+    const CodeRange* range = find_holder(units(), address);
+    if (range == nullptr) return "";
+    Dwarf_Die unit = range->owner;
+    Dwarf_Attribute attribute;
+    const char* producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+    return producer == nullptr ? "" : producer;
 }
 
 bool Binary::defines(std::string_view symbol) {
@@ -246,11 +281,13 @@ std::optional<SourceLine> Binary::line_at(std::uint64_t address, bool function_e
 }
 
 std::vector<InlinedCall> Binary::inlined_calls_at(std::uint64_t address) {
+    const CodeRange* range = find_holder(units(), address);
+    if (range == nullptr) return {};
+    Dwarf_Die unit = range->owner;
+    const CodeRange* function = find_holder(functions_in(unit), address);
     const auto innermost = line_at(address, false);
     if (!innermost) return {};
-    Dwarf_Die unit = find_holder(units(), address)->owner;
     std::vector<InlinedCall> calls{{std::string(symbol_at(address)), *innermost}};
-    const CodeRange* function = find_holder(functions_in(unit), address);
     if (function == nullptr) return calls;
     for (Dwarf_Die scope = function->owner; enter_scope_at(scope, address);) {
         if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine) continue;
@@ -268,7 +305,7 @@ std::optional<SourceLine> Binary::first_own_line(std::uint64_t entry) {
         const std::vector<InlinedCall> calls = inlined_calls_at(at);
         // The outermost, since the user's lambda may itself have a helper inlined.
         const auto own = std::find_if(calls.rbegin(), calls.rend(), [](const InlinedCall& call) {
-            return call.at.line > 0 && !is_system_header(call.at.file);
+            return call.at.line > 0 && !profile::is_system_header(call.at.file);
         });
         if (own != calls.rend()) return own->at;
     }

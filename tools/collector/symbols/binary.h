@@ -25,9 +25,6 @@ struct InlinedCall {
     SourceLine at;
 };
 
-/// Whether a source file is a header of the compiler's or the system's, and so not where a user looks for a cause.
-[[nodiscard]] bool is_system_header(std::string_view file);
-
 /// Separate debug files are looked for on this machine only: libdw's own search may ask a debuginfod server.
 class Binary {
 public:
@@ -37,11 +34,17 @@ public:
 
     /// The mangled name of the function that holds `address`; empty if it has none.
     [[nodiscard]] std::string_view symbol_at(std::uint64_t address);
+    [[nodiscard]] std::optional<std::uint64_t> function_start(std::uint64_t address);
+    [[nodiscard]] bool is_build(std::span<const std::uint8_t> build_id) const;
     [[nodiscard]] bool defines(std::string_view symbol);
     /// For a function's entry, the first line of the table is the right one: that of the pragma.
     [[nodiscard]] std::optional<SourceLine> line_at(std::uint64_t address, bool function_entry);
     /// Innermost first. Empty without debug information.
     [[nodiscard]] std::vector<InlinedCall> inlined_calls_at(std::uint64_t address);
+    /// Whether that call is quick. Reading a unit's debug information can take long.
+    [[nodiscard]] bool has_read_lines_at(std::uint64_t address) const;
+    /// The compiler, as the debug information gives it.
+    [[nodiscard]] std::string_view producer_at(std::uint64_t address);
     /// The first line outside system headers in the function that begins at `entry`.
     [[nodiscard]] std::optional<SourceLine> first_own_line(std::uint64_t entry);
     [[nodiscard]] std::filesystem::file_time_type modified_at() const { return modified_at_; }

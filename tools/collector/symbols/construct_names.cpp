@@ -105,7 +105,7 @@ ConstructNames::Place ConstructNames::place_of(const core::ConstructEntry& entry
         if (place.source.line == 0 && place.function.starts_with("std::")) continue;
         if (place.source.line == 0 || is_entry) return place;
         for (const InlinedCall& call : binary->inlined_calls_at(address.offset)) {
-            if (call.at.line > 0 && !is_system_header(call.at.file))
+            if (call.at.line > 0 && !profile::is_system_header(call.at.file))
                 return {frame, function_name(call.symbol, is_fortran(call.at.file)), call.at};
         }
     }
@@ -247,10 +247,12 @@ void ConstructNames::update(const RecordCopy& record, const std::vector<NamedSit
         const core::ConstructEntry& entry = recorded.entry;
         Construct& construct = constructs_.emplace_back(Construct{
             .kind = entry.kind, .name = {}, .schedule = entry.schedule, .ends_region = entry.ends_region != 0});
+        std::string& function = functions_.emplace_back();
         if (entry.kind == ConstructKind::gap) continue;
         const std::uint32_t site = record.contexts[entry.context - 1].site;
         if (const Place place = place_of(entry); place.address.module != 0) {
             name_by_place(construct, recorded, place, sites[site - 1].site);
+            function = place.function;
         } else {
             name_whole_region(construct, sites[site - 1].site, record.sites[site - 1].entry.code);
         }

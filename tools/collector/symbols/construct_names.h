@@ -16,6 +16,8 @@ public:
     void update(const RecordCopy& record, const std::vector<NamedSite>& sites);
     /// In the record's order, without calls or times.
     [[nodiscard]] const std::vector<profile::Construct>& constructs() const { return constructs_; }
+    /// For each of those, the function that it stands in. Empty if that is unknown, or is its region's.
+    [[nodiscard]] const std::vector<std::string>& functions() const { return functions_; }
 
 private:
     struct Place {
@@ -39,6 +41,7 @@ private:
     Modules& modules_;
     std::map<std::string, std::vector<std::uint64_t>> owners_;  // Of each name or line that is a guess.
     std::vector<profile::Construct> constructs_;
+    std::vector<std::string> functions_;
     std::map<std::string, std::vector<Directive>> directives_;  // By file.
 };
 

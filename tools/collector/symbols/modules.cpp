@@ -1,5 +1,7 @@
 #include "tools/collector/symbols/modules.h"
 
+#include <sys/stat.h>
+
 #include <fstream>
 
 #include "support/text.h"
@@ -38,6 +40,14 @@ Modules::Modules(const core::ProcessInfo& info, std::string program)
       program_(std::move(program)),
       modules_(1) {}
 
+Binary* Modules::open_binary(const fs::path& path, std::span<const std::uint8_t> build_id) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) return nullptr;
+    auto& binary = binaries_[{status.st_dev, status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}];
+    if (binary == nullptr) binary = Binary::open(path, build_id);
+    return binary != nullptr && binary->is_build(build_id) ? binary.get() : nullptr;
+}
+
 Modules::OpenModule Modules::open_module(const RecordedModule& module) {
     const fs::path path = module.path.empty() ? executable_ : directory_ / module.path;
     if (is_c_library(path.filename().string())) return {path.filename(), nullptr};
@@ -45,12 +55,12 @@ Modules::OpenModule Modules::open_module(const RecordedModule& module) {
     opened.build_id = fmt::format("{:02x}", fmt::join(module.build_id, ""));
     // Without a build id, only the kernel can tell that a newer build has taken the file's name.
     if (!module.build_id.empty() || !mapped_file(pid_, module.start_address).string().ends_with(" (deleted)"))
-        opened.binary = Binary::open(path, module.build_id);
+        opened.binary = open_binary(path, module.build_id);
     // The program may have changed its directory or been started through the loader, or its file may be gone.
     if (opened.binary == nullptr)
-        opened.binary = Binary::open(mapped_file(pid_, module.start_address), module.build_id);
+        opened.binary = open_binary(mapped_file(pid_, module.start_address), module.build_id);
     if (opened.binary == nullptr && module.path.empty())
-        opened.binary = Binary::open(fmt::format("/proc/{}/exe", pid_), module.build_id);
+        opened.binary = open_binary(fmt::format("/proc/{}/exe", pid_), module.build_id);
     if (opened.binary == nullptr)
         notes_.push_back(fmt::format("{} was changed or is unreadable, so its regions have no names",
                                      path.empty() ? program_ : path.string()));

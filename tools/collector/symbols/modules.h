@@ -38,8 +38,11 @@ public:
     /// Opens the modules that are new, since their files may soon be gone.
     void update(const RecordCopy& record);
 
+    /// See Binary::open(). Each file is read once, whatever path leads to it.
+    [[nodiscard]] Binary* open_binary(const std::filesystem::path& path, std::span<const std::uint8_t> build_id = {});
+
     // These give null or empty text for what is unknown.
-    [[nodiscard]] Binary* binary_at(core::CodeAddress address) const { return at(address).binary.get(); }
+    [[nodiscard]] Binary* binary_at(core::CodeAddress address) const { return at(address).binary; }
     [[nodiscard]] const std::string& name_at(core::CodeAddress address) const { return at(address).name; }
     [[nodiscard]] const std::string& build_id_at(core::CodeAddress address) const { return at(address).build_id; }
     [[nodiscard]] std::string function_at(core::CodeAddress address, bool fortran = false) const;
@@ -52,7 +55,7 @@ public:
 private:
     struct OpenModule {
         std::string name;
-        std::unique_ptr<Binary> binary;
+        Binary* binary;
         std::string build_id{};
     };
 
@@ -64,6 +67,7 @@ private:
     std::filesystem::path executable_;
     std::string program_;
     std::vector<OpenModule> modules_;  // By number. Number 0 is the unknown module.
+    std::map<std::tuple<dev_t, ino_t, time_t, long>, std::unique_ptr<Binary>> binaries_;  // Also by time of last change.
     std::vector<std::string> notes_;
 };
 

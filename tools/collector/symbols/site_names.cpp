@@ -50,7 +50,7 @@ void SiteNames::name_code(const RecordedSite& recorded, NamedSite& named) {
     named.build_id = modules_.build_id_at(address);
     if (auto source = binary == nullptr ? std::nullopt : binary->line_at(address.offset, has_function)) {
         // std::thread runs a lambda from a function in its own header.
-        if (site.kind == core::RegionKind::thread && is_system_header(source->file))
+        if (site.kind == core::RegionKind::thread && profile::is_system_header(source->file))
             source = binary->first_own_line(address.offset).value_or(*source);
         site.file = source->file;
         site.line = source->line;
@@ -97,7 +97,7 @@ void SiteNames::update(const RecordCopy& record) {
 }
 
 bool SiteNames::has_static_runtime() {
-    const auto binary = Binary::open(modules_.executable(), {});
+    Binary* binary = modules_.open_binary(modules_.executable());
     return binary != nullptr && (binary->defines("GOMP_parallel") || binary->defines("__kmpc_fork_call"));
 }
 

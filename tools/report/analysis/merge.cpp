@@ -8,6 +8,7 @@
 
 #include "tools/report/analysis/accounting.h"
 #include "tools/report/analysis/notes.h"
+#include "tools/report/analysis/sample_merger.h"
 #include "tools/report/analysis/threads.h"
 #include "tools/report/analysis/totals.h"
 #include "tools/report/analysis/tree.h"
@@ -77,6 +78,13 @@ std::vector<Gap> gaps_of(const profile::Profile& stored, std::span<const Entry> 
     return gaps;
 }
 
+std::optional<double> sampled_s(const profile::Profile& stored) {
+    if (!stored.samples) return std::nullopt;
+    double seconds = stored.samples->unplaced.seconds;
+    for (const profile::SampleRow& row : stored.samples->rows) seconds += row.weight.seconds;
+    return seconds;
+}
+
 class Merger {
 public:
     void add(Input input) {
@@ -105,11 +113,12 @@ public:
         }
         for (auto& region : stored.regions) add_constructs(region, process);
         if (has_breakdown) report_.gaps = gaps_of(stored, entries);
+        samples_.add_process(stored, entries, process, has_breakdown);
         tree_.add_process(entries, stored.process);
         for (Entry& entry : entries) add_entry(std::move(entry), stored.process);
         report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine),
                                    std::move(stored.token), input.liveness, stored.concurrency || stored.usage,
-                                   stored.usage, knows_noise, noise, threads});
+                                   stored.usage, knows_noise, noise, threads, sampled_s(stored)});
     }
 
     Report finish() {
@@ -118,6 +127,7 @@ public:
             Region& region = report_.regions[owner.first];
             if (owner.second == region.times.slowest) region.constructs = profile::merged(std::move(constructs));
         }
+        samples_.finish(report_);
         add_warnings(report_);
         report_.tree = tree_.finish(report_);
         report_.notes = notes_.finish(report_);
@@ -189,6 +199,7 @@ private:
     std::map<std::pair<std::size_t, std::size_t>, std::vector<profile::Construct>>
         constructs_;  // By region and process.
     TreeBuilder tree_;
+    SampleMerger samples_;
     NoteCollector notes_;
 };
 

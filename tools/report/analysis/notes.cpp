@@ -65,6 +65,29 @@ std::optional<std::string> disturbance_note(const Report& report) {
         percent_text(work_s - cpu_s, work_s));
 }
 
+/// A note for when the samples miss so much that their shares may mislead.
+std::optional<std::string> sampling_note(const Report& report) {
+    constexpr double least_missing_s = 0.3;
+    if (!report.samples) return std::nullopt;
+    double cpu_s = 0;
+    double sampled_s = 0;
+    for (const Source& source : report.sources) {
+        if (!source.usage || source.process.partial) continue;
+        cpu_s += source.usage->cpu_s;
+        sampled_s += source.sampled_s.value_or(0);
+    }
+    const double unplaced_s = report.samples->unplaced.seconds;
+    if (unplaced_s > 0.1 * report.hot.work.seconds && unplaced_s > 0.05) {
+        return fmt::format("Hot spots leave out {} s of CPU time, whose samples the collector read too late to tell "
+                           "their regions. It may have had no CPU.", seconds_text(unplaced_s));
+    }
+    if (cpu_s - sampled_s < std::max(least_missing_s, 0.25 * cpu_s)) return std::nullopt;
+    return fmt::format(
+        "Samples cover only {} s of the {} s of CPU time. They miss threads that live for a few milliseconds, and, with "
+        "a bare preload, the time before a program loads its threading library.",
+        seconds_text(sampled_s), seconds_text(cpu_s));
+}
+
 }  // namespace
 
 void NoteCollector::add_process(const profile::Profile& stored) {
@@ -91,6 +114,7 @@ std::vector<std::string> NoteCollector::finish(const Report& report) {
     }
     if (auto note = disturbance_note(report); note && !report.noisy) notes.push_back(std::move(*note));
     notes.insert(notes.end(), notes_.begin(), notes_.end());
+    if (auto note = sampling_note(report)) notes.push_back(std::move(*note));
     return notes;
 }
 

@@ -41,6 +41,9 @@ void list_checks(Report& report, const Accounting& run) {
     add(has_threads && has_lives, report.checked, {"mutexes"});
     add(has_threads && has_lives && !has_teams && !source.process.rank, report.checked, {"idle threads"});
     add(has_lives, report.checked, {"page faults"});
+    const bool sees_loops = !report.hot.spots.empty() && !report.samples->loops.empty() &&
+                            std::ranges::any_of(report.samples->frames, profile::is_own_line);
+    add(sees_loops, report.checked, {"scalar loops"});
     add(true, report.checked, {"our own overhead"});
 
     add(true, report.unseen, {"how fast the work itself runs"});
@@ -85,6 +88,7 @@ void add_findings(Report& report) {
         finding.file = report.regions[*finding.region].site.file;
         finding.line = report.regions[*finding.region].site.line;
     }
+    std::ranges::move(scalar_loop_findings(report), std::back_inserter(findings));
     report.findings = std::move(findings);
     list_checks(report, *report.accounting);
 }
@@ -93,6 +97,7 @@ std::string finding_text(const Report& report, const Finding& finding, const std
     const std::string subject = !finding.region    ? run_name(report)
                                 : names != nullptr ? (*names)[*finding.region]
                                                    : report.regions[*finding.region].site.name;
+    if (finding.saving_s == 0) return fmt::format("{}: {}", subject, finding.headline);
     return fmt::format("{}: {} could save {} s ({}%)", subject, finding.headline, seconds_text(finding.saving_s),
                        number_text(std::round(100 * (finding.saving_s / report.wall_s.value_or(NAN)))));
 }

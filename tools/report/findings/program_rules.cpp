@@ -1,5 +1,6 @@
 #include <map>
 
+#include "tools/report/analysis/hot_spots.h"
 #include "tools/report/findings/rules.h"
 
 namespace likwid_auto::report {
@@ -23,6 +24,7 @@ struct SerialPiece {
     std::string where;
     std::string advice;
     const profile::Site* site = nullptr;
+    const Gap* gap = nullptr;  // If it is just that one.
 };
 
 SerialPiece locate_serial(const Report& report, const Accounting& run) {
@@ -41,7 +43,8 @@ SerialPiece locate_serial(const Report& report, const Accounting& run) {
         return {{},
                 run.serial_s,
                 "",
-                "Put LIKWID markers around the serial phases to see which one is longest, and parallelise it."};
+                report.samples ? "The samples do not say where it is. A longer run has more of them."
+                               : "Run it again with sampling on, to see the function and the line."};
     const Gap& gap = report.gaps.front();
     const std::string name = gap_name(report, gap);
     const bool is_most = gap.time_s >= 0.75 * run.serial_s;
@@ -51,7 +54,15 @@ SerialPiece locate_serial(const Report& report, const Accounting& run) {
             fmt::format("Parallelise the code {}{}.", name,
                         is_most ? ", or overlap it with parallel work"
                                 : fmt::format(" first, which takes {} s", seconds_text(gap.time_s))),
-            &report.regions[gap.after ? *gap.after : *gap.before].site};
+            &report.regions[gap.after ? *gap.after : *gap.before].site, is_most ? &gap : nullptr};
+}
+
+std::optional<HottestCode> hottest_serial_code(const Report& report, const SerialPiece& piece) {
+    if (!report.samples) return std::nullopt;
+    if (!piece.region) return hottest_code(report, piece.gap != nullptr ? piece.gap->hot : report.own_serial_hot, piece.time_s);
+    std::vector<MergedRow> rows = rows_of(report, report.regions[*piece.region]);
+    std::erase_if(rows, [&](const MergedRow& row) { return !row.serial || report.samples->paths[row.path - 1].region != piece.region; });
+    return hottest_code(report, hot_spots(*report.samples, rows), piece.time_s);
 }
 
 std::optional<Finding> serial_rule(const Report& report, const Accounting& run) {
@@ -62,20 +73,29 @@ std::optional<Finding> serial_rule(const Report& report, const Accounting& run) 
     const double serial_s = std::min(piece.time_s, run.serial_s);
     const bool is_rank = report.sources[run.process].process.rank.has_value();
     const bool sleeps = run.asleep_s >= run.serial_s / 2;
+    const std::optional<HottestCode> code = hottest_serial_code(report, piece);
+    const bool has_most = code && code->share > 0.5;
     Finding finding = finding_of(
         "serial", serial_s * (1 - 1 / static_cast<double>(run.team)),
-        fmt::format("{}% of the run is serial code{}; running that on {} threads", percent_text(serial_s, run.wall_s),
-                    piece.where, run.team),
+        fmt::format("{}% of the run is serial code{}{}; running that on {} threads", percent_text(serial_s, run.wall_s),
+                    piece.where, has_most ? ", mostly in " + code->name : "", run.team),
         fmt::format(
             "{} s run on one thread, so no number of threads can be more than {:.1f}x as fast as one.{}{}",
             seconds_text(run.serial_s), *run.speedup_limit, is_rank ? " Time in MPI calls is part of it." : "",
             sleeps ? fmt::format(" For {} s of it the thread is asleep or in I/O.", seconds_text(run.asleep_s)) : ""),
         piece.advice);
+    if (code) finding.evidence += ' ' + code->evidence;
+    const bool is_solo_team = piece.region && report.regions[*piece.region].site.traits().is_team();
+    if (code && !code->is_label && !is_solo_team) {
+        finding.next_step = has_most ? fmt::format("Parallelise the work in {}, or overlap it with parallel work.", code->name)
+                                     : fmt::format("No one function has most of it. Begin with {}.", code->name);
+    }
     if (!piece.region && sleeps) finding.next_step = "Find out what it waits for, and overlap that with parallel work.";
     if (!piece.region && is_rank && report.sources.size() > 1)
         finding.next_step = "The cause is not known: it may be this rank's own code, or its wait for other ranks.";
     finding.region = piece.region;
     if (piece.site != nullptr) std::tie(finding.file, finding.line) = std::tie(piece.site->file, piece.site->line);
+    if (code && code->line != nullptr && !is_solo_team) std::tie(finding.file, finding.line) = std::tie(code->line->file, code->line->line);
     return finding;
 }
 
@@ -165,14 +185,16 @@ std::optional<Finding> idle_thread_rule(const Report& report, const Accounting& 
     const double running_s = std::min(run.serial_s, ready_s - run.pthread_s);
     if (usable < 2 || running_s < 0.3 * run.wall_s) return std::nullopt;
     const WaitSite site = longest_wait(report, Activity::condition);
+    const auto code = hottest_code(report, report.own_serial_hot, run.serial_s);
     return finding_of(
         "idle-threads", running_s * (1 - 1 / usable),
         fmt::format("only one thread works for {}% of the run; keeping {} busy", percent_text(run.serial_s, run.wall_s),
                     usable),
-        fmt::format("{:.1f} of {} CPUs are busy on average.{}", *run.busy_cpus, cpus,
+        fmt::format("{:.1f} of {} CPUs are busy on average.{}{}", *run.busy_cpus, cpus,
                     site.sum.calls == 0 ? ""
                                         : fmt::format(" The longest wait, {} s, is for the {}.",
-                                                      seconds_text(site.sum.wait_s), site.sum.name)),
+                                                      seconds_text(site.sum.wait_s), site.sum.name),
+                    code && code->share > 0.5 ? fmt::format(" The lone thread is mostly in {}.", code->name) : ""),
         run.main_alone_s > run.serial_s / 2
             ? "The others wait while the main thread works, so give them a share of that work."
             : "The cause is not known. Check that the work comes in at least as many pieces as there are threads.",

@@ -72,6 +72,20 @@ inline constexpr const char* mutex_advice =
 [[nodiscard]] std::optional<Finding> overhead_rule(const RegionView& view);
 [[nodiscard]] std::optional<Finding> rank_rule(const RegionView& view);
 
+// hot_spot_rules.cpp: what the samples add.
+struct HottestCode {
+    std::string name;
+    double share = 0;
+    bool is_label = false;  // It is no function, as with the kernel.
+    std::string evidence;
+    const Frame* line = nullptr;  // Of the first function that has one.
+};
+/// Of serial code that takes this long. Empty if no function has enough of it.
+[[nodiscard]] std::optional<HottestCode> hottest_code(const Report& report, const HotSpots& hot, double time_s);
+/// A sentence, with a space before it, on the function in which a thread works longer than the others. May be empty.
+[[nodiscard]] std::string extra_time_text(const RegionView& view, int thread);
+[[nodiscard]] std::vector<Finding> scalar_loop_findings(const Report& report);
+
 // program_rules.cpp: the process whose breakdown the report has.
 [[nodiscard]] std::vector<Finding> program_findings(const Report& report, const Accounting& run);
 

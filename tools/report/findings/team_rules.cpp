@@ -127,9 +127,10 @@ std::optional<Finding> imbalance_rule(const RegionView& view, const std::vector<
                       one_thread ? fmt::format("thread {} works {:.1f}x as long as the mean; balancing", busiest.thread,
                                                busiest.work_s() / mean_s)
                                  : "a different thread is slowest from call to call; balancing",
-                      fmt::format("{} The imbalance is {} s of the region's {} s{}.", threads,
+                      fmt::format("{} The imbalance is {} s of the region's {} s{}.{}", threads,
                                   seconds_text(view.times().imbalance_s()), seconds_text(view.times().wall_s),
-                                  worst.empty() || view.region.constructs.size() < 2 ? "" : ", mostly in the " + named),
+                                  worst.empty() || view.region.constructs.size() < 2 ? "" : ", mostly in the " + named,
+                                  one_thread ? extra_time_text(view, busiest.thread) : ""),
                       imbalance_advice(worst, named, has_tasks), worst.empty() ? nullptr : worst.front());
 }
 

@@ -5,6 +5,7 @@
 
 #include "profile/formula.h"
 #include "profile/liveness.h"
+#include "tools/report/model/hot_spots.h"
 #include "tools/report/model/options.h"
 
 namespace likwid_auto::report {
@@ -34,6 +35,7 @@ struct Source {
     bool knows_noise = false;  // The kernel said for how long its threads were preempted.
     std::optional<Noise> noise{};
     std::size_t threads = 0;  // Without those that sleep through their lives.
+    std::optional<double> sampled_s{};  // The CPU time that its samples stand for; empty if it was not sampled.
 };
 
 struct Times : profile::Times {
@@ -85,6 +87,9 @@ struct Region {
     std::vector<Measurement> measurements;
     std::vector<profile::Construct> constructs{};  // Of the slowest process, the longest first.
     std::string build_id{};
+    HotSpots hot{};                          // Of all processes, with the regions inside it.
+    std::vector<std::uint32_t> sample_rows{};  // The indices of the rows that those come from.
+    std::vector<MemberFunction> members{};   // Of the slowest process.
 
     /// Whether it is a start routine whose threads all slept through their lives.
     [[nodiscard]] bool is_idle() const;
@@ -139,6 +144,7 @@ struct Gap {
     std::optional<std::size_t> after, before;
     std::uint64_t calls = 0;
     double time_s = 0;
+    HotSpots hot{};
 };
 
 /// A region under one chain of enclosing regions.
@@ -175,7 +181,7 @@ struct Accounting {
 struct Finding {
     std::string kind;
     std::optional<std::size_t> region;
-    double saving_s = 0;  // Always an estimate.
+    double saving_s = 0;  // Always an estimate; 0 if it claims none.
     std::string headline;
     std::string evidence;
     std::string next_step;
@@ -190,7 +196,11 @@ struct Report {
     std::vector<std::size_t> shown;  // The regions that pass the filters, sorted.
     std::vector<Node> tree;          // Each node before its children, and the costliest sibling first.
     std::optional<Accounting> accounting;
-    // These two are of the same process as the accounting.
+    std::optional<MergedSamples> samples;  // Empty if no process was sampled.
+    HotSpots hot;                          // Of the whole run.
+    HotSpots serial_hot;                   // Of the times at which a process had one thread at work.
+    // These three are of the same process as the accounting.
+    HotSpots own_serial_hot;
     std::vector<ThreadLife> threads;           // The main thread first.
     std::vector<Gap> gaps;                     // The longest first.
     std::vector<Finding> findings;             // The largest saving first.

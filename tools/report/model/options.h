@@ -14,7 +14,7 @@ namespace likwid_auto::report {
 using Paths = std::vector<std::filesystem::path>;
 using Groups = std::vector<profile::Group>;
 
-enum class Format : std::uint8_t { table, likwid, likwid_csv, json, csv, html };
+enum class Format : std::uint8_t { table, likwid, likwid_csv, json, csv, html, folded };
 
 struct Options {
     Format format = Format::table;

@@ -1,4 +1,4 @@
-// Writes the HTML page from page.html, page.css and page.js, with the data that page.js draws. The data's format is
+// Writes the HTML page from page.html, page.css and the scripts, with the data that those draw. The data's format is
 // internal, and may change.
 #include <algorithm>
 #include <cmath>
@@ -11,9 +11,10 @@
 #include "tools/report/analysis/accounting.h"
 #include "tools/report/analysis/totals.h"
 #include "tools/report/findings/findings.h"
+#include "tools/report/model/hot_wording.h"
 #include "tools/report/model/short_names.h"
 #include "tools/report/model/wording.h"
-#include "tools/report/page/source_lines.h"
+#include "tools/report/page/sample_data.h"
 #include "tools/report/render/outputs.h"
 
 namespace likwid_auto::report {
@@ -39,6 +40,7 @@ public:
         write_list("gaps", report_.gaps, [&](const Gap& gap) {
             json_.field("name", printable(gap_name(report_, gap))).field("calls", std::to_string(gap.calls));
             json_.field("time", gap.time_s);
+            json_.field("hottest", gap.hot.spots.empty() ? "" : printable(spot_text(*report_.samples, gap.hot.spots.front())));
         });
         write_list("threads", report_.threads, [&](const ThreadLife& life) {
             json_.field("name", printable(fmt::format("{} {}", life.row.thread, life.name)))
@@ -150,10 +152,7 @@ private:
         });
         write_measurements(region.measurements);
         write_parts(region);
-        if (const auto excerpt = sources_.around(region.site, report_.sources[times.slowest].process.started_at)) {
-            json_.key("source").begin_object().field("first", excerpt->first_line).field("line", region.site.line);
-            json_.field("lines", excerpt->lines).field("edited", excerpt->edited).end_object();
-        }
+        write_code_fields(json_, report_, index, sources_);
     }
 
     void write_parts(const Region& region) {
@@ -193,7 +192,7 @@ private:
 void write_html(const Report& report, std::ostream& out) {
     const std::string data = PageData(report).write();
     const std::map<std::string_view, std::string_view> fillings{
-        {"style", page_style}, {"script", page_script}, {"data", data}};
+        {"style", page_style}, {"code_script", code_script}, {"script", page_script}, {"data", data}};
     std::string_view rest = page_template;
     for (auto open = rest.find("{{"); open != std::string_view::npos; open = rest.find("{{")) {
         const auto close = rest.find("}}", open);

@@ -1,4 +1,3 @@
-"use strict";
 // Draws the report. Users' text only ever becomes text nodes, so it can never be markup.
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -94,7 +93,7 @@ function findingCard(finding) {
   };
   return element("article.card.finding", {},
     element("div.saving", {},
-      element("b", {}, `${digits(finding.saving, 2, 0)} s`), element("span.hint", {}, "est. saving")),
+      element("b", {}, finding.saving > 0 ? `${digits(finding.saving, 2, 0)} s` : "n/a"), element("span.hint", {}, "est. saving")),
     element("div", {},
       element("p.headline", {}, region ? link(finding.text, reveal) : finding.text),
       element("p", {}, finding.evidence),
@@ -135,7 +134,10 @@ function constructTable({ constructs }) {
 }
 
 function drawGapsAndThreads() {
-  if (data.gaps.length > 0) fill("gaps", element("h2", {}, "Serial code"), smallTable([nameColumn("Gap"), ...callColumns], data.gaps));
+  const hottest = data.gaps.some((gap) => gap.hottest) ? [["Hottest", (gap) => element("span.text", {}, gap.hottest)]] : [];
+  if (data.gaps.length > 0) {
+    fill("gaps", element("h2", {}, "Serial code"), smallTable([nameColumn("Gap"), ...callColumns, ...hottest], data.gaps));
+  }
   if (data.threads.length < 2) return;
   const columns = ["Life", "Running", "Blocked", "Preempted"].map((title) => secondsColumn(title, title.toLowerCase()));
   fill("threads", element("h2", {}, "Threads"),
@@ -359,16 +361,6 @@ function placement(region, chosenPart) {
   return [element("h3", {}, "WHERE THREADS LAST RAN"), [...groupBy(host.cpus, (cpu) => cpu[2])].flatMap(socketBox)];
 }
 
-function sourceLines({ source, place }) {
-  if (!place) return null;
-  const title = element("h3", {}, "SOURCE");
-  if (!source) return [title, hint("The file was not at this path when the page was made.")];
-  const line = (text, i) => element(source.first + i === source.line ? "div.here" : "div", {},
-    element("span.number", {}, `${source.first + i}`), text);
-  const edited = source.edited ? element("p.hint.warning", {}, "The file has changed since the run.") : null;
-  return [title, element("pre", {}, source.lines.map(line)), edited];
-}
-
 function valueTable({ group, share, values }, scope = "") {
   const { name, labels } = data.groups[group];
   const row = (label, i) => {
@@ -406,6 +398,7 @@ function choose(region, process = region.slowest) {
   fill("facets",
     element("h2", {}, region.name), constructTable(region), sourceLines(region),
     region.measurements.map((measurement) => valueTable(measurement)), rolledUp);
+  drawSamples(region);
   markChosenRow();
 }
 

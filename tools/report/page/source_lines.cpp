@@ -41,19 +41,16 @@ SourceLines::File SourceLines::read_source(const std::string& path) {
     return file;
 }
 
-std::optional<Excerpt> SourceLines::around(const profile::Site& site, double run_started_at) {
-    constexpr int before = 3;
-    constexpr int after = 8;
-    if (site.line <= 0) return std::nullopt;
-    const auto [place, is_new] = files_.try_emplace(site.file);
-    if (is_new) place->second = read_source(site.file);
-    const File& file = place->second;
-    const int count = static_cast<int>(file.lines.size());
-    if (site.line > count) return std::nullopt;
-    const int first = std::max(1, site.line - before);
-    return Excerpt{first,
-                   {file.lines.begin() + (first - 1), file.lines.begin() + std::min(count, site.line + after)},
-                   file.modified_at > run_started_at};
+std::optional<Excerpt> SourceLines::around(const std::string& file, int line, int before, int after, double run_started_at) {
+    if (line <= 0) return std::nullopt;
+    const auto [place, is_new] = files_.try_emplace(file);
+    if (is_new) place->second = read_source(file);
+    const std::vector<std::string>& lines = place->second.lines;
+    const int count = static_cast<int>(lines.size());
+    if (line > count) return std::nullopt;
+    const int first = std::max(1, line - before);
+    return Excerpt{first, {lines.begin() + (first - 1), lines.begin() + std::min(count, line + after)},
+                   place->second.modified_at > run_started_at};
 }
 
 }  // namespace likwid_auto::report

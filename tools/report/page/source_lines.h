@@ -1,4 +1,4 @@
-// The source around a region, where this machine has it.
+// The source around a line, where this machine has it.
 #pragma once
 
 #include <map>
@@ -19,7 +19,8 @@ struct Excerpt {
 /// Reads each file once.
 class SourceLines {
 public:
-    [[nodiscard]] std::optional<Excerpt> around(const profile::Site& site, double run_started_at);
+    /// Empty unless the file has `line`.
+    [[nodiscard]] std::optional<Excerpt> around(const std::string& file, int line, int before, int after, double run_started_at);
 
 private:
     struct File {

@@ -6,6 +6,9 @@
 
 #include "support/text.h"
 #include "tools/report/analysis/diff_match.h"
+#include "tools/report/analysis/hot_changes.h"
+#include "tools/report/analysis/hot_spots.h"
+#include "tools/report/model/hot_wording.h"
 #include "tools/report/model/short_names.h"
 #include "tools/report/model/wording.h"
 #include "tools/report/render/outputs.h"
@@ -58,6 +61,36 @@ double run_time_s(const Report& report) {
     return report.wall_s.value_or(sum_s);
 }
 
+void write_hot_changes(JsonWriter& json, std::span<const HotChange> changes) {
+    constexpr std::size_t most = 100;
+    json.key("hot").begin_array();
+    for (const HotChange& change : changes.first(std::min(most, changes.size()))) {
+        const std::string& module = change.function->module;
+        json.line().begin_object().field("function", change.function->function);
+        json.field("module", module.empty() ? std::nullopt : std::optional(module));
+        json.field("old_cpu_s", change.before.seconds).field("new_cpu_s", change.after.seconds);
+        json.field("old_samples", change.before.samples).field("new_samples", change.after.samples);
+        json.field("significant", change.is_significant()).end_object();
+    }
+    json.end_array();
+}
+
+Table hot_change_table(std::span<const HotChange> changes) {
+    Table table{{"Function", {}}, {}, {}};
+    for (const HotChange& change : changes) {
+        table.names.cells.push_back(function_text(*change.function));
+        table.tones.push_back(!change.is_significant() ? Tone::plain : change.added_s() > 0 ? Tone::bad : Tone::good);
+    }
+    add_column(table, "Old [s]", 0, changes, [](auto& one) { return fmt::format("~{:.2f}", one.before.seconds); });
+    add_column(table, "New [s]", 0, changes, [](auto& one) { return fmt::format("~{:.2f}", one.after.seconds); });
+    add_column(table, "Change [s]", 0, changes, [](const HotChange& one) {
+        return one.is_significant() ? fmt::format("{:+.2f}", one.added_s()) : "unclear";
+    });
+    add_column(table, "Old samples", 1, changes, [](auto& one) { return std::to_string(one.before.samples); });
+    add_column(table, "New samples", 1, changes, [](auto& one) { return std::to_string(one.after.samples); });
+    return table;
+}
+
 class Diff {
 public:
     Diff(const Report& before, const Report& after, std::optional<double> limit_percent)
@@ -82,7 +115,9 @@ public:
         JsonWriter json;
         json.begin_object().field("schema", json_schema).field("regression", failed());
         json.field("noisy", before_.noisy || after_.noisy).field("warnings", warnings());
-        json.field("old_wall_s", before_.wall_s).field("new_wall_s", after_.wall_s).key("regions").begin_array();
+        json.field("old_wall_s", before_.wall_s).field("new_wall_s", after_.wall_s);
+        write_hot_changes(json, hot_changes_);
+        json.key("regions").begin_array();
         for (const Change& change : changes_) {
             write_site_fields(json.line().begin_object(), change.site());
             json.field("status", change.status()).field("regression", change.regression);
@@ -95,7 +130,11 @@ public:
                 json.field("old", value.before.value).field("new", value.after.value);
                 json.field("estimated", std::min(value.before.coverage, value.after.coverage) < 1).end_object();
             }
-            json.end_array().end_object();
+            const auto rows = [](const Report& run, const Region* region) {
+                return region != nullptr ? rows_of(run, *region) : std::vector<MergedRow>();
+            };
+            write_hot_changes(json.end_array(), hot_changes(before_, rows(before_, change.before), after_, rows(after_, change.after)));
+            json.end_object();
         }
         out << json.end_array().end_object().take() << '\n';
     }
@@ -117,6 +156,11 @@ public:
         if (shown.size() < changes_.size()) {
             terminal.paragraph(fmt::format("... and {} more; --full shows all.", changes_.size() - shown.size()),
                                Tone::faint);
+        }
+        if (!hot_changes_.empty()) {
+            constexpr std::size_t few = 8;
+            terminal.heading("Hot spots: CPU time in work, estimated from samples");
+            terminal.table(hot_change_table(std::span(hot_changes_).first(std::min(options.full ? SIZE_MAX : few, hot_changes_.size()))));
         }
         if (Table values = value_table(shown, options); !values.names.cells.empty()) {
             terminal.heading(options.metrics.empty() ? "Events and metrics that changed by 5% or more"
@@ -234,6 +278,7 @@ private:
     std::optional<double> limit_percent_;
     double noise_s_;
     std::vector<Change> changes_;
+    std::vector<HotChange> hot_changes_ = hot_changes(before_, shown_rows(before_), after_, shown_rows(after_));
     std::vector<std::string> old_names_ = short_names(before_);
     std::vector<std::string> new_names_ = short_names(after_);
 };

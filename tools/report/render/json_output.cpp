@@ -120,6 +120,7 @@ void write_entry(JsonWriter& json, const Report& report, std::size_t id, const M
     for (const ProcessPart& part : measurement.parts)
         write_thread_rows(json, labelled, part, region.site, report.sources[part.process]);
     write_constructs(json.end_array(), region);
+    write_hot_fields(json, report, region.hot);
     json.end_object();
 }
 
@@ -178,9 +179,11 @@ void write_gaps(JsonWriter& json, const Report& report) {
             .field("after", gap.after)
             .field("before", gap.before)
             .field("name", gap_name(report, gap));
-        json.field("calls", gap.calls).field("time_s", gap.time_s).end_object();
+        write_hot_fields(json.field("calls", gap.calls).field("time_s", gap.time_s), report, gap.hot);
+        json.end_object();
     }
-    json.end_array().end_object();
+    write_hot_fields(json.end_array(), report, report.serial_hot);
+    json.end_object();
 }
 
 void write_tree(JsonWriter& json, const Report& report) {
@@ -221,6 +224,7 @@ void write_json(const Report& report, std::ostream& out) {
         json.null();
     }
     write_findings(json, report);
+    write_sampling(json, report);
     write_gaps(json, report);
     write_tree(json, report);
     json.line().key("regions").begin_array();

@@ -13,6 +13,8 @@ void write_likwid(const Report& report, const Options& options, std::ostream& ou
 void write_json(const Report& report, std::ostream& out);
 void write_csv(const Report& report, const Options& options, std::ostream& out);
 void write_html(const Report& report, std::ostream& out);
+/// Throws InputError if the run was not sampled.
+void write_folded(const Report& report, std::ostream& out);
 
 /// Compares two runs, as a table or JSON. Returns whether a region or the whole run slowed by more than
 /// `limit_percent`. Throws InputError if there is a limit and a run is incomplete, since a crash would pass for a
@@ -23,6 +25,10 @@ bool write_diff(const Report& before, const Report& after, std::optional<double>
 // json_schema and write_site_fields are shared by the JSON of a report and of a diff.
 inline constexpr int json_schema = 1;
 void write_site_fields(JsonWriter& json, const profile::Site& site);
+
+// The JSON's `hot` with its counts of samples, and its `sampling`.
+void write_hot_fields(JsonWriter& json, const Report& report, const HotSpots& hot);
+void write_sampling(JsonWriter& json, const Report& report);
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
 [[nodiscard]] std::string defuse_formula(std::string text);

@@ -35,6 +35,13 @@ std::size_t print_regions(Screen& screen, std::size_t rows);
 void print_spread(Screen& screen);
 void print_tree(Screen& screen);
 
+// hot_rows.cpp
+/// The whole run's hot spots, with a row for at most so many functions, and the lines that this takes.
+void print_top_hot_spots(Screen& screen, std::size_t functions);
+[[nodiscard]] std::size_t top_hot_spot_lines(const Screen& screen, std::size_t functions);
+/// Those of each region that print_regions() has shown, and of the serial code.
+void print_hot_spots_by_region(Screen& screen);
+
 // counter_rows.cpp
 void print_group(Screen& screen, std::size_t group);
 void print_threads(Screen& screen, const Region& region);

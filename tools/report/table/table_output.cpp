@@ -1,4 +1,4 @@
-// The default table. Its first screen is the answer: warnings, findings, the breakdown and the top rows.
+// The default table. Its first screen is the answer: warnings, findings, the breakdown, hot spots and the top rows.
 #include <cmath>
 
 #include "support/unicode.h"
@@ -130,7 +130,10 @@ void print_notes(Screen& screen) {
 }  // namespace
 
 void write_table(const Report& report, const Options& options, std::ostream& out) {
-    constexpr std::size_t least_rows = 6;
+    constexpr std::size_t usual_least_rows = 6;
+    constexpr std::size_t usual_hot_spots = 5;
+    constexpr std::size_t least_hot_spots = 2;
+    const std::size_t least_rows = report.hot.spots.empty() ? usual_least_rows : 4;
     const bool brief =
         !options.full && !options.top && !options.threads && options.sort.empty() && options.regions.empty();
     Screen screen{
@@ -151,11 +154,17 @@ void write_table(const Report& report, const Options& options, std::ostream& out
         terminal.lines_printed() + 2 + (lives.empty() ? 0 : lives.size() + 2) + (idle.empty() ? 1 : 2);
     other_lines += report.notes.empty() ? 0U : 2U;
     for (const std::string& note : report.notes) other_lines += 1 + note.size() / (options.width * 9 / 10);
-    const std::size_t left_off =
-        print_regions(screen, std::max(least_rows, screen_lines - std::min(screen_lines, other_lines)));
+    const auto room_beside = [&](std::size_t functions) {
+        return screen_lines - std::min(screen_lines, other_lines + top_hot_spot_lines(screen, functions));
+    };
+    std::size_t functions = brief ? usual_hot_spots : usual_rows;
+    while (brief && functions > least_hot_spots && room_beside(functions) < std::min(usual_least_rows, report.shown.size())) --functions;
+    print_top_hot_spots(screen, functions);
+    const std::size_t left_off = print_regions(screen, std::max(least_rows, room_beside(functions)));
     screen.print_left_off(left_off);
     print_lives(screen, lives);
     terminal.paragraph(idle, Tone::faint);
+    if (options.full || !options.regions.empty()) print_hot_spots_by_region(screen);
     print_spread(screen);
     if (options.full) print_tree(screen);
     for (std::size_t group = 0; group < report.groups.size(); ++group) {

@@ -1,0 +1,59 @@
+// The collector's end of the threads' logs: see core/record/thread_log.h. Nothing read here is trusted.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/record/record.h"
+
+namespace likwid_auto::collector {
+
+struct FoundState {
+    std::uint64_t entry = 0;
+    core::LoggedState state;
+};
+
+/// Empty if the log does not reach back to that time.
+[[nodiscard]] std::optional<FoundState> state_at(const core::ThreadLog& log, std::uint64_t ticks);
+
+/// The first entry from `first` to `last` that ends a stretch or gap. Its state is all zeros if the log has moved on too
+/// far to tell which.
+[[nodiscard]] std::optional<FoundState> first_end(const core::ThreadLog& log, std::uint64_t first, std::uint64_t last);
+
+struct EarlySamples {
+    std::string records;
+    std::uint64_t cpu_ns = 0;
+};
+
+/// The entries of the record that sampling needs. It has its own view of them, since the thread that reads all others
+/// can be held up for a long time by names and files.
+class LogFinder {
+public:
+    explicit LogFinder(int record_fd) : fd_(record_fd) {}
+    ~LogFinder();
+    LogFinder(const LogFinder&) = delete;
+    LogFinder& operator=(const LogFinder&) = delete;
+
+    /// Reads the entries up to that offset. Earlier results of log() may become invalid.
+    void update(std::size_t used_bytes);
+
+    [[nodiscard]] std::size_t log_count() const { return log_offsets_.size(); }
+    [[nodiscard]] const core::ThreadLog& log(std::size_t index) const {
+        return *reinterpret_cast<const core::ThreadLog*>(view_ + log_offsets_[index]);
+    }
+    /// Whether the context is `outer` or lies below it.
+    [[nodiscard]] bool is_inside(std::uint32_t context, std::uint32_t outer) const;
+    [[nodiscard]] std::optional<EarlySamples> take_early_samples() { return std::exchange(early_, std::nullopt); }
+
+private:
+    int fd_;
+    char* view_ = nullptr;
+    std::size_t view_bytes_ = 0;
+    std::size_t next_offset_ = core::first_entry_offset;
+    std::vector<std::size_t> log_offsets_;
+    std::vector<std::uint32_t> parents_{0};  // By context.
+    std::optional<EarlySamples> early_;
+};
+
+}  // namespace likwid_auto::collector

@@ -16,4 +16,6 @@ set_target_properties(likwid_auto PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBI
 # once, because lazy binding needs more stack than a small thread has, and it stays loaded for its exit handlers.
 target_link_options(likwid_auto PRIVATE -static-libstdc++ -static-libgcc
     -Wl,--exclude-libs,ALL,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,now,-z,nodelete,-z,defs)
+# Only code that the linker drops calls these. They would still make every process load libm, which takes 0.1 ms.
+target_link_options(likwid_auto PRIVATE -Wl,--wrap=fegetround,--wrap=fesetround)
 install(TARGETS likwid_auto LIBRARY DESTINATION lib)

@@ -31,4 +31,20 @@ int open_perf_event(const perf_event_attr& attributes, PerfTarget target, int le
     return fd < 0 ? -errno : static_cast<int>(fd);
 }
 
+perf_event_attr sampling_attributes(std::uint64_t period_ns, std::uint32_t stack_bytes) noexcept {
+    perf_event_attr attributes = counting_attributes({.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK});
+    attributes.disabled = true;
+    attributes.sample_period = period_ns;
+    attributes.sample_type = PERF_SAMPLE_IP;
+    attributes.mmap = attributes.mmap2 = true;
+    // Nobody polls the event, and each wake-up would cost the thread an interrupt.
+    attributes.watermark = true;
+    attributes.wakeup_watermark = UINT32_MAX;
+    if (stack_bytes == 0) return attributes;
+    attributes.sample_type |= PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attributes.sample_regs_user = sampled_registers;
+    attributes.sample_stack_user = stack_bytes;
+    return attributes;
+}
+
 }  // namespace likwid_auto::core

@@ -64,13 +64,12 @@ struct alignas(entry_alignment) ThreadLog {
 };
 
 /// The main thread's samples from before the collector started: see core/session/early_samples.h. It is followed by the
-/// records of a perf event whose samples hold only an address.
+/// records of one perf event. The entry with stacks comes first, if there is one, and covers a shorter time.
 struct EarlySamplesEntry {
-    static constexpr std::uint64_t period_ns = 3'917'000;  // Not round, so as not to keep step with the program.
-    static constexpr std::size_t ring_bytes = std::size_t{64} << 10;
-
     EntryHeader header;
     std::uint32_t text_bytes = 0;
+    std::uint32_t is_full = 0;  // The event had turned itself off.
+    std::uint64_t period_ns = 0;
     std::uint64_t cpu_ns = 0;  // What the thread used in that time, in the kernel too.
 };
 

@@ -11,10 +11,31 @@
 namespace likwid_auto::core {
 namespace {
 
-constinit perf_event_mmap_page* ring = nullptr;
-constinit pid_t ring_owner = 0;  // A forked child does not get the mapping.
+struct EarlyRing {
+    std::uint64_t period_ns;  // Not round, so as not to keep step with the program.
+    std::uint32_t stack_bytes;
+    std::size_t bytes;
+    perf_event_mmap_page* page = nullptr;
 
-std::size_t mapping_bytes() noexcept { return static_cast<std::size_t>(getpagesize()) + EarlySamplesEntry::ring_bytes; }
+    [[nodiscard]] std::size_t mapping_bytes() const noexcept { return static_cast<std::size_t>(getpagesize()) + bytes; }
+    [[nodiscard]] std::size_t sample_bytes() const noexcept { return bytes_of_sample(stack_bytes); }
+
+    /// Mapped for writing, the ring keeps its first records. The event turns itself off when they would fill it.
+    void open() noexcept {
+        bytes = std::max(bytes, static_cast<std::size_t>(getpagesize()));
+        const int fd = open_perf_event(sampling_attributes(period_ns, stack_bytes));
+        if (fd < 0) return;
+        if (void* mapping = mmap(nullptr, mapping_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0); mapping != MAP_FAILED) {
+            system_call(SYS_ioctl, fd, PERF_EVENT_IOC_REFRESH, bytes / sample_bytes());
+            page = static_cast<perf_event_mmap_page*>(mapping);
+        }
+        raw_close(fd);
+    }
+};
+
+// The first lasts for 1.5 s of CPU time, with enough of the stack to show who called the C library. The second lasts 65 s.
+constinit std::array<EarlyRing, 2> rings{{{3'917'000, 512, std::size_t{256} << 10}, {15'971'000, 0, std::size_t{64} << 10}}};
+constinit pid_t ring_owner = 0;  // A forked child does not get the mappings.
 
 bool begins_a_region(std::string_view import, const void*) noexcept {
     return import == "pthread_create" || import == "thrd_create" || import == "likwid_markerStartRegion" ||
@@ -36,34 +57,26 @@ bool expects_regions() noexcept {
 void begin_early_samples() noexcept {
     const char* rate = std::getenv("LIKWID_AUTO_SAMPLING");
     if ((rate != nullptr && std::string_view(rate) == "0") || !expects_regions()) return;
-    perf_event_attr attributes = counting_attributes({.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK});
-    attributes.disabled = true;
-    attributes.sample_period = EarlySamplesEntry::period_ns;
-    attributes.sample_type = PERF_SAMPLE_IP;
-    attributes.mmap = attributes.mmap2 = true;
     const SignalsBlocked blocked;
-    const int fd = open_perf_event(attributes);
-    if (fd < 0) return;
-    // Mapped for writing, the ring keeps its first records. The event turns itself off when they would fill it.
-    void* mapping = mmap(nullptr, mapping_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    constexpr std::size_t sample_bytes = sizeof(perf_event_header) + sizeof(std::uint64_t);
-    if (mapping != MAP_FAILED) {
-        system_call(SYS_ioctl, fd, PERF_EVENT_IOC_REFRESH, EarlySamplesEntry::ring_bytes / sample_bytes);
-        ring = static_cast<perf_event_mmap_page*>(mapping);
-        ring_owner = getpid();
-    }
-    raw_close(fd);
+    ring_owner = getpid();
+    // Where locked memory is short, the program's own perf events may need it.
+    if (resource_limit(RLIMIT_MEMLOCK).rlim_cur >= 4 * rings[0].bytes) rings[0].open();
+    if (rings[0].page == nullptr) rings[1].period_ns = rings[0].period_ns;
+    rings[1].open();
 }
 
 void hand_over_early_samples(Process& process) noexcept {
-    perf_event_mmap_page* const page = std::exchange(ring, nullptr);
-    if (page == nullptr || ring_owner != process.pid) return;
-    const std::size_t bytes = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-    if (process.plan.sampling && !process.plan.start_paused && bytes <= EarlySamplesEntry::ring_bytes) {
-        process.record.append(EntryType::early_samples, EarlySamplesEntry{.cpu_ns = process.main_usage.cpu_ns},
-                              {reinterpret_cast<const char*>(page) + getpagesize(), bytes});
+    for (EarlyRing& ring : rings) {
+        perf_event_mmap_page* const page = std::exchange(ring.page, nullptr);
+        if (page == nullptr || ring_owner != process.pid) continue;
+        const std::size_t bytes = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+        if (process.plan.sampling && !process.plan.start_paused && bytes <= ring.bytes) {
+            const EarlySamplesEntry entry{.is_full = bytes + ring.sample_bytes() >= ring.bytes, .period_ns = ring.period_ns,
+                                          .cpu_ns = process.main_usage.cpu_ns};
+            process.record.append(EntryType::early_samples, entry, {reinterpret_cast<const char*>(page) + getpagesize(), bytes});
+        }
+        munmap(page, ring.mapping_bytes());
     }
-    munmap(page, mapping_bytes());
 }
 
 }  // namespace likwid_auto::core

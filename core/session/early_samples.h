@@ -1,5 +1,5 @@
-// Samples of the serial code before the first region, when there is no collector yet. The kernel keeps them in a ring
-// that we map at load time. That needs no signal, no thread and no descriptor, and gives no stacks.
+// Samples of the serial code before the first region, when there is no collector yet. The kernel keeps them in rings
+// that we map at load time. That needs no signal, no thread and no descriptor.
 #pragma once
 
 #include "core/state/process.h"

@@ -41,7 +41,7 @@ void LogWriter::look_ahead() noexcept {
     constexpr std::uint64_t first_step = 256;  // Most threads never get further.
     constexpr std::uint64_t step = ThreadLog::capacity / 2;
     next_stop_ = newest_ < first_step ? first_step : (newest_ / step + 1) * step;
-    if (newest_ < ThreadLog::capacity) populate(&(*log_)[newest_], (next_stop_ + 1 - newest_) * sizeof(LogEntry), true);
+    if (newest_ <= first_step) populate(&(*log_)[0], (newest_ < first_step ? first_step + 1 : ThreadLog::capacity) * sizeof(LogEntry), true);
     if (newest_ >= step) wake_sampler();
 }
 

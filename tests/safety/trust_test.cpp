@@ -9,13 +9,15 @@ namespace likwid_auto::test {
 namespace {
 namespace fs = std::filesystem;
 
+/// Without sampling, the blots fall on the regions' entries. With it they fall on a thread's log.
 TEST(Trust, AScribbledRecordHarmsNeitherTheProgramNorTheCollector) {
     int noticed = 0;
-    for (int seed = 0; seed < 60 && !HasFailure(); ++seed) {
+    for (int seed = 0; seed < 80 && !HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
-        const Compared run({safety_subject("endings_gcc"), "scribbles", std::to_string(seed),
+        const bool sampled = seed >= 60;
+        const Compared run({safety_subject("endings_gcc"), "scribbles", std::to_string(seed % 60),
                             std::to_string(core::first_entry_offset)},
-                           {{"LIKWID_FILEPATH", "out"}});
+                           {{"LIKWID_FILEPATH", "out"}, {"LIKWID_AUTO_SAMPLING", sampled ? "5000" : "0"}});
         EXPECT_EQ(run.outcome.out, "survived\n");
         EXPECT_EQ(run.directory.files(), (Names{"out", "out.json"})) << run.outcome.err;
         const Results results = run.results();

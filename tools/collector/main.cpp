@@ -1,4 +1,5 @@
 // likwid-auto-collector: started by the preloaded library, one for each measured process.
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
 
@@ -38,8 +39,9 @@ void allow_many_files() {
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
-/// We inherit the application's `ulimit -v`, and a thread's usual 8 MiB could leave no room to map the record.
-void use_small_stacks() {
+/// We inherit the application's `ulimit -v`, and a thread's usual stack and heap could leave no room to map the record.
+void keep_threads_small() {
+    mallopt(M_ARENA_MAX, 1);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, std::size_t{256} << 10);
@@ -56,7 +58,7 @@ int main() {
     }
     try {
         allow_many_files();
-        use_small_stacks();
+        keep_threads_small();
         const int record_fd = detach();
         collector::RecordReader record(record_fd);
         core::ticks_from_cpu = record.info().ticks_from_cpu;
@@ -64,8 +66,9 @@ int main() {
         // While we have one thread: with more, making room for its descriptor would wait milliseconds in the kernel.
         const bool tripwire_works = core::OsCounters::tripwire_works();
         collector::start_wakeups(record.mailbox(), record_fd);
-        collector::Collector(record).run(tripwire_works);
-        std::_Exit(0);  // The alarm thread may still use the record.
+        collector::Collector collector(record);
+        collector.run(tripwire_works);
+        std::_Exit(0);  // Our other threads may still use the record.
     } catch (const std::exception&) {
         return 1;  // We have no stderr. The library sees that we have gone, and says so.
     }

@@ -67,7 +67,7 @@ void LogFinder::update(std::size_t used_bytes) {
             log_offsets_.push_back(next_offset_);
         } else if (header.type == core::EntryType::early_samples) {
             const auto& entry = *reinterpret_cast<const core::EarlySamplesEntry*>(start);
-            early_ = {std::string(core::text_after(entry, header.bytes)), entry.cpu_ns};
+            early_.push_back({entry, std::string(core::text_after(entry, header.bytes))});
         }
         next_offset_ += header.bytes;
     }

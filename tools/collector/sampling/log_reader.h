@@ -22,8 +22,8 @@ struct FoundState {
 [[nodiscard]] std::optional<FoundState> first_end(const core::ThreadLog& log, std::uint64_t first, std::uint64_t last);
 
 struct EarlySamples {
+    core::EarlySamplesEntry entry;
     std::string records;
-    std::uint64_t cpu_ns = 0;
 };
 
 /// The entries of the record that sampling needs. It has its own view of them, since the thread that reads all others
@@ -44,7 +44,7 @@ public:
     }
     /// Whether the context is `outer` or lies below it.
     [[nodiscard]] bool is_inside(std::uint32_t context, std::uint32_t outer) const;
-    [[nodiscard]] std::optional<EarlySamples> take_early_samples() { return std::exchange(early_, std::nullopt); }
+    [[nodiscard]] std::vector<EarlySamples> take_early_samples() { return std::exchange(early_, {}); }
 
 private:
     int fd_;
@@ -53,7 +53,7 @@ private:
     std::size_t next_offset_ = core::first_entry_offset;
     std::vector<std::size_t> log_offsets_;
     std::vector<std::uint32_t> parents_{0};  // By context.
-    std::optional<EarlySamples> early_;
+    std::vector<EarlySamples> early_;
 };
 
 }  // namespace likwid_auto::collector

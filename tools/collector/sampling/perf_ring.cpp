@@ -13,26 +13,16 @@ namespace likwid_auto::collector {
 namespace {
 
 constexpr std::size_t word_bytes = sizeof(std::uint64_t);
-constexpr std::size_t stack_bytes = 8192;
-constexpr std::size_t register_bytes = word_bytes * std::popcount(sampled_registers);
-// The header, the address, the time, the registers' kind, and the stack's size before and after it.
-constexpr std::size_t sample_bytes = 6 * word_bytes + register_bytes + stack_bytes;
+constexpr std::uint32_t stack_bytes = 8192;
+constexpr std::size_t register_bytes = word_bytes * std::popcount(core::sampled_registers);
+constexpr std::size_t sample_bytes = core::bytes_of_sample(stack_bytes);
 
-perf_event_attr sampling_attributes(std::uint64_t period_ns) {
-    perf_event_attr attributes =
-        core::counting_attributes({.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK});
-    attributes.disabled = true;
-    attributes.sample_period = period_ns;
-    attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-    attributes.sample_regs_user = sampled_registers;
-    attributes.sample_stack_user = stack_bytes;
+perf_event_attr ring_attributes(std::uint64_t period_ns) {
+    perf_event_attr attributes = core::sampling_attributes(period_ns, stack_bytes);
     attributes.use_clockid = true;
     attributes.clockid = CLOCK_MONOTONIC;
     attributes.sample_id_all = attributes.context_switch = attributes.task = true;
-    attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = true;
-    // We never poll the event, and each wake-up would cost the thread an interrupt.
-    attributes.watermark = true;
-    attributes.wakeup_watermark = UINT32_MAX;
+    attributes.comm = attributes.comm_exec = true;
     return attributes;
 }
 
@@ -52,9 +42,10 @@ std::uint64_t PerfRecord::time_ns() const {
 ThreadSnapshot PerfRecord::snapshot() const {
     constexpr std::size_t registers_at = 4 * word_bytes;
     constexpr std::size_t stack_at = registers_at + register_bytes + word_bytes;
-    if (bytes.size() != sample_bytes || at(3 * word_bytes) != PERF_SAMPLE_REGS_ABI_64) return {at(word_bytes)};
+    const std::size_t room = at(stack_at - word_bytes);
+    if (room == 0 || room > stack_bytes || bytes.size() != core::bytes_of_sample(room) || at(3 * word_bytes) != PERF_SAMPLE_REGS_ABI_64) return {at(word_bytes)};
     return {at(word_bytes), bytes.substr(registers_at, register_bytes),
-            bytes.substr(stack_at, std::min<std::size_t>(at(stack_at + stack_bytes), stack_bytes))};
+            bytes.substr(stack_at, std::min<std::size_t>(at(stack_at + room), room))};
 }
 
 Mapping PerfRecord::mapping() const {
@@ -64,7 +55,7 @@ Mapping PerfRecord::mapping() const {
 }
 
 PerfRing::PerfRing(pid_t thread, std::uint64_t period_ns, std::size_t bytes) : period_ns_(period_ns) {
-    fd_ = core::open_perf_event(sampling_attributes(period_ns), {thread});
+    fd_ = core::open_perf_event(ring_attributes(period_ns), {thread});
     if (fd_ < 0) throw std::system_error(-fd_, std::generic_category());
     for (bytes = std::max(bytes, page_bytes()); bytes >= std::max(smallest_bytes, page_bytes()); bytes /= 2) {
         void* mapping = mmap(nullptr, page_bytes() + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd_, 0);

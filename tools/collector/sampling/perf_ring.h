@@ -14,12 +14,10 @@
 
 namespace likwid_auto::collector {
 
-/// The registers that a sample holds, in the kernel's order.
+/// Among core::sampled_registers.
 #if defined(__x86_64__)
-inline constexpr std::uint64_t sampled_registers = 0xFF01FF;  // ax, bx, cx, dx, si, di, bp, sp, ip, and r8 to r15.
 inline constexpr std::size_t stack_pointer_index = 7;
 #else
-inline constexpr std::uint64_t sampled_registers = 0x1'FFFF'FFFF;  // x0 to x30, sp and pc.
 inline constexpr std::size_t stack_pointer_index = 31;
 #endif
 

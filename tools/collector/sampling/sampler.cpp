@@ -67,32 +67,39 @@ Sampler::Sampler(const RecordReader& record, std::size_t cpus, std::optional<uns
     }
 }
 
-void Sampler::stop() {
+Sampler::~Sampler() {
     if (!thread_.joinable()) return;
     {
         const std::lock_guard lock(mutex_);
-        stopped_ = true;
+        is_destroyed_ = true;
     }
     ++header_.mailbox.sampler_doorbell;
     core::futex_wake(header_.mailbox.sampler_doorbell);
     thread_.join();
 }
 
-void Sampler::run() try {
+void Sampler::stop() {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+}
+
+void Sampler::run() {
+    constexpr long idle_ms = 1000;
     for (;;) {
         const std::uint32_t rung = header_.mailbox.sampler_doorbell;
         std::unique_lock lock(mutex_);
-        if (stopped_) return;
-        drain();
-        const auto interval_ms = static_cast<long>(interval_ns_ / 1'000'000);
+        if (is_destroyed_) return;
+        try {
+            if (!stopped_) drain();
+        } catch (const std::bad_alloc&) {
+            stopped_ = true;  // The report says how much of the run the samples cover.
+        }
+        const long interval_ms = stopped_ ? idle_ms : static_cast<long>(interval_ns_ / 1'000'000);
         const auto rest_ms = std::min<long>(4, std::ssize(subjects_) / 32);  // A wide team would keep ringing.
         lock.unlock();
         if (rest_ms > 0) core::sleep_ms(rest_ms);
         core::futex_wait(header_.mailbox.sampler_doorbell, rung, interval_ms);
     }
-} catch (const std::bad_alloc&) {
-    const std::lock_guard lock(mutex_);
-    stopped_ = true;  // The report says how much of the run the samples cover.
 }
 
 SampleSet Sampler::samples() {
@@ -157,30 +164,32 @@ void Sampler::keep_awake(std::size_t log) {
     attribution_.keep_awake(log, clock_.ticks_at(clock_.now_ns() + std::max(least_ns, 3 * period_ns(subjects_[log]))));
 }
 
+/// Each ring gives the samples from where the one before it was full.
 void Sampler::take_early_samples() {
-    constexpr std::uint64_t period_ns = core::EarlySamplesEntry::period_ns;
-    const std::optional<EarlySamples> early = logs_.take_early_samples();
-    if (!early) return;
-    space_.read_maps();
-    std::uint64_t count = 0;
-    std::string_view rest = early->records;
-    for (PerfRecord record; !(record = PerfRecord::first_of(rest)).bytes.empty(); rest.remove_prefix(record.bytes.size())) {
-        if (record.header().type == PERF_RECORD_MMAP2) space_.add(record.mapping());
-        if (record.header().type != PERF_RECORD_SAMPLE) continue;
-        attribution_.add_early(record.snapshot(), weight_of(1, period_ns));
-        ++count;
+    std::uint64_t covered_ns = 0;
+    const std::vector<EarlySamples> rings = logs_.take_early_samples();
+    for (const auto& [entry, records] : rings) {
+        const std::uint64_t period_ns = std::clamp<std::uint64_t>(entry.period_ns, 1'000'000, 1'000'000'000);
+        space_.read_maps();
+        std::uint64_t sampled_ns = 0;
+        std::string_view rest = records;
+        for (PerfRecord record; !(record = PerfRecord::first_of(rest)).bytes.empty(); rest.remove_prefix(record.bytes.size())) {
+            if (record.header().type == PERF_RECORD_MMAP2) space_.add(record.mapping());
+            if (record.header().type == PERF_RECORD_SAMPLE && (sampled_ns += period_ns) > covered_ns)
+                attribution_.add_early(record.snapshot(), weight_of(1, period_ns));
+        }
+        space_.read_maps();
+        covered_ns = std::max(covered_ns, sampled_ns);
+        if (entry.is_full != 0) continue;
+        // The rest was in the kernel.
+        const std::uint64_t missed = std::min<std::uint64_t>(core::elapsed(covered_ns, entry.cpu_ns) / period_ns, UINT32_MAX);
+        if (missed > 1) attribution_.add_early(std::nullopt, weight_of(missed - 1, period_ns));
+        return;
     }
-    space_.read_maps();
-    constexpr std::size_t nearly_full_bytes = core::EarlySamplesEntry::ring_bytes - 256;
-    const std::uint64_t due = std::min<std::uint64_t>(early->cpu_ns / period_ns, UINT32_MAX);
-    if (early->records.size() >= nearly_full_bytes) {
-        notes_.insert(
-            fmt::format("of {:.3g} s before the first region, only the first {:.3g} s were sampled; starting the program "
-                        "through likwid-auto samples it all",
-                        weight_of(due, period_ns).seconds, weight_of(count, period_ns).seconds));
-    } else if (due > count + 1) {
-        attribution_.add_early(std::nullopt, weight_of(due - count - 1, period_ns));
-    }
+    if (rings.empty()) return;
+    notes_.insert(fmt::format("of {:.3g} s before the first region, only the first {:.3g} s were sampled; starting the "
+                              "program through likwid-auto samples it all",
+                              weight_of(1, rings.back().entry.cpu_ns).seconds, weight_of(1, covered_ns).seconds));
 }
 
 void Sampler::take_system_time(std::size_t log, const SystemTime::Times& times) {

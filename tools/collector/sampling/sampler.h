@@ -17,11 +17,11 @@ class Sampler {
 public:
     /// Without `rate_hz`, the rate adapts to the run.
     Sampler(const RecordReader& record, std::size_t cpus, std::optional<unsigned> rate_hz);
-    ~Sampler() { stop(); }
+    ~Sampler();
 
     /// All samples up to now. Their files are valid for as long as this object is.
     [[nodiscard]] SampleSet samples();
-    /// Ends its thread. From then on it uses no descriptor.
+    /// From then on it uses no descriptor. Its thread stays, since a seccomp filter may kill for ending one.
     void stop();
 
 private:
@@ -64,6 +64,7 @@ private:
 
     std::mutex mutex_;  // Guards all that follows.
     bool stopped_ = false;
+    bool is_destroyed_ = false;
     LogFinder logs_;
     AddressSpace space_;
     Attribution attribution_{logs_, space_};

@@ -30,12 +30,10 @@ std::string where_text(const MergedSamples& samples, const HotSpot& spot) {
 
 std::string spot_text(const MergedSamples& samples, const HotSpot& spot) {
     const Frame& function = samples.frames[spot.function];
-    if (spot.lines.empty() || spot.lines.front().is_call) {
-        const std::string where = where_text(samples, spot);
-        return function_text(function) + (where.empty() ? "" : ", " + where);
-    }
+    if (spot.lines.empty()) return function_text(function) + (spot.caller ? ", " + where_text(samples, spot) : "");
     const Frame& line = samples.frames[spot.lines.front().frame];
     const std::string place = fmt::format("{} ({})", short_name(line.function), line_text(line));
+    if (spot.lines.front().is_call) return fmt::format("{}, called by {}", function_text(function), place);
     return line.inlined ? fmt::format("{}, inlined in {}", place, short_name(function.function)) : place;
 }
 

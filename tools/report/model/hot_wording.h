@@ -5,7 +5,7 @@
 
 namespace likwid_auto::report {
 
-/// Short, and with its library if that is one: "sin (libm.so.6)".
+/// Short, and with its library if that is one: "sin (libm)".
 [[nodiscard]] std::string function_text(const Frame& function);
 /// "flux.c:12".
 [[nodiscard]] std::string line_text(const Frame& frame);
@@ -13,7 +13,7 @@ namespace likwid_auto::report {
 [[nodiscard]] std::string line_text(const MergedSamples& samples, const HotLine& line);
 /// Its hottest line, "called by solve" for a library's function without one, or empty.
 [[nodiscard]] std::string where_text(const MergedSamples& samples, const HotSpot& spot);
-/// For a sentence: "flux (flux.c:12)", "limit (flux.c:12), inlined in flux", or "sin, called at flux.c:12".
+/// For a sentence: "flux (flux.c:12)", "limit (flux.c:12), inlined in flux", or "sin (libm), called by flux (flux.c:12)".
 [[nodiscard]] std::string spot_text(const MergedSamples& samples, const HotSpot& spot);
 /// Of its hottest loop. Null if it has none, or too few samples in it.
 [[nodiscard]] const profile::Loop* hottest_loop(const MergedSamples& samples, const HotSpot& spot);

@@ -21,7 +21,7 @@ std::uint32_t SampleMerger::push(std::uint32_t caller, std::uint32_t frame) {
     if (stack.line && !profile::is_own_line(merged_.frames[*stack.line])) stack.line.reset();
     if (!last.inlined) {
         const auto is_programs = [](const Frame& one) {
-            return !one.module.empty() && profile::role_of(one.module) == profile::ModuleRole::program;
+            return has_symbol(one) && profile::role_of(one.module) == profile::ModuleRole::program;
         };
         if (caller != 0 && is_programs(merged_.frames[stack.function])) stack.caller = stack.function;
         if (is_programs(last)) stack.caller.reset();

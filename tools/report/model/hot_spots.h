@@ -8,6 +8,10 @@ namespace likwid_auto::report {
 using profile::Frame;
 using profile::Weight;
 
+[[nodiscard]] inline bool has_symbol(const Frame& frame) {
+    return !frame.module.empty() && !frame.function.starts_with(frame.module + "+0x");
+}
+
 /// A region under a chain of enclosing ones. Paths are numbered from 1, and 0 is outside all regions.
 struct RegionPath {
     std::uint32_t outer = 0;
@@ -22,7 +26,8 @@ struct StackSummary {
     /// The last line of the program's own source, or else the last frame if that has a line.
     std::optional<std::uint32_t> line{};
     bool line_is_call = false;              // That line is in a caller of the function.
-    std::optional<std::uint32_t> caller{};  // For a library's function, the last function of the program's own.
+    /// For a function of a library such as libm, or one without a symbol: the last of the program's own that has one.
+    std::optional<std::uint32_t> caller{};
     bool truncated = false;
 };
 

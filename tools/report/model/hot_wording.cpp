@@ -7,10 +7,12 @@
 namespace likwid_auto::report {
 
 std::string function_text(const Frame& function) {
-    if (function.module.empty() || function.function.starts_with(function.module + '+')) return function.function;
+    const std::string& module = function.module;
+    if (module.empty()) return function.function;
+    const std::string library = module.substr(0, std::min(module.find(".so"), module.find(".cpython-")));
+    if (!has_symbol(function)) return library + function.function.substr(module.size());
     const std::string name = short_name(function.function);
-    const std::size_t suffix = function.module.find(".so");
-    return suffix == std::string::npos ? name : fmt::format("{} ({})", name, function.module.substr(0, suffix));
+    return library == module ? name : fmt::format("{} ({})", name, library);
 }
 
 std::string line_text(const Frame& frame) {
@@ -25,7 +27,7 @@ std::string line_text(const MergedSamples& samples, const HotLine& line) {
 
 std::string where_text(const MergedSamples& samples, const HotSpot& spot) {
     if (!spot.lines.empty()) return line_text(samples, spot.lines.front());
-    return spot.caller ? "called by " + short_name(samples.frames[*spot.caller].function) : "";
+    return spot.caller ? "under " + short_name(samples.frames[*spot.caller].function) : "";
 }
 
 std::string spot_text(const MergedSamples& samples, const HotSpot& spot) {

@@ -47,6 +47,7 @@ public:
 
     /// The entries as the application sees them, for scribbling on.
     [[nodiscard]] std::span<char> entries();
+    [[nodiscard]] int descriptor() const { return fd_; }
     /// Reads what is new, with the one reader that lives as long as the record.
     const collector::RecordCopy& read();
     /// The region of a context and group. Throws if there is none.

@@ -55,6 +55,7 @@ exclude:
   - "pair<int, int>*"
 callers: 3
 checkpoint: 0.5
+sampling: 250
 exact: true
 strict: on
 paused: 1
@@ -76,6 +77,7 @@ void expect_every_key(const ReadSettings& read) {
     EXPECT_THAT(settings.include, ElementsAre("sweep*", "init"));
     EXPECT_THAT(settings.exclude, ElementsAre("pair<int, int>*"));
     EXPECT_EQ(settings.checkpoint_s, 0.5);
+    EXPECT_EQ(settings.sampling_hz, 250U);
     EXPECT_TRUE(settings.silent && settings.exact && settings.strict && settings.paused);
     ASSERT_EQ(settings.groups.size(), 1U);
     EXPECT_EQ(settings.groups[0].description, "Mine");
@@ -141,6 +143,8 @@ TEST_F(SettingsTest, BadYamlGetsOneMessage) {
         {"callers: 9\n", ":1: callers: \"9\" is not a whole number from 0 to 8"},
         {"checkpoint: nan\n", "not a number of seconds"},
         {"checkpoint: 0,5\n", "not a number of seconds"},
+        {"sampling: 10001\n", "samples per second up to 10000"},
+        {"sampling: -1\n", "samples per second"},
         {"exact: maybe\n", "neither true nor false"},
         {"skip: 0x10000000000000000\n", "up to 64 bits"},
         {"output: a-%x.txt\n", "\"%x\" is no placeholder; there are %e, %h, %p, %r, %j"},

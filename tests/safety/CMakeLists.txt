@@ -1,7 +1,7 @@
-likwid_auto_test(safety_test LABEL programs LIBRARIES test_profiled likwid_auto_profile
+likwid_auto_test(safety_test LABEL programs LIBRARIES test_profiled likwid_auto_profile nlohmann_json::nlohmann_json
     SOURCES harness.cpp confinement_test.cpp endings_test.cpp file_names_test.cpp forks_test.cpp guest_test.cpp
             killed_jobs_test.cpp last_moments_test.cpp limits_test.cpp privileges_test.cpp process_tree_test.cpp
-            ranks_test.cpp real_programs_test.cpp seccomp_test.cpp surroundings_test.cpp trust_test.cpp)
+            ranks_test.cpp real_programs_test.cpp sampling_test.cpp seccomp_test.cpp surroundings_test.cpp trust_test.cpp)
 
 foreach(compiler gcc clang)
     likwid_auto_subject(safety_test endings_${compiler} ${compiler} subjects/endings.c -fopenmp)
@@ -9,6 +9,7 @@ foreach(compiler gcc clang)
     likwid_auto_subject(safety_test crowd_${compiler} ${compiler} subjects/crowd.c -fopenmp)
     likwid_auto_subject(safety_test guest_${compiler} ${compiler} subjects/guest.c -fopenmp -ldl)
 endforeach()
+likwid_auto_subject(safety_test own_profiler gcc subjects/own_profiler.c -fopenmp)
 likwid_auto_subject(safety_test doacross gcc subjects/doacross.c -fopenmp)
 likwid_auto_subject(safety_test unwinding_gcc g++ subjects/unwinding.cpp -fopenmp -DWITH_MAIN)
 likwid_auto_subject(safety_test unwinding_clang clang++ subjects/unwinding.cpp -fopenmp -DWITH_MAIN)

@@ -66,6 +66,14 @@ void mark_addends(std::vector<Operand>& operands, std::string_view name) {
     }
 }
 
+std::optional<std::int64_t> step_of(ZydisMnemonic mnemonic, const ZydisDecodedOperand& second) {
+    if (mnemonic == ZYDIS_MNEMONIC_INC) return 1;
+    if (mnemonic == ZYDIS_MNEMONIC_DEC) return -1;
+    if (second.type != ZYDIS_OPERAND_TYPE_IMMEDIATE) return std::nullopt;
+    if (mnemonic == ZYDIS_MNEMONIC_ADD) return second.imm.value.s;
+    return mnemonic == ZYDIS_MNEMONIC_SUB ? std::optional(-second.imm.value.s) : std::nullopt;
+}
+
 void add_operands(Instruction& instruction, const Zydis& zydis, std::span<const ZydisDecodedOperand> decoded) {
     bool has_vector = false;
     for (const ZydisDecodedOperand& one : decoded) {
@@ -74,6 +82,7 @@ void add_operands(Instruction& instruction, const Zydis& zydis, std::span<const 
         if (one.type == ZYDIS_OPERAND_TYPE_MEMORY) {
             operand.base = zydis.general(one.mem.base);
             operand.index = zydis.general(one.mem.index);
+            operand.scale = one.mem.scale;
             const bool is_relative = one.mem.base == ZYDIS_REGISTER_RIP;
             operand.displacement = one.mem.disp.value + (is_relative ? static_cast<std::int64_t>(instruction.end) : 0);
             instruction.operands.push_back(operand);
@@ -111,6 +120,7 @@ std::vector<Instruction> decode(std::string_view code, std::uint64_t address) {
         if (name.starts_with('v')) name.remove_prefix(1);
         classify_arithmetic(instruction, name, operands[0].reg.value);
         add_operands(instruction, zydis, std::span(operands).first(decoded.operand_count));
+        if (instruction.changed_registers != 0) instruction.step = step_of(decoded.mnemonic, operands[1]);
         if (!instruction.operands.empty()) mark_addends(instruction.operands, name);
     }
     return instructions;

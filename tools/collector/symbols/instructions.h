@@ -14,6 +14,7 @@ struct Operand {
     int vector = -1;
     int base = -1;
     int index = -1;
+    int scale = 0;
     std::int64_t displacement = 0;
     bool is_read = false;
     bool is_written = false;
@@ -30,6 +31,7 @@ struct Instruction {
     bool is_fma = false;
     bool is_opaque = false;                // Its operands do not tell where its values go, as with x87's stack.
     std::uint32_t changed_registers = 0;   // A bit for each general register.
+    std::optional<std::int64_t> step{};    // The constant that it adds to the one such register.
     std::vector<Operand> operands{};       // Empty unless one of them is a vector register.
 };
 

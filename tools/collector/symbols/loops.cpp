@@ -1,7 +1,10 @@
 #include "tools/collector/symbols/loops.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <bitset>
+#include <set>
 #include <span>
 
 namespace likwid_auto::collector {
@@ -113,6 +116,36 @@ private:
     bool is_opaque_ = false;
 };
 
+/// Whether it loads an element that one of the last few iterations has stored, as x[i] = x[i - 1] does. This sees only
+/// those that it reaches through the same registers.
+bool reloads_own_results(Body body) {
+    constexpr std::int64_t most_iterations = 8;
+    std::array<std::int64_t, 17> moved{};  // By register, from -1: how far it has moved in this iteration.
+    const auto along = [&](const Operand& operand) {
+        return moved.at(static_cast<std::size_t>(operand.base + 1)) + operand.scale * moved.at(static_cast<std::size_t>(operand.index + 1));
+    };
+    std::map<std::tuple<int, int, int>, std::vector<Operand>> arrays;
+    for (const Instruction* instruction : body) {
+        for (Operand operand : instruction->operands) {
+            operand.displacement += along(operand);
+            if (operand.vector < 0) arrays[{operand.base, operand.index, operand.scale}].push_back(operand);
+        }
+        if (instruction->step) moved.at(static_cast<std::size_t>(std::countr_zero(instruction->changed_registers)) + 1) += *instruction->step;
+    }
+    for (const auto& [registers, uses] : arrays) {
+        std::set<std::int64_t> stored;
+        for (const Operand& use : uses) {
+            if (use.is_written) stored.insert(use.displacement);
+        }
+        for (const Operand& use : uses) {
+            for (std::int64_t back = 1; back <= most_iterations && use.is_read && along(use) != 0; ++back) {
+                if (stored.contains(use.displacement + back * along(use))) return true;
+            }
+        }
+    }
+    return false;
+}
+
 /// The nodes that the edges lead to from these, and these themselves.
 std::vector<bool> reached_from(std::vector<std::size_t> pending, const std::vector<std::vector<std::size_t>>& edges) {
     std::vector<bool> reached(edges.size());
@@ -170,7 +203,7 @@ void FunctionLoops::examine(Candidate& candidate) const {
     }
     candidate.loop.offset = code_[candidate.first].address;
     describe_arithmetic(candidate.loop, body);
-    if (!has_inner_loop) ValueFlow(body).describe(candidate.loop);
+    if (!has_inner_loop && !reloads_own_results(body)) ValueFlow(body).describe(candidate.loop);
 }
 
 const profile::Loop* FunctionLoops::loop_at(std::uint64_t address) {

@@ -1,0 +1,27 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+add_executable(busy busy.c)
+target_compile_options(busy PRIVATE -g)
+target_link_libraries(busy PRIVATE likwid_auto_options OpenMP::OpenMP_C)
+
+# The same program with over 50 MB of debug information: one large unit, linked many times.
+add_library(bulk OBJECT bulk.c)
+target_include_directories(bulk PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(bulk PRIVATE -O0 -g -fno-eliminate-unused-debug-types)
+foreach(copy RANGE 1 40)
+    string(APPEND bulk_copies "$<TARGET_OBJECTS:bulk>\n")
+endforeach()
+file(GENERATE OUTPUT bulk_copies CONTENT "${bulk_copies}")
+foreach(compression none zlib)
+    add_executable(bulky_${compression} busy.c)
+    target_compile_options(bulky_${compression} PRIVATE -g)
+    target_link_libraries(bulky_${compression} PRIVATE likwid_auto_options OpenMP::OpenMP_C)
+    target_link_options(bulky_${compression} PRIVATE -gz=${compression} @${CMAKE_CURRENT_BINARY_DIR}/bulk_copies)
+    add_dependencies(bulky_${compression} bulk)
+endforeach()
+
+add_executable(sampling_bench sampling_bench.cpp)
+target_link_libraries(sampling_bench PRIVATE test_profiled fmt::fmt nlohmann_json::nlohmann_json)
+add_dependencies(sampling_bench busy bulky_none bulky_zlib)
+add_dependencies(benchmarks sampling_bench)

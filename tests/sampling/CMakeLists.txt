@@ -1,0 +1,21 @@
+likwid_auto_test(sampling_test LABEL unit LIBRARIES likwid_auto_collecting
+    SOURCES attribution_test.cpp loops_test.cpp rates_test.cpp sample_builder_test.cpp)
+target_link_libraries(sampling_test PRIVATE made_record)
+likwid_auto_test(sampled_runs_test LABEL programs LIBRARIES test_profiled nlohmann_json::nlohmann_json DEPENDS likwid-auto
+    SOURCES hot_spots_test.cpp names_test.cpp)
+
+foreach(compiler gcc clang)
+    likwid_auto_subject(sampled_runs_test shares_${compiler} ${compiler} programs/shares.c -fopenmp -pthread -lm MARKERS)
+endforeach()
+likwid_auto_subject(sampled_runs_test shares_fortran gfortran programs/shares.f90 -fopenmp -fno-inline)
+likwid_auto_subject(sampled_runs_test loading gcc programs/loading.c -ldl)
+foreach(name first second)
+    likwid_auto_subject(sampled_runs_test loaded_${name}.so gcc programs/loaded.c -shared -fPIC -DNAME=${name}_work)
+endforeach()
+likwid_auto_subject(sampled_runs_test loaded_stripped.so gcc programs/loaded.c -shared -fPIC -DNAME=exported_work -s)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    likwid_auto_subject(sampled_runs_test triad_scalar_gcc gcc programs/triad.c -fno-tree-vectorize)
+    likwid_auto_subject(sampled_runs_test triad_scalar_clang clang programs/triad.c -fno-vectorize -fno-slp-vectorize)
+    likwid_auto_subject(sampled_runs_test triad_sse gcc programs/triad.c -O3)
+    likwid_auto_subject(sampled_runs_test triad_avx2 clang programs/triad.c -O3 -mavx2 -mfma)
+endif()

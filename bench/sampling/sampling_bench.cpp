@@ -127,7 +127,7 @@ void measure_collector() {
 }
 
 void compare_exits() {
-    fmt::print("\n{:<36}{:>10}{:>10}{:>18}   target: at most 100 ms more\n", "exit: 40 hot units [ms]", "off", "on", "with lines [%]");
+    fmt::print("\n{:<36}{:>10}{:>10}{:>18}   target: at most 100 ms more\n", "exit: 52 hot units [ms]", "off", "on", "with lines [%]");
     for (const std::string compression : {"none", "zlib"}) {
         for (const std::string seconds : {"0.1", "0.5", "2"}) {
             const Arguments command{built("bench/bulky_" + compression), "units", seconds};

@@ -13,12 +13,13 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 /// The samples that busy threads give from one age of a run to another.
-double samples_between(SampleRate& rate, double from_s, double to_s, double threads) {
+double samples_between(SampleRate& rate, double from_s, double to_s, double threads, std::size_t depth = 5) {
     constexpr double step_s = 0.02;
     double all = 0;
     for (int step = 1; from_s + step * step_s <= to_s; ++step) {
         const double taken = threads * step_s * 1e9 / static_cast<double>(rate.period_ns(false));
-        rate.update(from_s + step * step_s, static_cast<std::size_t>(std::lround(taken)));
+        const auto samples = static_cast<std::size_t>(std::lround(taken));
+        rate.update(from_s + step * step_s, samples, samples * depth);
         all += taken;
     }
     return all;
@@ -36,6 +37,12 @@ TEST(SampleRate, AWideTeamIsSampledMoreSlowlyButItsSerialCodeIsNot) {
     samples_between(rate, 0, 0.1, 128);
     EXPECT_LE(samples_between(rate, 0.1, 1.1, 128), SampleRate::most_per_second);
     EXPECT_EQ(rate.period_ns(true), SampleRate::first_period_ns);
+}
+
+TEST(SampleRate, DeepStacksAreSampledMoreSlowly) {
+    SampleRate rate;
+    samples_between(rate, 0, 0.1, 16, 128);
+    EXPECT_LE(samples_between(rate, 0.1, 1.1, 16, 128), SampleRate::most_per_second / 8);
 }
 
 TEST(SystemTime, ASampleThatDoesNotComeWasInTheKernel) {

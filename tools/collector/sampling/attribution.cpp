@@ -15,7 +15,9 @@ void Attribution::keep_awake(std::size_t log, std::uint64_t until_ticks) { track
 std::uint32_t Attribution::stack_of(const std::optional<ThreadSnapshot>& snapshot) {
     if (!snapshot) return table_.stack_of(profile::label::system);
     if (!unwinder_) unwinder_.emplace(space_);
-    return table_.stack_of(unwinder_->unwind(*snapshot), *unwinder_);
+    const UnwoundStack stack = unwinder_->unwind(*snapshot);
+    frame_count_ += stack.frames.size();
+    return table_.stack_of(stack, *unwinder_);
 }
 
 bool Attribution::is_alone(const Sample& sample) const {

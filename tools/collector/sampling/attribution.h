@@ -30,6 +30,8 @@ public:
     void close(std::size_t log);
 
     [[nodiscard]] SampleSet copy() const;
+    /// How many frames were unwound since the last call.
+    [[nodiscard]] std::size_t take_frame_count() { return std::exchange(frame_count_, 0); }
 
 private:
     struct Track {
@@ -49,6 +51,7 @@ private:
     AddressSpace& space_;
     std::optional<Unwinder> unwinder_;  // Made for the first sample, which a brief program may never have.
     SampleTable table_;
+    std::size_t frame_count_ = 0;
     std::vector<Track> tracks_;                      // By log.
     std::map<std::uint32_t, std::size_t> starters_;  // By context: the log of its thread 0, if that is not the first.
 };

@@ -14,14 +14,15 @@ public:
     static constexpr std::uint64_t first_period_ns = 2'473'000;  // Not round, so as not to keep step with the program.
     static constexpr double most_per_second = 2500;              // Of all threads together.
 
-    /// `samples` have been taken since the last call.
-    void update(double age_s, std::size_t samples) {
+    /// So many samples, with so many frames in all, have been taken since the last call. Deep stacks count for more.
+    void update(double age_s, std::size_t samples, std::size_t frames) {
+        constexpr std::size_t usual_depth = 16;
         constexpr double window_s = 0.04;
         constexpr std::uint64_t most_for_age = 32;
         constexpr std::uint64_t most_for_width = 256;
         const std::uint64_t before = factor();
         for_age_ = std::bit_floor(std::clamp<std::uint64_t>(static_cast<std::uint64_t>(age_s), 1, most_for_age));
-        window_samples_ += static_cast<double>(samples * before);
+        window_samples_ += static_cast<double>(std::max(samples, frames / usual_depth) * before);
         if (age_s - window_start_s_ < window_s) return;
         const double at_first_rate = window_samples_ / (age_s - window_start_s_);
         while (for_width_ < most_for_width && at_first_rate > most_per_second * static_cast<double>(for_width_))

@@ -238,6 +238,7 @@ void Sampler::drain() {
     logs_.update(header_.used_bytes);
     subjects_.resize(logs_.log_count());
     take_early_samples();
+    std::ignore = attribution_.take_frame_count();  // Those say nothing of the rate from now on.
     maps_were_read_ = false;
     batch_samples_ = 0;
 
@@ -276,7 +277,7 @@ void Sampler::plan_ahead(std::uint64_t since_last_ns) {
     constexpr double shortest_ns = 1e6;
     constexpr double longest_ns = 2e8;
     constexpr double wanted_fill = 0.5;
-    rate_.update(static_cast<double>(core::elapsed(info_.anchor.ns, clock_.anchor.ns)) * 1e-9, batch_samples_);
+    rate_.update(static_cast<double>(core::elapsed(info_.anchor.ns, clock_.anchor.ns)) * 1e-9, batch_samples_, attribution_.take_frame_count());
     double interval_ns = std::min(longest_ns, 2 * static_cast<double>(interval_ns_));
     for (Subject& subject : subjects_) {
         if (subject.ring == nullptr) continue;

@@ -33,7 +33,9 @@ inline void load(const Json& json, std::string& text) {
     text = unescape_bytes(escaped);
 }
 
-inline void load(const Json& json, bool& flag) { require(json.get(flag) == simdjson::SUCCESS, "true or false was expected"); }
+inline void load(const Json& json, bool& flag) {
+    require(json.get(flag) == simdjson::SUCCESS, "true or false was expected");
+}
 
 inline void load(const Json& json, double& number) {
     require(json.get(number) == simdjson::SUCCESS, "a number was expected");

@@ -14,10 +14,10 @@ ModuleRole role_of(std::string_view module) {
     if (is_one_of({"liblikwid_auto.so"})) return ModuleRole::profiler;
     if (is_one_of({"libgomp", "libomp.", "libomp-", "libiomp5", "libnvomp"})) return ModuleRole::openmp_runtime;
     if (is_one_of({"libc.so", "libc-2.", "libm.so", "libm-2.", "libmvec", "libpthread"})) return ModuleRole::c_library;
-    const bool is_library =
-        is_one_of({"libstdc++", "libc++", "libgcc_s", "libgfortran", "libquadmath", "libimf", "libsvml", "libintlc",
-                   "libifcore", "libblas", "libcblas", "liblapack", "libopenblas", "libscipy_openblas", "libflexiblas",
-                   "libblis", "libmkl_", "libarmpl", "libsci_", "libfftw3"});
+    const bool is_library = is_one_of({"libstdc++", "libc++",    "libgcc_s",    "libgfortran",       "libquadmath",
+                                       "libimf",    "libsvml",   "libintlc",    "libifcore",         "libblas",
+                                       "libcblas",  "liblapack", "libopenblas", "libscipy_openblas", "libflexiblas",
+                                       "libblis",   "libmkl_",   "libarmpl",    "libsci_",           "libfftw3"});
     return is_library ? ModuleRole::library : ModuleRole::program;
 }
 

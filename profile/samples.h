@@ -40,6 +40,8 @@ inline constexpr std::string_view runtime = "[OpenMP runtime]";
 inline constexpr std::string_view profiler = "[likwid-auto]";
 inline constexpr std::string_view generated = "[generated code]";
 inline constexpr std::string_view other = "[other]";  // Rare functions, for which the profile has no room.
+/// The CPU time of threads that their samples do not cover. It is measured, and has no samples.
+inline constexpr std::string_view unsampled = "[not sampled]";
 inline constexpr std::string_view waiting = "[waiting]";
 }  // namespace label
 

@@ -26,7 +26,8 @@ void load(const Json& json, Weight& weight) { load_weight(json, 0, weight); }
 void load(const Json& json, Stack& stack) { load_columns(json, 0, stack.caller, stack.frame); }
 
 void load(const Json& json, Loop& loop) {
-    load_columns(json, 0, loop.offset, loop.vector_bits, loop.mixed, loop.fma, loop.elementwise, loop.sums, loop.compiler);
+    load_columns(json, 0, loop.offset, loop.vector_bits, loop.mixed, loop.fma, loop.elementwise, loop.sums,
+                 loop.compiler);
 }
 
 void load(const Json& json, SampleRow& row) {
@@ -74,7 +75,8 @@ void load(const Json& json, Samples& samples) {
         require(depths.back() <= Samples::deepest_stack, "a stack has over 4096 frames");
     }
     for (const SampleRow& row : samples.rows)
-        require(row.stack <= samples.stacks.size() && row.loop <= samples.loops.size(), "a row names a stack or loop that is not there");
+        require(row.stack <= samples.stacks.size() && row.loop <= samples.loops.size(),
+                "a row names a stack or loop that is not there");
     for (const MemberSamples& member : samples.members)
         require(member.frame < samples.frames.size(), "a member names a frame that is not there");
 }

@@ -154,7 +154,8 @@ void compare_start_up() {
             process_ns("once", with(os, {{"LIKWID_THREADS", "N:0-1"}})));
     compare("start-up + exit: OS, FLOPS_DP", "adds at most 5,000,000", 101, process_ns("once", os),
             process_ns("once", preloaded({{"LIKWID_EVENTS", "FLOPS_DP"}})));
-    compare("cold start-up + exit, no region", "", 15, cold(process_ns("nothing", {})), cold(process_ns("nothing", os)));
+    compare("cold start-up + exit, no region", "", 15, cold(process_ns("nothing", {})),
+            cold(process_ns("nothing", os)));
     compare("cold start-up + exit, one region", "", 15, cold(process_ns("once", {})), cold(process_ns("once", os)));
     compare("cold start-up + exit: nothing, a perf event", "", 15, cold(process_ns("nothing", {})),
             cold(process_ns("event", {})));

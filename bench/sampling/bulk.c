@@ -5,8 +5,10 @@ void add_unit(void (*work)(unsigned long));
 
 #define TIMES_1(name)                                                   \
     __attribute__((used)) static long function_##name(long a, long b) { \
-        struct type_##name { long c, d, e, f, g, h, i, j, k, l, m, n, o, p; } q = {.c = a, .p = b}; \
-        return q.c + q.p;                                                  \
+        struct type_##name {                                            \
+            long c, d, e, f, g, h, i, j, k, l, m, n, o, p;              \
+        } q = {.c = a, .p = b};                                         \
+        return q.c + q.p;                                               \
     }
 #define TIMES_4(name) TIMES_1(name##0) TIMES_1(name##1) TIMES_1(name##2) TIMES_1(name##3)
 #define TIMES_16(name) TIMES_4(name##0) TIMES_4(name##1) TIMES_4(name##2) TIMES_4(name##3)

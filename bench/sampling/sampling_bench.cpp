@@ -1,5 +1,5 @@
-// What sampling costs, beside `perf record --call-graph dwarf` at the same rate. Variants take turns, round after round.
-// sampling_bench [TEXT]: only the parts whose names contain TEXT.
+// What sampling costs, beside `perf record --call-graph dwarf` at the same rate. Variants take turns, round after
+// round. sampling_bench [TEXT]: only the parts whose names contain TEXT.
 #include <fmt/core.h>
 #include <sys/wait.h>
 
@@ -58,7 +58,8 @@ void compare_slowdown() {
     const Scratch first;
     timed({busy, "work", steps}, preloaded(spread), first);
     const nlohmann::json sampling = sampling_in(first);
-    const std::string rate = fmt::format("{:.0f}", sampling.at("samples").get<double>() / sampling.at("sampled_s").get<double>());
+    const std::string rate =
+        fmt::format("{:.0f}", sampling.at("samples").get<double>() / sampling.at("sampled_s").get<double>());
 
     struct Variant {
         std::string name;
@@ -67,10 +68,13 @@ void compare_slowdown() {
         std::vector<double> walls_s{};
         std::vector<double> gaps{};
     };
-    std::vector<Variant> variants{{"bare", {}, spread}, {"sampling off", {}, sampled_at("0", spread)}, {"default settings", {}, preloaded(spread)}};
+    std::vector<Variant> variants{{"bare", {}, spread},
+                                  {"sampling off", {}, sampled_at("0", spread)},
+                                  {"default settings", {}, preloaded(spread)}};
     if (installed("perf")) {
         variants.push_back({"perf record at " + rate + " Hz",
-                            {"perf", "record", "-q", "--no-buildid-cache", "--no-bpf-event", "-e", "task-clock:u", "--call-graph", "dwarf", "-F", rate, "--"},
+                            {"perf", "record", "-q", "--no-buildid-cache", "--no-bpf-event", "-e", "task-clock:u",
+                             "--call-graph", "dwarf", "-F", rate, "--"},
                             spread});
     }
     for (std::size_t turn = 0; turn < rounds * variants.size(); ++turn) {
@@ -82,12 +86,14 @@ void compare_slowdown() {
         command.insert(command.end(), {"gaps", "10"});
         if (variant.gaps.size() < 3) variant.gaps.push_back(timed(command, variant.environment).printed);
     }
-    fmt::print("{:<36}{:>10}{:>10}{:>18}{:>18}   target: ratio at most 1.01\n", "slowdown: 10 s on every CPU", "s", "ratio", "its range", "interrupted [%]");
+    fmt::print("{:<36}{:>10}{:>10}{:>18}{:>18}   target: ratio at most 1.01\n", "slowdown: 10 s on every CPU", "s",
+               "ratio", "its range", "interrupted [%]");
     for (const Variant& variant : variants) {
         std::vector<double> ratios;
-        for (std::size_t round = 0; round < rounds; ++round) ratios.push_back(variant.walls_s[round] / variants[0].walls_s[round]);
-        fmt::print("{:<36}{:>10.3f}{:>10.4f}{:>10.3f} {:>7.3f}{:>18.2f}\n", variant.name, middle(variant.walls_s), middle(ratios),
-                   std::ranges::min(ratios), std::ranges::max(ratios), 100 * middle(variant.gaps));
+        for (std::size_t round = 0; round < rounds; ++round)
+            ratios.push_back(variant.walls_s[round] / variants[0].walls_s[round]);
+        fmt::print("{:<36}{:>10.3f}{:>10.4f}{:>10.3f} {:>7.3f}{:>18.2f}\n", variant.name, middle(variant.walls_s),
+                   middle(ratios), std::ranges::min(ratios), std::ranges::max(ratios), 100 * middle(variant.gaps));
     }
 }
 
@@ -107,27 +113,32 @@ void watch_collector(const std::string& name, const std::string& rate) {
     constexpr auto watched = std::chrono::seconds(2);
     const Scratch directory;
     const double steps = 2e7 * std::thread::hardware_concurrency();
-    Command command({built("bench/busy"), "work", fmt::format("{}", steps)}, sampled_at(rate, {{"OMP_NUM_THREADS", "128"}}), directory.path());
+    Command command({built("bench/busy"), "work", fmt::format("{}", steps)},
+                    sampled_at(rate, {{"OMP_NUM_THREADS", "128"}}), directory.path());
     std::this_thread::sleep_for(watched);
     const fs::path collector = collector_in(directory);
     if (collector.empty()) throw std::runtime_error("the program ended too soon");
     double cpu_ns = 0;
-    for (const auto& thread : fs::directory_iterator(collector / "task")) cpu_ns += std::stod(read_file(thread.path() / "schedstat"));
+    for (const auto& thread : fs::directory_iterator(collector / "task"))
+        cpu_ns += std::stod(read_file(thread.path() / "schedstat"));
     const std::string status = read_file(collector / "status");
     const double peak_mib = std::stod(status.substr(status.find("VmHWM:") + 6)) / 1024;
     command.wait();
-    fmt::print("{:<36}{:>10.1f}{:>10.1f}\n", name, 100 * cpu_ns / std::chrono::duration<double, std::nano>(watched).count(), peak_mib);
+    fmt::print("{:<36}{:>10.1f}{:>10.1f}\n", name,
+               100 * cpu_ns / std::chrono::duration<double, std::nano>(watched).count(), peak_mib);
 }
 
 void measure_collector() {
-    fmt::print("\n{:<36}{:>10}{:>10}   target: at most 10% and 200 MiB\n", "collector: first 2 s of 128 threads", "CPU [%]", "MiB");
+    fmt::print("\n{:<36}{:>10}{:>10}   target: at most 10% and 200 MiB\n", "collector: first 2 s of 128 threads",
+               "CPU [%]", "MiB");
     watch_collector("sampling off", "0");
     watch_collector("default settings", "");
     watch_collector("2,500 samples a second in all", std::to_string(2500 / std::thread::hardware_concurrency()));
 }
 
 void compare_exits() {
-    fmt::print("\n{:<36}{:>10}{:>10}{:>18}   target: at most 100 ms more\n", "exit: 52 hot units [ms]", "off", "on", "with lines [%]");
+    fmt::print("\n{:<36}{:>10}{:>10}{:>18}   target: at most 100 ms more\n", "exit: 52 hot units [ms]", "off", "on",
+               "with lines [%]");
     for (const std::string compression : {"none", "zlib"}) {
         for (const std::string seconds : {"0.1", "0.5", "2"}) {
             const Arguments command{built("bench/bulky_" + compression), "units", seconds};
@@ -144,7 +155,8 @@ void compare_exits() {
                     for (const auto& line : spot.at("lines")) share += 100 * line.at("share").get<double>();
                 }
             }
-            fmt::print("{:<36}{:>10.1f}{:>10.1f}{:>18.0f}\n", fmt::format("{} s, compression {}", seconds, compression), middle(off), middle(on), middle(named));
+            fmt::print("{:<36}{:>10.1f}{:>10.1f}{:>18.0f}\n", fmt::format("{} s, compression {}", seconds, compression),
+                       middle(off), middle(on), middle(named));
         }
     }
 }
@@ -152,7 +164,9 @@ void compare_exits() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-    const auto is_wanted = [&](std::string_view name) { return argc < 2 || name.find(argv[1]) != std::string_view::npos; };
+    const auto is_wanted = [&](std::string_view name) {
+        return argc < 2 || name.find(argv[1]) != std::string_view::npos;
+    };
     if (is_wanted("sampling: slowdown")) compare_slowdown();
     if (is_wanted("sampling: collector")) measure_collector();
     if (is_wanted("sampling: exit")) compare_exits();

@@ -223,7 +223,8 @@ void plan_events(Planned& planned, const std::vector<int>& cpus, const Host& hos
         warn_of_unavailable_events(planned);
     } else {
         planned.warnings.push_back(fmt::format("events will be n/a{}, while times and calls are measured: {}",
-                                               planned.settings.sampling_hz == 0U ? "" : " and there are no samples", planner.denial()));
+                                               planned.settings.sampling_hz == 0U ? "" : " and there are no samples",
+                                               planner.denial()));
     }
 }
 

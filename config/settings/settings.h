@@ -29,7 +29,7 @@ struct Settings {
     std::vector<std::string> include;  // Shell patterns on region names.
     std::vector<std::string> exclude;
     unsigned callers = 0;
-    double checkpoint_s = 10;  // 0: no checkpoints.
+    double checkpoint_s = 10;             // 0: no checkpoints.
     std::optional<unsigned> sampling_hz;  // 0: no samples. Unset: the rate adapts to the run.
     bool exact = false;
     bool strict = false;

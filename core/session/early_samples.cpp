@@ -25,7 +25,8 @@ struct EarlyRing {
         bytes = std::max(bytes, static_cast<std::size_t>(getpagesize()));
         const int fd = open_perf_event(sampling_attributes(period_ns, stack_bytes));
         if (fd < 0) return;
-        if (void* mapping = mmap(nullptr, mapping_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0); mapping != MAP_FAILED) {
+        if (void* mapping = mmap(nullptr, mapping_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+            mapping != MAP_FAILED) {
             system_call(SYS_ioctl, fd, PERF_EVENT_IOC_REFRESH, bytes / sample_bytes());
             page = static_cast<perf_event_mmap_page*>(mapping);
         }
@@ -33,8 +34,10 @@ struct EarlyRing {
     }
 };
 
-// The first lasts for 1.5 s of CPU time, with enough of the stack to show who called the C library. The second lasts 65 s.
-constinit std::array<EarlyRing, 2> rings{{{3'917'000, 512, std::size_t{256} << 10}, {15'971'000, 0, std::size_t{64} << 10}}};
+// The first lasts for 1.5 s of CPU time, with enough of the stack to show who called the C library. The second lasts 65
+// s.
+constinit std::array<EarlyRing, 2> rings{
+    {{3'917'000, 512, std::size_t{256} << 10}, {15'971'000, 0, std::size_t{64} << 10}}};
 constinit pid_t ring_owner = 0;  // A forked child does not get the mappings.
 
 bool begins_a_region(std::string_view import, const void*) noexcept {
@@ -71,9 +74,11 @@ void hand_over_early_samples(Process& process) noexcept {
         if (page == nullptr || ring_owner != process.pid) continue;
         const std::size_t bytes = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
         if (process.plan.sampling && !process.plan.start_paused && bytes <= ring.bytes) {
-            const EarlySamplesEntry entry{.is_full = bytes + ring.sample_bytes() >= ring.bytes, .period_ns = ring.period_ns,
+            const EarlySamplesEntry entry{.is_full = bytes + ring.sample_bytes() >= ring.bytes,
+                                          .period_ns = ring.period_ns,
                                           .cpu_ns = process.main_usage.cpu_ns};
-            process.record.append(EntryType::early_samples, entry, {reinterpret_cast<const char*>(page) + getpagesize(), bytes});
+            process.record.append(EntryType::early_samples, entry,
+                                  {reinterpret_cast<const char*>(page) + getpagesize(), bytes});
         }
         munmap(page, ring.mapping_bytes());
     }

@@ -21,27 +21,29 @@ void LogWriter::begin(Process& process, pid_t thread, std::uint64_t state) noexc
     write(now, state);
     log_->owned_since = now;
     log_->owner = thread;
-    // In a program that keeps making threads, the collector finds the later ones when it next looks.
-    constexpr std::uint32_t first_threads = 256;
-    if (process.logs_begun++ < first_threads) wake_sampler();
+    // After a brief thread, the next is likely to be too brief for a sample. If not, the collector will come upon it.
+    if (!was_brief_) wake_sampler();
 }
 
 void LogWriter::end() noexcept {
     if (log_ == nullptr) return;
+    constexpr std::uint64_t brief_us = 1000;
     write(ticks(), LoggedState::paused);
+    was_brief_ = newest_ticks_ - log_->owned_since < brief_us * microsecond_;
     log_->owner = 0;
 }
 
 void LogWriter::wake_sampler() const noexcept {
     ++*doorbell_;
-    futex_wake(*doorbell_);
+    system_call(SYS_futex, doorbell_, FUTEX_WAKE, 1);  // A sandbox may forbid even this call.
 }
 
 void LogWriter::look_ahead() noexcept {
     constexpr std::uint64_t first_step = 256;  // Most threads never get further.
     constexpr std::uint64_t step = ThreadLog::capacity / 2;
     next_stop_ = newest_ < first_step ? first_step : (newest_ / step + 1) * step;
-    if (newest_ <= first_step) populate(&(*log_)[0], (newest_ < first_step ? first_step + 1 : ThreadLog::capacity) * sizeof(LogEntry), true);
+    if (newest_ <= first_step)
+        populate(&(*log_)[0], (newest_ < first_step ? first_step + 1 : ThreadLog::capacity) * sizeof(LogEntry), true);
     if (newest_ >= step) wake_sampler();
 }
 

@@ -33,7 +33,8 @@ public:
         if (newest_ == marked_before_) return;  // It was too short to leave an entry.
         marked_before_ = newest_;
         std::atomic<std::uint64_t>& state = (*log_)[newest_ - 1].state;
-        state.store(state.load(std::memory_order_relaxed) | LoggedState::of_ended(construct), std::memory_order_relaxed);
+        state.store(state.load(std::memory_order_relaxed) | LoggedState::of_ended(construct),
+                    std::memory_order_relaxed);
         log_->last_ended.store(newest_ - 1, std::memory_order_release);
     }
 
@@ -49,6 +50,7 @@ private:
     std::uint64_t next_stop_ = 0;
     std::uint64_t marked_before_ = 0;
     std::atomic<std::uint32_t>* doorbell_ = nullptr;
+    bool was_brief_ = false;  // The life of its last owner.
 };
 
 }  // namespace likwid_auto::core

@@ -80,8 +80,7 @@ struct Process {
     std::uint64_t user_threads_created = 0;
     std::uint64_t user_threads_pinned = 0;
 
-    std::atomic<std::uint32_t> logs_made{0};   // For core/state/log_writer.h.
-    std::atomic<std::uint32_t> logs_begun{0};  // One for each thread that has had a log.
+    std::atomic<std::uint32_t> logs_made{0};  // For core/state/log_writer.h.
 
     std::atomic<std::uint32_t> warnings_given{0};
     Mutex rescue_mutex;

@@ -58,7 +58,7 @@ TEST_P(Golden, Page) {
         seen.html = drawn("header, #warnings, #breakdown, #findings, #regions, #notes");
         for (const row of all("#table tbody tr")) {
           row.click();
-          seen.html += drawn("#detail, #facets");
+          seen.html += drawn("#detail, #samples:not([hidden]), #facets");
         }
         enter("nesting", { checked: true });
         seen.html = (seen.html + drawn("#table")).replace(/<(h2|h3|tr|div)\b/g, "\n<$1");)"));
@@ -68,7 +68,7 @@ TEST_P(Golden, Page) {
 
 INSTANTIATE_TEST_SUITE_P(Version1, Golden,
                          testing::Values("regions", "markers", "threads", "groups", "ranks", "killed", "gpu", "sockets",
-                                         "plain", "constructs", "mutex"),
+                                         "plain", "constructs", "mutex", "samples"),
                          [](const auto& info) { return info.param; });
 
 TEST(GoldenOptions, DiffSortAndFilter) {
@@ -98,6 +98,12 @@ TEST(GoldenFiles, ProfilesWithConstructsAreWrittenAgainByteForByte) {
         ++count;
     }
     EXPECT_GE(count, 20);
+}
+
+TEST(GoldenFiles, SamplesAreWrittenAgainByteForByteAndFolded) {
+    const fs::path file = version_1 / "samples/run.txt.json";
+    EXPECT_EQ(profile::to_json(profile::read_profile(file)), read_file(file));
+    expect_golden("folded.scripts.txt", transcript({{"--folded"}}, {"samples"}));
 }
 
 TEST(GoldenFiles, SettingsAndGroupFilesStillConfigureARun) {

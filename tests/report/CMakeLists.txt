@@ -3,7 +3,7 @@ target_link_libraries(report_test_support PUBLIC likwid_auto_report test_support
 target_compile_options(report_test_support PRIVATE -O0)
 
 likwid_auto_test(report_test LABEL unit
-    SOURCES findings_test.cpp first_screen_test.cpp formats_test.cpp merge_test.cpp wall_time_test.cpp
+    SOURCES findings_test.cpp first_screen_test.cpp formats_test.cpp hot_spots_test.cpp merge_test.cpp wall_time_test.cpp
     LIBRARIES report_test_support)
 likwid_auto_test(report_command_test LABEL report
     SOURCES command_test.cpp page_test.cpp LIBRARIES report_test_support DEPENDS likwid-auto-report)

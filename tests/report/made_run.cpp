@@ -81,6 +81,22 @@ void MadeRun::see_inside(double cpu_s) {
     stored.usage.emplace().cpu_s = cpu_s;
 }
 
+profile::SampleRow& MadeRun::sample(const profile::Region* region, const std::vector<profile::Frame>& stack,
+                                    std::uint64_t count) {
+    profile::Samples& samples = stored.samples ? *stored.samples : stored.samples.emplace();
+    profile::SampleRow& row = samples.rows.emplace_back();
+    if (region != nullptr) row.context = region->context;
+    row.serial = region == nullptr && !stack.empty();
+    row.activity = stack.empty() ? core::Activity::closing : core::Activity::work;
+    row.weight = {count, static_cast<double>(count) / 100};
+    for (const profile::Frame& frame : stack) {
+        samples.stacks.push_back({row.stack, static_cast<std::uint32_t>(samples.frames.size())});
+        samples.frames.push_back(frame);
+        row.stack = static_cast<std::uint32_t>(samples.stacks.size());
+    }
+    return row;
+}
+
 std::string MadeRun::save(const Scratch& directory, const std::string& name) const {
     return directory.write(name, profile::to_json(stored));
 }

@@ -29,6 +29,11 @@ public:
     /// serial, and the process has used this much CPU time.
     void see_inside(double cpu_s);
 
+    /// Adds samples of 10 ms each, in a region or else in serial code. The stack has its outermost frame first, and
+    /// is empty for a wait.
+    profile::SampleRow& sample(const profile::Region* region, const std::vector<profile::Frame>& stack,
+                               std::uint64_t count);
+
     /// Returns the path.
     std::string save(const Scratch& directory, const std::string& name) const;
 

@@ -29,6 +29,39 @@ protected:
     Scratch directory_;
 };
 
+TEST_F(Page, HasAFlameGraphAndTheSourceWithEachLinesShare) {
+    const std::string hostile = "<img src=x onerror=alert(1)>";
+    const std::string code =
+        directory_.write("app.c", "#pragma omp parallel\nflux();\n" + std::string(30, '\n') + "x += y;\n");
+    std::vector<MadeRun> runs(1);
+    auto& team = runs[0].parallel("sweep", {9, 9}, 1);
+    team.site.file = code;
+    const profile::Frame call{"sweep", "app", code, 2};
+    runs[0].sample(&team, {call, {"flux", "app", code, 33}}, 45);
+    runs[0].sample(&team, {call, {hostile, "app"}}, 15);
+    runs[0].sample(&team, {}, 40);
+    runs[0].sample(&runs[0].marker("brief", {0.1}), {call}, 2);
+    const Json seen = use(runs, R"(
+        const boxes = () => all(".flame button").map((box) => `${box.textContent} ${box.style.left} ${box.style.width} ${box.style.top}`);
+        const shared = (id) => all(`${id} pre div`).filter((line) => line.firstChild.textContent).map((line) => line.textContent);
+        seen.boxes = boxes();
+        seen.own = shared("#facets");
+        seen.hot = shared("#samples");
+        seen.images = all("img").length;
+        all(".flame button")[2].click();
+        seen.zoomed = boxes();
+        all("#table tbody tr")[1].click();
+        seen.few = texts("#samples")[0];)");
+    EXPECT_EQ(seen["boxes"], Json({"sweep (app.c:1) 0% 100% 0px", "[waiting] 0% 40% 20px", "sweep 40% 60% 20px",
+                                   hostile + " 40% 15% 40px", "flux 55% 45% 40px"}));
+    EXPECT_EQ(seen["zoomed"], Json({"sweep (app.c:1) 0% 100% 0px", "sweep 0% 100% 20px", hostile + " 0% 25% 40px",
+                                    "flux 25% 75% 40px"}));
+    EXPECT_EQ(seen["own"], Json::array({"~100%2flux();"}));
+    EXPECT_EQ(seen["hot"], Json::array({"~75%33x += y;"}));
+    EXPECT_EQ(seen["images"], 0);
+    EXPECT_THAT(seen["few"].get<std::string>(), HasSubstr("from 2 samples of workThat is too few"));
+}
+
 TEST_F(Page, ShowsEveryPartAndKeepsTagsAsText) {
     const std::string hostile = "</script><img src=x onerror=alert(1)>{{data}}";
     std::vector<MadeRun> runs{MadeRun(10, 0), MadeRun(10, 1)};

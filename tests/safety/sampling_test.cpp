@@ -19,7 +19,8 @@ protected:
     static int samples_in_compute(const Results& results) {
         const auto report = nlohmann::json::parse(results.json);
         for (const auto& region : report.at("regions")) {
-            if (region.at("function") == "compute") return region.at("samples").is_null() ? 0 : region.at("samples").get<int>();
+            if (region.at("function") == "compute")
+                return region.at("samples").is_null() ? 0 : region.at("samples").get<int>();
         }
         throw std::runtime_error("no region 'compute' in " + results.json);
     }

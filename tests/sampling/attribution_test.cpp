@@ -60,7 +60,8 @@ protected:
 TEST_F(MadeLogs, ASampleGoesToTheStateAndTheStretchOfItsMoment) {
     write(0, 100, LoggedState::of_ended(7));
     write(0, 200, team_ | LoggedState::in_team);
-    write(0, 250, team_ | LoggedState::in_team | LoggedState::of_activity(Activity::barrier) | LoggedState::of_ended(8));
+    write(0, 250,
+          team_ | LoggedState::in_team | LoggedState::of_activity(Activity::barrier) | LoggedState::of_ended(8));
     write(0, 300, team_ | LoggedState::in_team | LoggedState::of_ended(9));
     write(0, 400, 0);
     write(0, 500, LoggedState::paused);

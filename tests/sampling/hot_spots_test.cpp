@@ -36,7 +36,7 @@ TEST_P(HotSpots, KnownSharesAreMetWithinFivePoints) {
     EXPECT_EQ(top.at("module"), "shares_" + GetParam());
     EXPECT_THAT(top.at("lines").at(0).at("file").get<std::string>(), testing::EndsWith("programs/shares.c"));
     EXPECT_EQ(top.at("lines").at(0).at("line"), line("large"));
-    EXPECT_THAT(run.report({}), ContainsRegex("Hot spots, from [0-9]+ samples[^\n]*\nlarge +~[56][0-9] "));
+    EXPECT_THAT(run.report({}), ContainsRegex("Hot spots .estimates, [0-9]+ samples[^\n]*\nlarge +~[56][0-9] "));
     EXPECT_THAT(run.report({"--folded"}), ContainsRegex(";mixture \\(shares.c:[0-9]+\\);mixture;large [0-9]+\n"));
 }
 
@@ -118,7 +118,8 @@ TEST_P(HotSpots, TheSerialFindingNamesTheFunctionAndTheLine) {
     EXPECT_EQ(hottest.at("inlined"), true);
     const Json finding = finding_in(run.json, "serial");
     EXPECT_EQ(finding.at("line"), line("inlined"));
-    EXPECT_THAT(finding.dump(), HasSubstr("inlined (shares.c:" + std::to_string(line("inlined")) + "), inlined in host"));
+    EXPECT_THAT(finding.dump(),
+                HasSubstr("inlined (shares.c:" + std::to_string(line("inlined")) + "), inlined in host"));
     EXPECT_THAT(finding.dump(), Not(HasSubstr("marker")));
 }
 
@@ -143,6 +144,12 @@ TEST_F(Sampling, AMarkerHasItsInnerMarkersButNotTheThreadsThatItCreates) {
 TEST_F(Sampling, AnExcludedRegionsSamplesGoToWhatEnclosesIt) {
     const SampledRun run(scenario("markers_and_threads"), {{"LIKWID_AUTO_EXCLUDE", "inner"}});
     EXPECT_NEAR(share_in(region_in(run.json, "outer"), "small"), 0.5, 0.08);
+}
+
+TEST_F(Sampling, ThreadsTooBriefForASampleDoNotInflateTheOtherShares) {
+    const Json all = SampledRun(scenario("brief_threads")).json.at("sampling");
+    EXPECT_NEAR(share_in(all, "[not sampled]") + share_in(all, "medium"), 0.5, 0.15);
+    EXPECT_LT(share_in(all, "large"), 0.6);
 }
 
 TEST_F(Sampling, SystemTimeIsARowOfItsOwnAndSleepIsNone) {

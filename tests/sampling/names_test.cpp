@@ -24,7 +24,9 @@ protected:
 };
 
 TEST_F(SampledCode, LibrariesThatAreUnloadedAndDeletedKeepTheirNames) {
-    const Json all = launched({subject("loading"), copy_of("loaded_first.so"), "first_work", copy_of("loaded_second.so"), "second_work"}).at("sampling");
+    const Json all = launched({subject("loading"), copy_of("loaded_first.so"), "first_work",
+                               copy_of("loaded_second.so"), "second_work"})
+                         .at("sampling");
     std::map<std::string, double> shares;
     for (const Json& spot : all.at("hot")) {
         if (spot.at("share") < 0.05) continue;
@@ -43,7 +45,8 @@ TEST_F(SampledCode, AStrippedLibraryGivesASymbolOnlyForItsOwnAddresses) {
     EXPECT_NEAR(share_in(all, "exported_work"), 1. / 3, 0.1);
     const Json& top = all.at("hot").at(0);
     EXPECT_NEAR(top.at("share"), 2. / 3, 0.1);  // So all of its addresses have the function's offset.
-    EXPECT_THAT(top.at("function").get<std::string>(), testing::MatchesRegex("loaded_stripped.so\\+0x[0-9a-f]+[048c]0"));
+    EXPECT_THAT(top.at("function").get<std::string>(),
+                testing::MatchesRegex("loaded_stripped.so\\+0x[0-9a-f]+[048c]0"));
     EXPECT_EQ(top.at("caller"), "exported_work");
 }
 
@@ -81,7 +84,8 @@ TEST_F(SampledCode, AVectorLoopOrARecurrenceGetsNone) {
 
 /// perf's hottest symbol, or else its hottest address, with the module.
 std::pair<std::string, std::string> hottest_by_perf(const Arguments& command, const Scratch& directory) {
-    Arguments record{"perf", "record", "--no-buildid-cache", "--no-bpf-event", "-e", "task-clock:u", "-F", "1000", "--"};
+    Arguments record{"perf", "record", "--no-buildid-cache", "--no-bpf-event", "-e", "task-clock:u", "-F",
+                     "1000", "--"};
     record.insert(record.end(), command.begin(), command.end());
     EXPECT_EQ(run(record, passive(), directory.path()).status, 0);
     std::istringstream lines(run({"perf", "report", "--stdio", "-q", "--sort", "dso,sym"}, {}, directory.path()).out);
@@ -95,11 +99,13 @@ TEST_F(SampledCode, TheTopFunctionOfDebiansProgramsIsThatOfPerf) {
     std::string text;
     while (text.size() < 2'000'000) text += std::to_string(random() % 3000) + ' ';
     const std::string input = files_.write("text", text);
-    if (!installed("perf") || run({"perf", "record", "--no-buildid-cache", "--no-bpf-event", "-e", "task-clock:u", "true"}).status != 0)
+    if (!installed("perf") ||
+        run({"perf", "record", "--no-buildid-cache", "--no-bpf-event", "-e", "task-clock:u", "true"}).status != 0)
         GTEST_SKIP() << "perf record does not work here";
-    const std::vector<Arguments> commands{{"pigz", "-9", "-p2", "-c", input, input},
-                                          {"xz", "-6", "-T2", "-c", input},
-                                          {"gm", "convert", "-size", "700x700", "gradient:", "-gaussian", "12x6", "null:"}};
+    const std::vector<Arguments> commands{
+        {"pigz", "-9", "-p2", "-c", input, input},
+        {"xz", "-6", "-T2", "-c", input},
+        {"gm", "convert", "-size", "700x700", "gradient:", "-gaussian", "12x6", "null:"}};
     for (const Arguments& command : commands) {
         if (!installed(command[0])) GTEST_SKIP() << command[0] << " is not installed";
         const auto [module, symbol] = hottest_by_perf(command, files_);
@@ -112,7 +118,9 @@ TEST_F(SampledCode, TheTopFunctionOfDebiansProgramsIsThatOfPerf) {
             continue;
         }
         // No function that we name begins between ours and that address.
-        const auto start_of = [](const std::string& name) { return std::stoull(name.substr(name.rfind('x') + 1), nullptr, 16); };
+        const auto start_of = [](const std::string& name) {
+            return std::stoull(name.substr(name.rfind('x') + 1), nullptr, 16);
+        };
         EXPECT_LE(start_of(ours), start_of(symbol)) << ours << ' ' << symbol;
         for (const Json& spot : hot) {
             if (!spot.at("function").get<std::string>().starts_with(module + "+0x")) continue;

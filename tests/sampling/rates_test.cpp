@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "tools/collector/sampling/duty_cycle.h"
 #include "tools/collector/sampling/sample_rate.h"
 #include "tools/collector/sampling/system_time.h"
 
@@ -17,7 +18,7 @@ double samples_between(SampleRate& rate, double from_s, double to_s, double thre
     constexpr double step_s = 0.02;
     double all = 0;
     for (int step = 1; from_s + step * step_s <= to_s; ++step) {
-        const double taken = threads * step_s * 1e9 / static_cast<double>(rate.period_ns(false));
+        const double taken = threads * step_s * 1e9 / static_cast<double>(rate.period_ns());
         const auto samples = static_cast<std::size_t>(std::lround(taken));
         rate.update(from_s + step * step_s, samples, samples * depth);
         all += taken;
@@ -27,22 +28,54 @@ double samples_between(SampleRate& rate, double from_s, double to_s, double thre
 
 TEST(SampleRate, AShortRunHasEnoughAndALongOneIsSampledSlowly) {
     SampleRate rate;
-    EXPECT_NEAR(samples_between(rate, 0, 1, 1), 400, 20);
-    EXPECT_LT(samples_between(rate, 1, 100, 1), 3500);
-    EXPECT_NEAR(samples_between(rate, 100, 200, 1), 1260, 20);
+    EXPECT_NEAR(samples_between(rate, 0, 1, 1), 329, 10);
+    EXPECT_NEAR(samples_between(rate, 1, 10, 1), 823, 20);
+    EXPECT_NEAR(samples_between(rate, 10, 100, 1), 1935, 20);
+    EXPECT_NEAR(samples_between(rate, 100, 200, 1), 1029, 20);
 }
 
 TEST(SampleRate, AWideTeamIsSampledMoreSlowlyButItsSerialCodeIsNot) {
     SampleRate rate;
     samples_between(rate, 0, 0.1, 128);
     EXPECT_LE(samples_between(rate, 0.1, 1.1, 128), SampleRate::most_per_second);
-    EXPECT_EQ(rate.period_ns(true), SampleRate::first_period_ns);
+    EXPECT_EQ(rate.main_period_ns(), SampleRate::first_period_ns);
+}
+
+TEST(SampleRate, ABriefThreadInALongRunIsSampledFaster) {
+    SampleRate rate;
+    rate.update(100, 0, 0);
+    EXPECT_EQ(rate.period_ns(1'000'000), SampleRate::first_period_ns);
+    EXPECT_EQ(rate.period_ns(100'000'000), 4 * SampleRate::first_period_ns);
+    EXPECT_EQ(rate.period_ns(5'000'000'000), 32 * SampleRate::first_period_ns);
 }
 
 TEST(SampleRate, DeepStacksAreSampledMoreSlowly) {
     SampleRate rate;
     samples_between(rate, 0, 0.1, 16, 128);
     EXPECT_LE(samples_between(rate, 0.1, 1.1, 16, 128), SampleRate::most_per_second / 8);
+}
+
+TEST(DutyCycle, AThreadThatSwitchesOftenIsSampledLessAndLosesNoWeight) {
+    constexpr std::uint64_t step_ns = 1'000'000;
+    DutyCycle duty;
+    std::uint64_t now_ns = 0;
+    // For how many of 1,000 steps it is on, and how many those stand for.
+    const auto run_with = [&](int switches_in_step) {
+        std::pair<int, double> seen;
+        for (int step = 0; step < 1000; ++step) {
+            for (int i = 0; i < switches_in_step && duty.is_on(); ++i) duty.count_switch();
+            seen.first += duty.is_on() ? 1 : 0;
+            seen.second += duty.is_on() ? static_cast<double>(duty.factor()) : 0;
+            duty.update(now_ns += step_ns);
+        }
+        return seen;
+    };
+    EXPECT_EQ(run_with(7), std::pair(1000, 1000.0));
+    const auto busy = run_with(100);
+    EXPECT_NEAR(busy.first, 135, 10);
+    const auto calm = run_with(0);
+    EXPECT_GT(calm.first, 850);
+    EXPECT_EQ(busy.second + calm.second, 2000);
 }
 
 TEST(SystemTime, ASampleThatDoesNotComeWasInTheKernel) {
@@ -72,7 +105,9 @@ TEST(SystemTime, EveryMissedSampleIsFoundWhateverTheSchedule) {
         SystemTime time;
         time.restart(0, period);
         SystemTime::Times missed, found;
-        const auto keep = [&](const SystemTime::Times& times) { found.insert(found.end(), times.begin(), times.end()); };
+        const auto keep = [&](const SystemTime::Times& times) {
+            found.insert(found.end(), times.begin(), times.end());
+        };
         std::uint64_t now = 0;
         std::uint64_t until_due = period;
         for (int slice = 0; slice < 40; ++slice) {

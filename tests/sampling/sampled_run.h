@@ -33,7 +33,8 @@ struct SampledRun {
 /// The share of a function among the `hot` of a region, or of another object that has them.
 inline double share_in(const Json& holder, const std::string& function) {
     double share = 0;
-    for (const Json& spot : holder.at("hot")) share += spot.at("function") == function ? spot.at("share").get<double>() : 0;
+    for (const Json& spot : holder.at("hot"))
+        share += spot.at("function") == function ? spot.at("share").get<double>() : 0;
     return share;
 }
 

@@ -46,11 +46,16 @@ static void without_signals(void) {
 }
 
 static void with_perf_event(void) {
-    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE, .size = sizeof event, .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .sample_period = 1000000, .sample_type = PERF_SAMPLE_IP, .exclude_kernel = 1};
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = 1000000,
+                                    .sample_type = PERF_SAMPLE_IP,
+                                    .exclude_kernel = 1};
     const int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
     REQUIRE(fd >= 0);
-    const struct perf_event_mmap_page* ring = mmap(0, 33 * (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    const struct perf_event_mmap_page* ring =
+        mmap(0, 33 * (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     REQUIRE(ring != MAP_FAILED);
     compute();
     REQUIRE(ring->data_head / 16 > 150);
@@ -64,8 +69,7 @@ static void with_ptrace(void) {
         if (ptrace(PTRACE_TRACEME, 0, 0, 0) != 0) _exit(errno == EPERM ? 0 : 1);
         raise(SIGSTOP);
         start("traced");
-        FOR_CPU_S(0.1) BURN(steps_per_ms)
-        stop("traced");
+        FOR_CPU_S(0.1) BURN(steps_per_ms) stop("traced");
         exit(0);
     }
     int status = 0;

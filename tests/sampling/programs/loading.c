@@ -1,4 +1,5 @@
-/* loading (LIBRARY FUNCTION)...: loads each library, calls the function, and unloads the library. It also deletes it. */
+/* loading (LIBRARY FUNCTION)...: loads each library, calls the function, and unloads the library. It also deletes it.
+ */
 #include <dlfcn.h>
 
 #include "tests/support/subject.h"

@@ -114,6 +114,19 @@ static void markers_and_threads(void) {
     REQUIRE(pthread_join(thread, NULL) == 0);
 }
 
+static void* brief(void* unused) {
+    medium(steps_per_ms / 2);
+    return unused;
+}
+
+static void brief_threads(void) {
+    for (int round = 0; round < 500; ++round) {
+        pthread_t thread;
+        REQUIRE(pthread_create(&thread, NULL, brief, NULL) == 0 && pthread_join(thread, NULL) == 0);
+        large(steps_per_ms / 2);
+    }
+}
+
 static void in_kernel(void) {
     static char buffer[1 << 20];
     const int zeros = open("/dev/zero", O_RDONLY);
@@ -150,9 +163,12 @@ static DISTINCT void killed(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {
-        SCENARIO(mixture), SCENARIO(alternating), SCENARIO(uneven), SCENARIO(queueing), SCENARIO(stretches),
-        SCENARIO(serial_first), SCENARIO(serial_between), SCENARIO(markers_and_threads), SCENARIO(in_kernel),
-        SCENARIO(deep_stack), SCENARIO(no_region), SCENARIO(killed), {0, 0}};
+    static const struct Scenario scenarios[] = {SCENARIO(mixture),        SCENARIO(alternating),
+                                                SCENARIO(uneven),         SCENARIO(queueing),
+                                                SCENARIO(stretches),      SCENARIO(serial_first),
+                                                SCENARIO(serial_between), SCENARIO(markers_and_threads),
+                                                SCENARIO(brief_threads),  SCENARIO(in_kernel),
+                                                SCENARIO(deep_stack),     SCENARIO(no_region),
+                                                SCENARIO(killed),         {0, 0}};
     return run_scenario(scenarios, argc, argv);
 }

@@ -127,7 +127,8 @@ void ProfileBuilder::name_new_sites(const RecordCopy& record) {
     construct_names_.update(record, names_.sites());
 }
 
-void ProfileBuilder::name_samples(const RecordCopy& record, const SampleSet& samples, const std::function<bool()>& is_late) {
+void ProfileBuilder::name_samples(const RecordCopy& record, const SampleSet& samples,
+                                  const std::function<bool()>& is_late) {
     name_new_sites(record);
     frame_names_.update(samples, record, is_late);
 }
@@ -141,7 +142,8 @@ void ProfileBuilder::add_samples(const RecordCopy& record, const SampleSet& samp
     double waiting_s = 0;
     for (const auto& [key, weight] : samples.totals) {
         all_s += weight.seconds;
-        if (key.stack != 0 && frame_names_.places()[samples.stacks[key.stack - 1].frame].awaits_lines) waiting_s += weight.seconds;
+        if (key.stack != 0 && frame_names_.places()[samples.stacks[key.stack - 1].frame].awaits_lines)
+            waiting_s += weight.seconds;
     }
     if (waiting_s > 0.1 * all_s)
         profile.notes.emplace_back(
@@ -269,7 +271,10 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state,
                        run.exited && !record.damaged,
                        state == RunState::running};
     profile.regions = build_regions(record, *planned_.plan, run);
-    add_constructs(record, samples != nullptr ? with_hottest_lines(construct_names_, *samples, frame_names_, record) : construct_names_.constructs(), run, profile.regions);
+    add_constructs(record,
+                   samples != nullptr ? with_hottest_lines(construct_names_, *samples, frame_names_, record)
+                                      : construct_names_.constructs(),
+                   run, profile.regions);
     profile.concurrency = build_concurrency(record.process, run);
     profile.gaps = build_gaps(record, run);
     if (run.exited && record.process.cpu_ns != 0)

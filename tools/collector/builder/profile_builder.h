@@ -28,7 +28,8 @@ public:
 private:
     KeptContexts name_and_filter(const RecordCopy& record, profile::Profile& profile) const;
     [[nodiscard]] profile::Usage build_usage(const ProcessCopy& process, std::size_t threads);
-    void add_samples(const RecordCopy& record, const SampleSet& samples, const KeptContexts& kept, profile::Profile& profile) const;
+    void add_samples(const RecordCopy& record, const SampleSet& samples, const KeptContexts& kept,
+                     profile::Profile& profile) const;
     void add_notes(const RecordCopy& record, RunState state, profile::Profile& profile);
 
     const Application& application_;

@@ -19,7 +19,9 @@ std::uint32_t intern(std::map<Value, std::uint32_t>& numbers, std::vector<Value>
     return place->second;
 }
 
-auto key_of(const SampleRow& row) { return std::tuple(row.context, row.activity, row.stack, row.loop, row.serial, row.gap); }
+auto key_of(const SampleRow& row) {
+    return std::tuple(row.context, row.activity, row.stack, row.loop, row.serial, row.gap);
+}
 
 /// Adds up the rows that differ only in weight, and puts the heaviest first.
 void merge_rows(std::vector<SampleRow>& rows) {
@@ -44,6 +46,7 @@ public:
         name_stacks();
         add_rows(profile.gaps);
         if (profile.usage) limit_system_time(profile.usage->system_s);
+        if (!profile.process.partial) add_unsampled_threads(profile.regions);
         shorten_light_stacks();
         for (SampleRow& row : result_.rows) {
             row.stack = keep_stack(row.stack);
@@ -55,14 +58,15 @@ public:
     }
 
 private:
-    // Two frames that no place may have needed.
+    // Frames that no place may have needed.
     static constexpr std::uint32_t truncated_frame = UINT32_MAX;
     static constexpr std::uint32_t other_frame = UINT32_MAX - 1;
+    static constexpr std::uint32_t unsampled_frame = UINT32_MAX - 2;
 
     [[nodiscard]] const profile::Frame& frame(std::uint32_t number) const {
-        static const profile::Frame truncated{std::string(label::truncated)};
-        static const profile::Frame other{std::string(label::other)};
-        return number == truncated_frame ? truncated : number == other_frame ? other : names_.frames()[number];
+        static const std::array<profile::Frame, 3> labels{
+            {{std::string(label::unsampled)}, {std::string(label::other)}, {std::string(label::truncated)}}};
+        return number >= unsampled_frame ? labels.at(number - unsampled_frame) : names_.frames()[number];
     }
 
     std::uint32_t push(std::uint32_t caller, std::uint32_t frame, std::uint32_t function) {
@@ -107,8 +111,13 @@ private:
                 if (entry.kind == core::ConstructKind::gap) ends = {entry.after, entry.context};
             }
             const auto gap = key.serial ? gap_numbers.find(ends) : gap_numbers.end();
-            SampleRow row{region_of(key.context), key.activity, named_stacks_[key.stack], 0, key.serial,
-                          gap == gap_numbers.end() ? 0 : gap->second, weight};
+            SampleRow row{region_of(key.context),
+                          key.activity,
+                          named_stacks_[key.stack],
+                          0,
+                          key.serial,
+                          gap == gap_numbers.end() ? 0 : gap->second,
+                          weight};
             if (key.stack != 0) {
                 if (const auto& loop = names_.places()[set_.stacks[key.stack - 1].frame].loop)
                     row.loop = intern(loop_numbers_, loops_, *loop, 1);
@@ -136,13 +145,37 @@ private:
         std::erase_if(result_.rows, [](const SampleRow& row) { return row.weight.samples == 0; });
     }
 
+    /// A thread that lives for less than a period has no sample. Without a row for its time, all other shares would be
+    /// too large.
+    void add_unsampled_threads(const std::vector<profile::Region>& regions) {
+        std::map<int, double> cpu_s;
+        for (const profile::Region& region : regions) {
+            if (region.site.kind != core::RegionKind::thread || region.group != 0) continue;
+            for (const profile::ThreadRow& row : region.threads) cpu_s[region.context] += row.cpu_s.value_or(0);
+        }
+        std::map<int, double> sampled_s;
+        for (const SampleRow& row : result_.rows) {
+            int context = row.context.value_or(0);
+            while (context != 0 && !cpu_s.contains(context))
+                context = static_cast<int>(record_.contexts[static_cast<std::size_t>(context) - 1].parent);
+            sampled_s[context] += row.weight.seconds;
+        }
+        for (const auto& [context, seconds] : cpu_s) {
+            const double missing_s = seconds - sampled_s[context];
+            if (missing_s < std::max(0.03, 0.15 * seconds)) continue;
+            result_.rows.push_back(
+                {.context = context, .stack = push(0, unsampled_frame, unsampled_frame), .weight = {0, missing_s}});
+        }
+    }
+
     /// The stack's last function, with what is inlined in it.
     std::uint32_t without_callers(std::uint32_t stack) {
         std::vector<std::uint32_t> frames;
         for (std::uint32_t at = stack; frames.empty() || frame(frames.back()).inlined; at = stacks_[at - 1].caller)
             frames.push_back(stacks_[at - 1].frame);
         std::uint32_t number = push(0, truncated_frame, truncated_frame);
-        for (auto one = frames.rbegin(); one != frames.rend(); ++one) number = push(number, *one, functions_[stack - 1]);
+        for (auto one = frames.rbegin(); one != frames.rend(); ++one)
+            number = push(number, *one, functions_[stack - 1]);
         return number;
     }
 
@@ -192,7 +225,8 @@ private:
     std::uint32_t keep_stack(std::uint32_t stack) {
         kept_stacks_.resize(stacks_.size() + 1);
         std::vector<std::uint32_t> missing;
-        for (std::uint32_t at = stack; at != 0 && kept_stacks_[at] == 0; at = stacks_[at - 1].caller) missing.push_back(at);
+        for (std::uint32_t at = stack; at != 0 && kept_stacks_[at] == 0; at = stacks_[at - 1].caller)
+            missing.push_back(at);
         for (auto at = missing.rbegin(); at != missing.rend(); ++at) {
             result_.stacks.push_back({kept_stacks_[stacks_[*at - 1].caller], keep_frame(stacks_[*at - 1].frame)});
             kept_stacks_[*at] = static_cast<std::uint32_t>(result_.stacks.size());
@@ -249,7 +283,8 @@ private:
 
 std::uint32_t team_around(const RecordCopy& record, std::uint32_t context) {
     for (; context - 1 < record.contexts.size(); context = record.contexts[context - 1].parent) {
-        if (core::region_kinds[record.sites[record.contexts[context - 1].site - 1].entry.kind].is_team()) return context;
+        if (core::region_kinds[record.sites[record.contexts[context - 1].site - 1].entry.kind].is_team())
+            return context;
     }
     return 0;
 }

@@ -5,7 +5,8 @@
 
 namespace likwid_auto::collector {
 
-/// For each of the record's contexts, from 0: itself if it has a region in the profile, or else the nearest such above it.
+/// For each of the record's contexts, from 0: itself if it has a region in the profile, or else the nearest such above
+/// it.
 using KeptContexts = std::vector<std::optional<int>>;
 
 /// The profile must have its gaps and its usage.

@@ -30,7 +30,8 @@ int copy_vdso() {
 /// -1 if the path leads to another file by now. Overlay file systems report other devices, and other high bits.
 int open_if_same(const std::string& path, std::uint64_t inode, struct stat& status) {
     const auto is_same = [&] {
-        return S_ISREG(status.st_mode) && static_cast<std::uint32_t>(status.st_ino) == static_cast<std::uint32_t>(inode);
+        return S_ISREG(status.st_mode) &&
+               static_cast<std::uint32_t>(status.st_ino) == static_cast<std::uint32_t>(inode);
     };
     return stat(path.c_str(), &status) == 0 && is_same() ? open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
 }

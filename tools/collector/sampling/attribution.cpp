@@ -96,7 +96,8 @@ SampleSet Attribution::copy() const {
         for (const auto& [key, weight] : tracks_[log].pending)
             set.totals.push_back({{key.context, construct, key.stack, key.activity, key.serial}, weight});
     }
-    if (unwinder_ && !unwinder_->problem().empty()) set.notes.push_back("samples have no stacks: " + unwinder_->problem());
+    if (unwinder_ && !unwinder_->problem().empty())
+        set.notes.push_back("samples have no stacks: " + unwinder_->problem());
     return set;
 }
 

@@ -17,8 +17,8 @@ struct FoundState {
 /// Empty if the log does not reach back to that time.
 [[nodiscard]] std::optional<FoundState> state_at(const core::ThreadLog& log, std::uint64_t ticks);
 
-/// The first entry from `first` to `last` that ends a stretch or gap. Its state is all zeros if the log has moved on too
-/// far to tell which.
+/// The first entry from `first` to `last` that ends a stretch or gap. Its state is all zeros if the log has moved on
+/// too far to tell which.
 [[nodiscard]] std::optional<FoundState> first_end(const core::ThreadLog& log, std::uint64_t first, std::uint64_t last);
 
 struct EarlySamples {

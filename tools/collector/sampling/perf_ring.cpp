@@ -43,7 +43,9 @@ ThreadSnapshot PerfRecord::snapshot() const {
     constexpr std::size_t registers_at = 4 * word_bytes;
     constexpr std::size_t stack_at = registers_at + register_bytes + word_bytes;
     const std::size_t room = at(stack_at - word_bytes);
-    if (room == 0 || room > stack_bytes || bytes.size() != core::bytes_of_sample(room) || at(3 * word_bytes) != PERF_SAMPLE_REGS_ABI_64) return {at(word_bytes)};
+    if (room == 0 || room > stack_bytes || bytes.size() != core::bytes_of_sample(room) ||
+        at(3 * word_bytes) != PERF_SAMPLE_REGS_ABI_64)
+        return {at(word_bytes)};
     return {at(word_bytes), bytes.substr(registers_at, register_bytes),
             bytes.substr(stack_at, std::min<std::size_t>(at(stack_at + room), room))};
 }
@@ -62,7 +64,7 @@ PerfRing::PerfRing(pid_t thread, std::uint64_t period_ns, std::size_t bytes) : p
         if (mapping == MAP_FAILED) continue;
         page_ = static_cast<perf_event_mmap_page*>(mapping);
         data_ = {static_cast<const char*>(mapping) + page_bytes(), bytes};
-        core::system_call(SYS_ioctl, fd_, PERF_EVENT_IOC_ENABLE, 0);
+        turn(true);
         return;
     }
     close(fd_);
@@ -72,6 +74,10 @@ PerfRing::PerfRing(pid_t thread, std::uint64_t period_ns, std::size_t bytes) : p
 PerfRing::~PerfRing() {
     munmap(page_, page_bytes() + data_.size());
     close(fd_);
+}
+
+void PerfRing::turn(bool on) const {
+    core::system_call(SYS_ioctl, fd_, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void PerfRing::set_period(std::uint64_t period_ns) {

@@ -72,6 +72,7 @@ public:
     PerfRing(const PerfRing&) = delete;
     PerfRing& operator=(const PerfRing&) = delete;
 
+    void turn(bool on) const;
     void set_period(std::uint64_t period_ns);
     [[nodiscard]] std::uint64_t period_ns() const { return period_ns_; }
     [[nodiscard]] std::size_t bytes() const { return data_.size(); }

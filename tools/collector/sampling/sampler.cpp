@@ -111,7 +111,11 @@ SampleSet Sampler::samples() {
 }
 
 std::uint64_t Sampler::period_ns(const Subject& subject) const {
-    return rate_hz_ ? 1'000'000'000 / *rate_hz_ : rate_.period_ns(subject.thread == info_.pid);
+    if (rate_hz_) return 1'000'000'000 / *rate_hz_;
+    if (subject.thread == info_.pid) return rate_.main_period_ns();
+    if (subject.last_life == UINT64_MAX) return rate_.period_ns();
+    const std::uint64_t life = std::max(subject.last_life, core::elapsed(subject.owned_since, clock_.anchor.ticks));
+    return rate_.period_ns(static_cast<std::uint64_t>(std::min(1e18, static_cast<double>(life) / clock_.ticks_per_ns)));
 }
 
 /// Rings take from an allowance that all of the user's processes share. Where the application has little locked memory
@@ -140,6 +144,7 @@ void Sampler::attach(Subject& subject) {
     }
     subject.system_time.restart(core::clock_ns() - static_cast<std::uint64_t>(clock_.namespace_offset_ns),
                                 subject.ring->period_ns());
+    subject.duty = DutyCycle(clock_.now_ns());
     maps_are_stale_ = true;  // It may have loaded a library already.
 }
 
@@ -154,6 +159,9 @@ void Sampler::follow_owners() {
         const std::uint64_t since = logs_.log(log).owned_since;
         if (owner <= 0 || subject.thread != 0 || since == subject.owned_since) continue;
         subject.thread = owner;
+        // The log says when that thread ended, in the entry before the new owner's first.
+        if (const auto before = state_at(logs_.log(log), since - 1); before && subject.owned_since != 0)
+            subject.last_life = core::elapsed(subject.owned_since, logs_.log(log)[before->entry].ticks);
         subject.owned_since = since;
         attach(subject);
     }
@@ -161,7 +169,9 @@ void Sampler::follow_owners() {
 
 void Sampler::keep_awake(std::size_t log) {
     constexpr std::uint64_t least_ns = 30'000'000;
-    attribution_.keep_awake(log, clock_.ticks_at(clock_.now_ns() + std::max(least_ns, 3 * period_ns(subjects_[log]))));
+    attribution_.keep_awake(
+        log, clock_.ticks_at(clock_.now_ns() +
+                             std::max(least_ns, 3 * std::max(period_ns(subjects_[log]), subjects_[log].sample_ns()))));
 }
 
 /// Each ring gives the samples from where the one before it was full.
@@ -173,7 +183,8 @@ void Sampler::take_early_samples() {
         space_.read_maps();
         std::uint64_t sampled_ns = 0;
         std::string_view rest = records;
-        for (PerfRecord record; !(record = PerfRecord::first_of(rest)).bytes.empty(); rest.remove_prefix(record.bytes.size())) {
+        for (PerfRecord record; !(record = PerfRecord::first_of(rest)).bytes.empty();
+             rest.remove_prefix(record.bytes.size())) {
             if (record.header().type == PERF_RECORD_MMAP2) space_.add(record.mapping());
             if (record.header().type == PERF_RECORD_SAMPLE && (sampled_ns += period_ns) > covered_ns)
                 attribution_.add_early(record.snapshot(), weight_of(1, period_ns));
@@ -182,19 +193,21 @@ void Sampler::take_early_samples() {
         covered_ns = std::max(covered_ns, sampled_ns);
         if (entry.is_full != 0) continue;
         // The rest was in the kernel.
-        const std::uint64_t missed = std::min<std::uint64_t>(core::elapsed(covered_ns, entry.cpu_ns) / period_ns, UINT32_MAX);
+        const std::uint64_t missed =
+            std::min<std::uint64_t>(core::elapsed(covered_ns, entry.cpu_ns) / period_ns, UINT32_MAX);
         if (missed > 1) attribution_.add_early(std::nullopt, weight_of(missed - 1, period_ns));
         return;
     }
     if (rings.empty()) return;
-    notes_.insert(fmt::format("of {:.3g} s before the first region, only the first {:.3g} s were sampled; starting the "
-                              "program through likwid-auto samples it all",
-                              weight_of(1, rings.back().entry.cpu_ns).seconds, weight_of(1, covered_ns).seconds));
+    notes_.insert(
+        fmt::format("of {:.3g} s before the first region, only the first {:.3g} s were sampled; starting the "
+                    "program through likwid-auto samples it all",
+                    weight_of(1, rings.back().entry.cpu_ns).seconds, weight_of(1, covered_ns).seconds));
 }
 
 void Sampler::take_system_time(std::size_t log, const SystemTime::Times& times) {
     for (const std::uint64_t time_ns : times)
-        attribution_.add({log, clock_.ticks_at(time_ns), weight_of(1, subjects_[log].ring->period_ns()), std::nullopt});
+        attribution_.add({log, clock_.ticks_at(time_ns), weight_of(1, subjects_[log].sample_ns()), std::nullopt});
 }
 
 void Sampler::take(std::size_t log, PerfRecord record) {
@@ -212,12 +225,13 @@ void Sampler::take(std::size_t log, PerfRecord record) {
             // A thread that we do not sample may have loaded it.
             if (!space_.holds(snapshot.address) && !std::exchange(maps_were_read_, true)) space_.read_maps();
             take_system_time(log, subject.system_time.sampled(time_ns));
-            attribution_.add({log, ticks, weight_of(1, subject.ring->period_ns()), snapshot});
+            attribution_.add({log, ticks, weight_of(1, subject.sample_ns()), snapshot});
             ++batch_samples_;
             return;
         }
         case PERF_RECORD_SWITCH:
             if ((header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) return subject.system_time.switched_in(time_ns);
+            subject.duty.count_switch();
             [[fallthrough]];
         case PERF_RECORD_EXIT: return take_system_time(log, subject.system_time.switched_out(time_ns));
         case PERF_RECORD_LOST:
@@ -248,8 +262,9 @@ void Sampler::drain() {
         Subject& subject = subjects_[log];
         const bool is_new = logs_.log(log).owned_since != subject.owned_since;
         subject.has_ended = subject.thread != 0 && (is_new || logs_.log(log).owner != subject.thread);
-        bool is_awake = is_new || subject.ring == nullptr;
-        for (const PerfRecord record : subject.ring ? subject.ring->read_until(clock_.now_ns()) : std::vector<PerfRecord>()) {
+        bool is_awake = is_new || subject.ring == nullptr || !subject.duty.is_on();
+        for (const PerfRecord record :
+             subject.ring ? subject.ring->read_until(clock_.now_ns()) : std::vector<PerfRecord>()) {
             records.emplace_back(record, log);
             is_awake = is_awake || record.header().type == PERF_RECORD_SAMPLE;
         }
@@ -273,11 +288,24 @@ void Sampler::drain() {
     plan_ahead(clock_.now_ns() - last_ns);
 }
 
+void Sampler::follow_duty_cycle(Subject& subject) {
+    constexpr std::uint64_t maps_interval_ns = 100'000'000;
+    const bool was_on = subject.duty.is_on();
+    subject.duty.update(clock_.now_ns());
+    if (subject.duty.is_on() == was_on) return;
+    subject.ring->turn(!was_on);
+    subject.system_time.skip_to(clock_.now_ns());
+    if (was_on || clock_.now_ns() < maps_due_ns_) return;
+    maps_are_stale_ = true;  // It may have loaded a library unseen.
+    maps_due_ns_ = clock_.now_ns() + maps_interval_ns;
+}
+
 void Sampler::plan_ahead(std::uint64_t since_last_ns) {
     constexpr double shortest_ns = 1e6;
     constexpr double longest_ns = 2e8;
     constexpr double wanted_fill = 0.5;
-    rate_.update(static_cast<double>(core::elapsed(info_.anchor.ns, clock_.anchor.ns)) * 1e-9, batch_samples_, attribution_.take_frame_count());
+    rate_.update(static_cast<double>(core::elapsed(info_.anchor.ns, clock_.anchor.ns)) * 1e-9, batch_samples_,
+                 attribution_.take_frame_count());
     double interval_ns = std::min(longest_ns, 2 * static_cast<double>(interval_ns_));
     for (Subject& subject : subjects_) {
         if (subject.ring == nullptr) continue;
@@ -286,7 +314,11 @@ void Sampler::plan_ahead(std::uint64_t since_last_ns) {
             ring.set_period(period_ns(subject));
             subject.system_time.change_period(clock_.now_ns(), ring.period_ns());
         }
-        interval_ns = std::min(interval_ns, wanted_fill * static_cast<double>(ring.capacity_in_samples() * ring.period_ns()));
+        interval_ns =
+            std::min(interval_ns, wanted_fill * static_cast<double>(ring.capacity_in_samples() * ring.period_ns()));
+        if (!rate_hz_) follow_duty_cycle(subject);
+        interval_ns = std::min(
+            interval_ns, static_cast<double>(core::elapsed(clock_.now_ns(), subject.duty.due_ns())) + shortest_ns);
         // Context switches can fill it faster than samples do.
         if (ring.fill() > wanted_fill / 2)
             interval_ns = std::min(interval_ns, static_cast<double>(since_last_ns) * wanted_fill / ring.fill());

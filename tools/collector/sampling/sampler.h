@@ -8,6 +8,7 @@
 
 #include "tools/collector/input/record_reader.h"
 #include "tools/collector/sampling/attribution.h"
+#include "tools/collector/sampling/duty_cycle.h"
 #include "tools/collector/sampling/sample_rate.h"
 #include "tools/collector/sampling/system_time.h"
 
@@ -28,10 +29,17 @@ private:
     /// A log, and the sampling of the thread that has it.
     struct Subject {
         std::uint64_t owned_since = 0;
+        std::uint64_t last_life = UINT64_MAX;  // In ticks: at most so long did the log's last owner live.
         pid_t thread = 0;
         bool has_ended = false;
         std::unique_ptr<PerfRing> ring;
         SystemTime system_time;
+        DutyCycle duty{};
+
+        /// The CPU time that a sample stands for.
+        [[nodiscard]] std::uint64_t sample_ns() const {
+            return ring == nullptr ? 0 : ring->period_ns() * duty.factor();
+        }
     };
 
     /// From the kernel's time stamps to the ticks in the logs.
@@ -41,7 +49,9 @@ private:
         std::int64_t namespace_offset_ns = 0;
 
         void update();
-        [[nodiscard]] std::uint64_t now_ns() const { return anchor.ns - static_cast<std::uint64_t>(namespace_offset_ns); }
+        [[nodiscard]] std::uint64_t now_ns() const {
+            return anchor.ns - static_cast<std::uint64_t>(namespace_offset_ns);
+        }
         [[nodiscard]] std::uint64_t ticks_at(std::uint64_t kernel_ns) const;
     };
 
@@ -54,6 +64,7 @@ private:
     void attach(Subject& subject);
     void keep_awake(std::size_t log);
     [[nodiscard]] std::uint64_t period_ns(const Subject& subject) const;
+    void follow_duty_cycle(Subject& subject);
     /// Adjusts the rate, and the time until the next drain.
     void plan_ahead(std::uint64_t since_last_ns);
 
@@ -73,6 +84,7 @@ private:
     SampleRate rate_;
     std::size_t batch_samples_ = 0;
     bool maps_are_stale_ = true;
+    std::uint64_t maps_due_ns_ = 0;
     bool maps_were_read_ = false;  // In this drain.
     std::uint64_t interval_ns_ = 10'000'000;
     std::set<std::string> notes_;

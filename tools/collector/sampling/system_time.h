@@ -29,6 +29,12 @@ public:
         running_ = running;
     }
 
+    /// The event was turned off or on. The next record tells whether the thread has been running since.
+    void skip_to(std::uint64_t now_ns) {
+        since_ns_ = now_ns;
+        running_ = false;
+    }
+
     void switched_in(std::uint64_t now_ns) {
         since_ns_ = now_ns;
         running_ = true;

@@ -101,7 +101,8 @@ struct Unwinder::Remote {
         return found ? 0 : -UNW_EINVAL;
     }
 
-    /// It never returns UNW_ENOINFO. libunwind would then follow what may be no frame pointer, to callers that are none.
+    /// It never returns UNW_ENOINFO. libunwind would then follow what may be no frame pointer, to callers that are
+    /// none.
     static int find_unwind_info(unw_addr_space_t process, unw_word_t address, unw_proc_info_t* info, int whole,
                                 void* self) {
         // Version 1, and the encodings that every linker gives the pointer to .eh_frame, the count and the table.

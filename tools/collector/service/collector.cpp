@@ -98,7 +98,8 @@ void Collector::move_to_spare_cpus() const {
 }
 
 void Collector::start_sampling() {
-    if (planned_.plan->sampling) sampler_.emplace(record_, application_.allowed_cpus().size(), planned_.settings.sampling_hz);
+    if (planned_.plan->sampling)
+        sampler_.emplace(record_, application_.allowed_cpus().size(), planned_.settings.sampling_hz);
 }
 
 /// The samples come first, so that the record has every context that they name.

@@ -59,7 +59,8 @@ Binary* FrameNames::binary_of(const CodeFile& file) {
 
 /// Clang's symbol for a region's body does not say which function it came from, but the region's site does.
 std::string FrameNames::clang_region_at(Binary& binary, std::uint64_t address, const SourceLine& source) const {
-    if (const auto entry = region_sites_.find({&binary, *binary.function_start(address)}); entry != region_sites_.end()) {
+    if (const auto entry = region_sites_.find({&binary, *binary.function_start(address)});
+        entry != region_sites_.end()) {
         const NamedSite& named = sites_.sites()[entry->second];
         return named.site.function.empty() && !named.callers.empty() ? named.callers.front() : named.site.function;
     }
@@ -78,7 +79,8 @@ std::string FrameNames::function_at(const CodePlace& place, const SourceLine& so
     const auto [file, address] = place.location;
     Binary* binary = binary_of(*file);
     const std::string_view symbol = binary == nullptr ? "" : binary->symbol_at(address);
-    if (symbol.empty()) return fmt::format("{}+{:#x}", file->name(), place.function.end != 0 ? place.function.start : address);
+    if (symbol.empty())
+        return fmt::format("{}+{:#x}", file->name(), place.function.end != 0 ? place.function.start : address);
     std::string name = function_name(symbol, is_fortran(source.file));
     if (name.empty()) name = clang_region_at(*binary, address, source);
     return bounded(name.empty() ? std::string(symbol) : name);
@@ -97,7 +99,8 @@ NamedPlace FrameNames::name_function(const CodePlace& place) {
         known != functions_.end() ? known->second : number_of({function_at(place, {}), file->name()});
     if (!symbol.empty()) functions_.try_emplace(symbol.data(), function);
     // Nobody wants the C library's lines, and its debug information is large.
-    return {{function}, function, {}, binary != nullptr && file->role() != ModuleRole::c_library, place.function.end != 0};
+    return {
+        {function}, function, {}, binary != nullptr && file->role() != ModuleRole::c_library, place.function.end != 0};
 }
 
 void FrameNames::add_lines(const CodePlace& place, NamedPlace& named) {
@@ -140,7 +143,8 @@ void FrameNames::add_loop(const CodePlace& place, NamedPlace& named) try {
     const profile::Loop* loop = loops_.at(key).loop_at(address);
     if (loop == nullptr) return;
     named.loop = *loop;
-    if (frames_[named.frames.back()].line > 0) named.loop->compiler = compiler_of(binary_of(*file)->producer_at(address));
+    if (frames_[named.frames.back()].line > 0)
+        named.loop->compiler = compiler_of(binary_of(*file)->producer_at(address));
 } catch (const InputError& error) {
     notes_.insert(fmt::format("the vector widths of loops are not known: {}", error.what()));
 }
@@ -165,12 +169,15 @@ void FrameNames::update(const SampleSet& samples, const RecordCopy& record, cons
         if (places_[i].awaits_lines || (places_[i].awaits_loop && weights.own[i] != 0)) waiting.push_back(i);
     }
     // A hot function's samples are spread over many places, and its callers' are not.
-    const auto rank = [&](std::size_t i) { return weights.own[i] != 0 ? 2 * in_function[function_of(i)] : weights.all[i]; };
+    const auto rank = [&](std::size_t i) {
+        return weights.own[i] != 0 ? 2 * in_function[function_of(i)] : weights.all[i];
+    };
     std::ranges::stable_sort(waiting, std::greater{}, rank);
     for (const std::size_t i : waiting) {
         const CodePlace& place = samples.places[i];
         NamedPlace& named = places_[i];
-        if (named.awaits_lines && (binary_of(*place.location.file)->has_read_lines_at(place.location.address) || !is_late()))
+        if (named.awaits_lines &&
+            (binary_of(*place.location.file)->has_read_lines_at(place.location.address) || !is_late()))
             add_lines(place, named);
         if (named.awaits_lines || !named.awaits_loop || weights.own[i] == 0) continue;
         if (loops_.contains(function_of(i)) || (in_function[function_of(i)] >= enough_for_loops && !is_late()))

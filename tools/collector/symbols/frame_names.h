@@ -49,7 +49,7 @@ private:
     std::vector<profile::Frame> frames_;
     std::map<profile::Frame, std::uint32_t> frame_numbers_;
     std::map<const CodeFile*, Binary*> binaries_;
-    std::map<const char*, std::uint32_t> functions_;  // By symbol.
+    std::map<const char*, std::uint32_t> functions_;                               // By symbol.
     std::map<std::pair<const Binary*, std::uint64_t>, std::size_t> region_sites_;  // By the entries of their bodies.
     std::size_t sites_seen_ = 0;
     std::map<FileAddress, FunctionLoops> loops_;  // By function.

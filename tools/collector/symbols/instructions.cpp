@@ -23,7 +23,9 @@ struct Zydis {
         const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
         return whole >= first && whole <= last ? whole - first : -1;
     }
-    [[nodiscard]] int general(ZydisRegister part) const { return number_of(part, ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_R15); }
+    [[nodiscard]] int general(ZydisRegister part) const {
+        return number_of(part, ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_R15);
+    }
     [[nodiscard]] int vector(ZydisRegister part) const {
         return number_of(part, ZYDIS_REGISTER_ZMM0, ZYDIS_REGISTER_ZMM31);
     }
@@ -41,7 +43,8 @@ void classify_arithmetic(Instruction& instruction, std::string_view name, ZydisR
         return;
     }
     instruction.is_fma = starts_with_any(name, {"fmadd", "fmsub", "fnmadd", "fnmsub"});
-    const bool computes = starts_with_any(name, {"add", "sub", "mul", "div", "sqrt", "min", "max", "hadd", "hsub", "dp"});
+    const bool computes =
+        starts_with_any(name, {"add", "sub", "mul", "div", "sqrt", "min", "max", "hadd", "hsub", "dp"});
     if (!(instruction.is_fma || computes) || name.size() < 4) return;
     const std::string_view ending = name.substr(name.size() - 2);
     if (ending[1] != 's' && ending[1] != 'd' && ending[1] != 'h') return;
@@ -114,7 +117,8 @@ std::vector<Instruction> decode(std::string_view code, std::uint64_t address) {
         instruction.is_call = category == ZYDIS_CATEGORY_CALL || category == ZYDIS_CATEGORY_SYSCALL;
         instruction.falls_through = category != ZYDIS_CATEGORY_UNCOND_BR && category != ZYDIS_CATEGORY_RET;
         const bool jumps = category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_UNCOND_BR;
-        if (jumps && operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) instruction.target = address + operands[0].imm.value.u;
+        if (jumps && operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+            instruction.target = address + operands[0].imm.value.u;
 
         std::string_view name = zydis.ZydisMnemonicGetString(decoded.mnemonic);
         if (name.starts_with('v')) name.remove_prefix(1);

@@ -29,10 +29,10 @@ struct Instruction {
     bool is_call = false;
     int arithmetic_bits = 0;  // Of floating-point arithmetic: 64 if it is scalar, and 0 if it is none.
     bool is_fma = false;
-    bool is_opaque = false;                // Its operands do not tell where its values go, as with x87's stack.
-    std::uint32_t changed_registers = 0;   // A bit for each general register.
-    std::optional<std::int64_t> step{};    // The constant that it adds to the one such register.
-    std::vector<Operand> operands{};       // Empty unless one of them is a vector register.
+    bool is_opaque = false;               // Its operands do not tell where its values go, as with x87's stack.
+    std::uint32_t changed_registers = 0;  // A bit for each general register.
+    std::optional<std::int64_t> step{};   // The constant that it adds to the one such register.
+    std::vector<Operand> operands{};      // Empty unless one of them is a vector register.
 };
 
 /// It stops at the first bytes that are no instruction. Throws InputError if the decoder is not installed.

@@ -15,7 +15,8 @@ using Body = std::span<const Instruction* const>;
 void describe_arithmetic(profile::Loop& loop, Body body) {
     std::map<int, int> work_by_width;
     for (const Instruction* instruction : body) {
-        if (instruction->arithmetic_bits != 0) work_by_width[instruction->arithmetic_bits] += instruction->arithmetic_bits;
+        if (instruction->arithmetic_bits != 0)
+            work_by_width[instruction->arithmetic_bits] += instruction->arithmetic_bits;
         loop.fma = loop.fma || instruction->is_fma;
     }
     int most = 0;
@@ -41,7 +42,8 @@ public:
             Sources reached = sources_[place];
             for (Sources before; before != reached;) {
                 before = reached;
-                for (std::size_t other = 0; other < sources_.size(); ++other) reached.add(before, other, sources_[other]);
+                for (std::size_t other = 0; other < sources_.size(); ++other)
+                    reached.add(before, other, sources_[other]);
             }
             loop.sums = loop.sums || reached.addends[place];
             recurs = recurs || reached.others[place];
@@ -122,7 +124,8 @@ bool reloads_own_results(Body body) {
     constexpr std::int64_t most_iterations = 8;
     std::array<std::int64_t, 17> moved{};  // By register, from -1: how far it has moved in this iteration.
     const auto along = [&](const Operand& operand) {
-        return moved.at(static_cast<std::size_t>(operand.base + 1)) + operand.scale * moved.at(static_cast<std::size_t>(operand.index + 1));
+        return moved.at(static_cast<std::size_t>(operand.base + 1)) +
+               operand.scale * moved.at(static_cast<std::size_t>(operand.index + 1));
     };
     std::map<std::tuple<int, int, int>, std::vector<Operand>> arrays;
     for (const Instruction* instruction : body) {
@@ -130,7 +133,9 @@ bool reloads_own_results(Body body) {
             operand.displacement += along(operand);
             if (operand.vector < 0) arrays[{operand.base, operand.index, operand.scale}].push_back(operand);
         }
-        if (instruction->step) moved.at(static_cast<std::size_t>(std::countr_zero(instruction->changed_registers)) + 1) += *instruction->step;
+        if (instruction->step)
+            moved.at(static_cast<std::size_t>(std::countr_zero(instruction->changed_registers)) + 1) +=
+                *instruction->step;
     }
     for (const auto& [registers, uses] : arrays) {
         std::set<std::int64_t> stored;
@@ -199,7 +204,8 @@ void FunctionLoops::examine(Candidate& candidate) const {
         candidate.body[i] = candidate.body[i] && returns[i];
         if (!candidate.body[i]) continue;
         body.push_back(&code_[candidate.first + i]);
-        has_inner_loop = has_inner_loop || std::ranges::any_of(successors[i], [&](auto to) { return to != 0 && to <= i; });
+        has_inner_loop =
+            has_inner_loop || std::ranges::any_of(successors[i], [&](auto to) { return to != 0 && to <= i; });
     }
     candidate.loop.offset = code_[candidate.first].address;
     describe_arithmetic(candidate.loop, body);

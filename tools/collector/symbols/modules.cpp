@@ -57,8 +57,7 @@ Modules::OpenModule Modules::open_module(const RecordedModule& module) {
     if (!module.build_id.empty() || !mapped_file(pid_, module.start_address).string().ends_with(" (deleted)"))
         opened.binary = open_binary(path, module.build_id);
     // The program may have changed its directory or been started through the loader, or its file may be gone.
-    if (opened.binary == nullptr)
-        opened.binary = open_binary(mapped_file(pid_, module.start_address), module.build_id);
+    if (opened.binary == nullptr) opened.binary = open_binary(mapped_file(pid_, module.start_address), module.build_id);
     if (opened.binary == nullptr && module.path.empty())
         opened.binary = open_binary(fmt::format("/proc/{}/exe", pid_), module.build_id);
     if (opened.binary == nullptr)

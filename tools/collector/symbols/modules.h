@@ -67,7 +67,8 @@ private:
     std::filesystem::path executable_;
     std::string program_;
     std::vector<OpenModule> modules_;  // By number. Number 0 is the unknown module.
-    std::map<std::tuple<dev_t, ino_t, time_t, long>, std::unique_ptr<Binary>> binaries_;  // Also by time of last change.
+    std::map<std::tuple<dev_t, ino_t, time_t, long>, std::unique_ptr<Binary>>
+        binaries_;  // Also by time of last change.
     std::vector<std::string> notes_;
 };
 

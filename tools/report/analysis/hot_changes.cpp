@@ -18,8 +18,8 @@ std::vector<HotChange> hot_changes(const Report& before, std::span<const MergedR
     // A run whose threads could not be sampled must not look as if its functions took no time.
     const auto was_sampled = [](const Report& run) {
         return run.samples && std::ranges::all_of(run.sources, [](const Source& source) {
-            return source.sampled_s && (!source.usage || source.usage->cpu_s < 2 * *source.sampled_s + 0.1);
-        });
+                   return source.sampled_s && (!source.usage || source.usage->cpu_s < 2 * *source.sampled_s + 0.1);
+               });
     };
     if (!was_sampled(before) || !was_sampled(after)) return {};
     std::map<std::string_view, HotChange> by_name;
@@ -42,7 +42,8 @@ std::vector<HotChange> hot_changes(const Report& before, std::span<const MergedR
         constexpr std::uint64_t least_samples = 5;
         if (std::max(change.before.samples, change.after.samples) >= least_samples) changes.push_back(change);
     }
-    std::ranges::stable_sort(changes, std::greater{}, [](const HotChange& change) { return std::abs(change.added_s()); });
+    std::ranges::stable_sort(changes, std::greater{},
+                             [](const HotChange& change) { return std::abs(change.added_s()); });
     return changes;
 }
 

@@ -25,7 +25,8 @@ struct Tally {
         const StackSummary& stack = samples.summaries[row.stack - 1];
         weight.add(row.weight);
         if (stack.line) by_line[{*stack.line, stack.line_is_call}].add(row.weight);
-        by_region[row.path == 0 ? std::nullopt : std::optional(samples.paths[row.path - 1].region)] += row.weight.seconds;
+        by_region[row.path == 0 ? std::nullopt : std::optional(samples.paths[row.path - 1].region)] +=
+            row.weight.seconds;
     }
 
     [[nodiscard]] std::vector<HotLine> lines() const {
@@ -46,7 +47,8 @@ struct FunctionTally : Tally {
 /// Builds a call tree. Node 0 is the root, which has no name.
 class CallTree {
 public:
-    CallTree(const Report& report, std::optional<std::size_t> root) : report_(report), samples_(*report.samples), root_(root) {}
+    CallTree(const Report& report, std::optional<std::size_t> root)
+        : report_(report), samples_(*report.samples), root_(root) {}
 
     void add(const MergedRow& row) {
         std::size_t node = node_of_path(row.path);
@@ -69,7 +71,8 @@ public:
             const std::size_t node = pending.back();
             pending.pop_back();
             if (node != 0) ordered.push_back(nodes_[node]);
-            for (auto one = children_[node].rbegin(); one != children_[node].rend(); ++one) pending.push_back(one->second);
+            for (auto one = children_[node].rbegin(); one != children_[node].rend(); ++one)
+                pending.push_back(one->second);
         }
         return ordered;
     }
@@ -159,7 +162,8 @@ std::vector<MergedRow> shown_rows(const Report& report) {
     return rows;
 }
 
-std::vector<CallNode> call_tree(const Report& report, std::span<const MergedRow> rows, std::optional<std::size_t> root) {
+std::vector<CallNode> call_tree(const Report& report, std::span<const MergedRow> rows,
+                                std::optional<std::size_t> root) {
     if (rows.empty()) return {};
     CallTree tree(report, root);
     for (const MergedRow& row : rows) tree.add(row);

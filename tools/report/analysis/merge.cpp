@@ -81,7 +81,8 @@ std::vector<Gap> gaps_of(const profile::Profile& stored, std::span<const Entry> 
 std::optional<double> sampled_s(const profile::Profile& stored) {
     if (!stored.samples) return std::nullopt;
     double seconds = stored.samples->unplaced.seconds;
-    for (const profile::SampleRow& row : stored.samples->rows) seconds += row.weight.seconds;
+    for (const profile::SampleRow& row : stored.samples->rows)
+        seconds += row.weight.samples != 0 ? row.weight.seconds : 0;
     return seconds;
 }
 

@@ -78,12 +78,15 @@ std::optional<std::string> sampling_note(const Report& report) {
     }
     const double unplaced_s = report.samples->unplaced.seconds;
     if (unplaced_s > 0.1 * report.hot.work.seconds && unplaced_s > 0.05) {
-        return fmt::format("Hot spots leave out {} s of CPU time, whose samples the collector read too late to tell "
-                           "their regions. It may have had no CPU.", seconds_text(unplaced_s));
+        return fmt::format(
+            "Hot spots leave out {} s of CPU time, whose samples the collector read too late to tell "
+            "their regions. It may have had no CPU.",
+            seconds_text(unplaced_s));
     }
     if (cpu_s - sampled_s < std::max(least_missing_s, 0.25 * cpu_s)) return std::nullopt;
     return fmt::format(
-        "Samples cover only {} s of the {} s of CPU time. They miss threads that live for a few milliseconds, and, with "
+        "Samples cover only {} s of the {} s of CPU time. They miss threads that live for a few milliseconds, and, "
+        "with "
         "a bare preload, the time before a program loads its threading library.",
         seconds_text(sampled_s), seconds_text(cpu_s));
 }

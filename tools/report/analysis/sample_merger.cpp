@@ -13,7 +13,8 @@ std::uint32_t SampleMerger::number_of(const Frame& frame) {
 }
 
 std::uint32_t SampleMerger::push(std::uint32_t caller, std::uint32_t frame) {
-    const auto [place, is_new] = stack_numbers_.try_emplace(std::uint64_t{caller} << 32 | frame, merged_.stacks.size() + 1);
+    const auto [place, is_new] =
+        stack_numbers_.try_emplace(std::uint64_t{caller} << 32 | frame, merged_.stacks.size() + 1);
     if (!is_new) return place->second;
     const Frame last = merged_.frames[frame];
     StackSummary stack = caller == 0 ? StackSummary{} : merged_.summaries[caller - 1];
@@ -81,7 +82,8 @@ void SampleMerger::add_process(const profile::Profile& stored, std::span<const E
     std::map<std::optional<int>, std::uint32_t> paths;
     frames.reserve(samples.frames.size());
     for (const Frame& frame : samples.frames) frames.push_back(number_of(frame));
-    for (const profile::Stack& stack : samples.stacks) stacks.push_back(push(stacks[stack.caller], frames[stack.frame]));
+    for (const profile::Stack& stack : samples.stacks)
+        stacks.push_back(push(stacks[stack.caller], frames[stack.frame]));
     for (const profile::Loop& loop : samples.loops) {
         const auto [place, is_new] = loop_numbers_.try_emplace(loop, merged_.loops.size() + 1);
         if (is_new) merged_.loops.push_back(loop);
@@ -99,7 +101,8 @@ void SampleMerger::add_process(const profile::Profile& stored, std::span<const E
         if (!has_breakdown || !row.serial) continue;
         serial_rows_.push_back(row);
         if (one.gap != 0)
-            gap_rows_[{region_of(stored.gaps[one.gap - 1].after), region_of(stored.gaps[one.gap - 1].before)}].push_back(row);
+            gap_rows_[{region_of(stored.gaps[one.gap - 1].after), region_of(stored.gaps[one.gap - 1].before)}]
+                .push_back(row);
     }
     for (const profile::MemberSamples& member : samples.members) {
         if (const auto region = region_of(member.context))

@@ -10,7 +10,8 @@ namespace likwid_auto::report {
 class SampleMerger {
 public:
     /// `has_breakdown`: the report's accounting is now of this process.
-    void add_process(const profile::Profile& stored, std::span<const Entry> entries, std::size_t process, bool has_breakdown);
+    void add_process(const profile::Profile& stored, std::span<const Entry> entries, std::size_t process,
+                     bool has_breakdown);
     /// Fills in the samples and all hot spots. The report's regions and gaps must be finished.
     void finish(Report& report);
 
@@ -30,7 +31,8 @@ private:
     std::map<profile::Loop, std::uint32_t> loop_numbers_;
     std::map<RegionPath, std::uint32_t> path_numbers_;
     /// By the program's region, if there are several, and then by what the row has.
-    std::map<std::tuple<std::optional<std::size_t>, std::uint32_t, std::uint32_t, std::uint32_t, bool>, std::uint32_t> row_numbers_;
+    std::map<std::tuple<std::optional<std::size_t>, std::uint32_t, std::uint32_t, std::uint32_t, bool>, std::uint32_t>
+        row_numbers_;
     std::map<std::pair<std::size_t, std::size_t>, std::vector<MemberFunction>> members_;  // By region and process.
     // These two are of the process with the breakdown.
     std::vector<MergedRow> serial_rows_;

@@ -42,13 +42,14 @@ std::optional<HottestCode> hottest_code(const Report& report, const HotSpots& ho
     for (const HotSpot& spot : hot.spots) {
         const Frame& function = report.samples->frames[spot.function];
         const double share = spot.weight.seconds / whole_s;
-        if (parts.size() == most_named || share < least_share || spot.weight.samples < least_samples_in_function) break;
-        if (function.function == profile::label::other) continue;
+        if (parts.size() == most_named || share < least_share) break;
+        if (function.function == profile::label::other || spot.weight.samples < least_samples_in_function) continue;
         const bool is_system = function.function == profile::label::system;
         const std::string name = is_system ? "the kernel" : spot_text(*report.samples, spot);
         parts.push_back(fmt::format("{}% in {}", estimate_text(share), name));
-        if (!code) code = {name, share, function.module.empty(), {}, nullptr};
-        if (code->line == nullptr && !spot.lines.empty()) code->line = &report.samples->frames[spot.lines.front().frame];
+        if (!code) code = {name, share, function.module.empty(), hot.work.seconds > whole_s / 2, {}, nullptr};
+        if (code->line == nullptr && !spot.lines.empty())
+            code->line = &report.samples->frames[spot.lines.front().frame];
     }
     if (code) code->evidence = fmt::format("Its {} samples put {}.", hot.work.samples, fmt::join(parts, "; "));
     return code;
@@ -74,8 +75,9 @@ std::string extra_time_text(const RegionView& view, int thread) {
     const MergedSamples& samples = *view.report.samples;
     const auto spot = std::ranges::find(view.region.hot.spots, most->first, &HotSpot::function);
     // The hottest line is that of all threads, so it says little where the others run the function too.
-    const bool is_own = spot != view.region.hot.spots.end() &&
-                        (others_s[most->first] * (view.team() - 1) < most->second.seconds / 2 || spot->lines.size() == 1);
+    const bool is_own =
+        spot != view.region.hot.spots.end() &&
+        (others_s[most->first] * (view.team() - 1) < most->second.seconds / 2 || spot->lines.size() == 1);
     return fmt::format(" Thread {} spends about {}% of its extra time in {}, by {} samples.", thread,
                        std::lround(100 * std::min(1.0, extra_s(*most) / all_extra_s)),
                        is_own ? spot_text(samples, *spot) : function_text(samples.frames[most->first]),
@@ -94,7 +96,8 @@ std::vector<Finding> scalar_loop_findings(const Report& report) {
             if (share < least_share || hot.weight.samples < least_samples) break;
             if (loop.vector_bits != 64 || loop.mixed || !loop.elementwise || hot.lines.empty()) continue;
             const Frame& line = samples.frames[hot.lines.front().frame];
-            if (hot.lines.front().is_call || !profile::is_own_line(line) || has_vector_twin(samples, spot, hot)) continue;
+            if (hot.lines.front().is_call || !profile::is_own_line(line) || has_vector_twin(samples, spot, hot))
+                continue;
             // Most of a run can be sleep or I/O, which no sample covers.
             if (hot.weight.seconds < 0.1 * report.wall_s.value_or(0)) continue;
             findings.push_back(

@@ -54,14 +54,18 @@ SerialPiece locate_serial(const Report& report, const Accounting& run) {
             fmt::format("Parallelise the code {}{}.", name,
                         is_most ? ", or overlap it with parallel work"
                                 : fmt::format(" first, which takes {} s", seconds_text(gap.time_s))),
-            &report.regions[gap.after ? *gap.after : *gap.before].site, is_most ? &gap : nullptr};
+            &report.regions[gap.after ? *gap.after : *gap.before].site,
+            is_most ? &gap : nullptr};
 }
 
 std::optional<HottestCode> hottest_serial_code(const Report& report, const SerialPiece& piece) {
     if (!report.samples) return std::nullopt;
-    if (!piece.region) return hottest_code(report, piece.gap != nullptr ? piece.gap->hot : report.own_serial_hot, piece.time_s);
+    if (!piece.region)
+        return hottest_code(report, piece.gap != nullptr ? piece.gap->hot : report.own_serial_hot, piece.time_s);
     std::vector<MergedRow> rows = rows_of(report, report.regions[*piece.region]);
-    std::erase_if(rows, [&](const MergedRow& row) { return !row.serial || report.samples->paths[row.path - 1].region != piece.region; });
+    std::erase_if(rows, [&](const MergedRow& row) {
+        return !row.serial || report.samples->paths[row.path - 1].region != piece.region;
+    });
     return hottest_code(report, hot_spots(*report.samples, rows), piece.time_s);
 }
 
@@ -86,16 +90,18 @@ std::optional<Finding> serial_rule(const Report& report, const Accounting& run) 
         piece.advice);
     if (code) finding.evidence += ' ' + code->evidence;
     const bool is_solo_team = piece.region && report.regions[*piece.region].site.traits().is_team();
-    if (code && !code->is_label && !is_solo_team) {
-        finding.next_step = has_most ? fmt::format("Parallelise the work in {}, or overlap it with parallel work.", code->name)
-                                     : fmt::format("No one function has most of it. Begin with {}.", code->name);
+    if (code && code->is_running && !code->is_label && !is_solo_team) {
+        finding.next_step =
+            has_most ? fmt::format("Parallelise the work in {}, or overlap it with parallel work.", code->name)
+                     : fmt::format("No one function has most of it. Begin with {}.", code->name);
     }
     if (!piece.region && sleeps) finding.next_step = "Find out what it waits for, and overlap that with parallel work.";
     if (!piece.region && is_rank && report.sources.size() > 1)
         finding.next_step = "The cause is not known: it may be this rank's own code, or its wait for other ranks.";
     finding.region = piece.region;
     if (piece.site != nullptr) std::tie(finding.file, finding.line) = std::tie(piece.site->file, piece.site->line);
-    if (code && code->line != nullptr && !is_solo_team) std::tie(finding.file, finding.line) = std::tie(code->line->file, code->line->line);
+    if (code && code->is_running && code->line != nullptr && !is_solo_team)
+        std::tie(finding.file, finding.line) = std::tie(code->line->file, code->line->line);
     return finding;
 }
 

@@ -76,7 +76,8 @@ inline constexpr const char* mutex_advice =
 struct HottestCode {
     std::string name;
     double share = 0;
-    bool is_label = false;  // It is no function, as with the kernel.
+    bool is_label = false;    // It is no function, as with the kernel.
+    bool is_running = false;  // The samples cover most of the time, so the thread does not mostly sleep.
     std::string evidence;
     const Frame* line = nullptr;  // Of the first function that has one.
 };

@@ -17,7 +17,8 @@ struct RegionPath {
     std::uint32_t outer = 0;
     std::size_t region = 0;
 
-    auto operator<=>(const RegionPath&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 sees a 0 in it.
+    auto operator<=>(const RegionPath&) const =
+        default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 sees a 0 in it.
 };
 
 /// What a stack means to a reader. The numbers are indices into MergedSamples::frames.
@@ -25,7 +26,7 @@ struct StackSummary {
     std::uint32_t function = 0;  // The last one that is not inlined. That frame has no line.
     /// The last line of the program's own source, or else the last frame if that has a line.
     std::optional<std::uint32_t> line{};
-    bool line_is_call = false;              // That line is in a caller of the function.
+    bool line_is_call = false;  // That line is in a caller of the function.
     /// For a function of a library such as libm, or one without a symbol: the last of the program's own that has one.
     std::optional<std::uint32_t> caller{};
     bool truncated = false;
@@ -48,6 +49,9 @@ struct MergedSamples {
     std::vector<MergedRow> rows;
     Weight unplaced;
 };
+
+/// Whether so few samples back it that it should not be shown. Time without any sample was measured.
+[[nodiscard]] inline bool is_too_rare(const Weight& weight) { return weight.samples == 1 || weight.samples == 2; }
 
 struct HotLine {
     std::uint32_t frame = 0;

@@ -50,7 +50,10 @@ std::string loop_text(const MergedSamples& samples, const HotSpot& spot) {
     if (loop == nullptr || loop->vector_bits == 0) return {};
     const bool is_scalar = loop->vector_bits == 64;
     return fmt::format("{}{}{}", is_scalar ? "scalar" : fmt::format("{}-bit", loop->vector_bits),
-                       !loop->mixed ? "" : is_scalar ? " and vector" : " and scalar", loop->fma ? ", FMA" : "");
+                       !loop->mixed ? ""
+                       : is_scalar  ? " and vector"
+                                    : " and scalar",
+                       loop->fma ? ", FMA" : "");
 }
 
 std::string estimate_text(double share) { return share < 0.005 ? "<1" : fmt::format("~{:.0f}", 100 * share); }

@@ -13,7 +13,8 @@ namespace likwid_auto::report {
 [[nodiscard]] std::string line_text(const MergedSamples& samples, const HotLine& line);
 /// Its hottest line, "under solve" for a function that has only a caller, or empty.
 [[nodiscard]] std::string where_text(const MergedSamples& samples, const HotSpot& spot);
-/// For a sentence: "flux (flux.c:12)", "limit (flux.c:12), inlined in flux", or "sin (libm), called by flux (flux.c:12)".
+/// For a sentence: "flux (flux.c:12)", "limit (flux.c:12), inlined in flux", or "sin (libm), called by flux
+/// (flux.c:12)".
 [[nodiscard]] std::string spot_text(const MergedSamples& samples, const HotSpot& spot);
 /// Of its hottest loop. Null if it has none, or too few samples in it.
 [[nodiscard]] const profile::Loop* hottest_loop(const MergedSamples& samples, const HotSpot& spot);

@@ -34,7 +34,7 @@ struct Source {
     std::optional<profile::Usage> usage{};
     bool knows_noise = false;  // The kernel said for how long its threads were preempted.
     std::optional<Noise> noise{};
-    std::size_t threads = 0;  // Without those that sleep through their lives.
+    std::size_t threads = 0;            // Without those that sleep through their lives.
     std::optional<double> sampled_s{};  // The CPU time that its samples stand for; empty if it was not sampled.
 };
 
@@ -87,9 +87,9 @@ struct Region {
     std::vector<Measurement> measurements;
     std::vector<profile::Construct> constructs{};  // Of the slowest process, the longest first.
     std::string build_id{};
-    HotSpots hot{};                          // Of all processes, with the regions inside it.
+    HotSpots hot{};                            // Of all processes, with the regions inside it.
     std::vector<std::uint32_t> sample_rows{};  // The indices of the rows that those come from.
-    std::vector<MemberFunction> members{};   // Of the slowest process.
+    std::vector<MemberFunction> members{};     // Of the slowest process.
 
     /// Whether it is a start routine whose threads all slept through their lives.
     [[nodiscard]] bool is_idle() const;

@@ -66,8 +66,7 @@ function drawSamples(region) {
     ["Hottest line", text("where")], ["Loop", text("loop")]];
   const lines = region.hotSource.map((source) => element("div", {}, element("p.place", {}, source.file), excerpt(source)));
   fill("samples", title, element("h3", {}, "FLAME GRAPH"), flameGraph(region),
-    element("div.halves", {},
-      element("div", {}, element("h3", {}, "FUNCTIONS"), smallTable(columns, region.hot)),
-      lines.length > 0 ? element("div", {}, element("h3", {}, "HOT LINES, EACH WITH WHAT IT CALLS"), lines) : null));
+    element("h3", {}, "FUNCTIONS"), smallTable(columns, region.hot),
+    lines.length > 0 ? [element("h3", {}, "HOT LINES, EACH WITH WHAT IT CALLS"), lines] : null);
 }
 

@@ -40,7 +40,8 @@ public:
         write_list("gaps", report_.gaps, [&](const Gap& gap) {
             json_.field("name", printable(gap_name(report_, gap))).field("calls", std::to_string(gap.calls));
             json_.field("time", gap.time_s);
-            json_.field("hottest", gap.hot.spots.empty() ? "" : printable(spot_text(*report_.samples, gap.hot.spots.front())));
+            json_.field("hottest",
+                        gap.hot.spots.empty() ? "" : printable(spot_text(*report_.samples, gap.hot.spots.front())));
         });
         write_list("threads", report_.threads, [&](const ThreadLife& life) {
             json_.field("name", printable(fmt::format("{} {}", life.row.thread, life.name)))

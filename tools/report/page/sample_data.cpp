@@ -19,7 +19,8 @@ std::map<FileLine, double> seconds_by_line(const MergedSamples& samples, std::sp
         std::set<FileLine> lines;  // A line can be on a stack several times.
         for (std::uint32_t at = row.stack; at != 0; at = samples.stacks[at - 1].caller) {
             const Frame& frame = samples.frames[samples.stacks[at - 1].frame];
-            if (frame.line > 0 && lines.emplace(frame.file, frame.line).second) seconds[{frame.file, frame.line}] += row.weight.seconds;
+            if (frame.line > 0 && lines.emplace(frame.file, frame.line).second)
+                seconds[{frame.file, frame.line}] += row.weight.seconds;
         }
     }
     return seconds;
@@ -30,8 +31,9 @@ std::set<FileLine> hottest_lines(const MergedSamples& samples, const HotSpots& h
     constexpr std::size_t most = 12;
     std::vector<HotLine> lines;
     for (const HotSpot& spot : hot.spots) {
-        std::ranges::copy_if(spot.lines, std::back_inserter(lines),
-                             [&](const HotLine& line) { return line.weight.samples >= 3 && hot.share(line.weight) >= 0.01; });
+        std::ranges::copy_if(spot.lines, std::back_inserter(lines), [&](const HotLine& line) {
+            return !is_too_rare(line.weight) && hot.share(line.weight) >= 0.01;
+        });
     }
     std::ranges::stable_sort(lines, std::greater{}, [](const HotLine& line) { return line.weight.seconds; });
     std::set<FileLine> hottest;
@@ -82,10 +84,12 @@ private:
         const MergedSamples& samples = *report_.samples;
         json_.key("hot").begin_array();
         for (const HotSpot& spot : std::span(region_.hot.spots).first(std::min(most, region_.hot.spots.size()))) {
-            if (spot.weight.samples < 3) break;
+            if (is_too_rare(spot.weight)) continue;
             json_.begin_object().field("name", printable(function_text(samples.frames[spot.function])));
             json_.field("share", region_.hot.share(spot.weight)).field("samples", spot.weight.samples);
-            json_.field("where", printable(where_text(samples, spot))).field("loop", loop_text(samples, spot)).end_object();
+            json_.field("where", printable(where_text(samples, spot)))
+                .field("loop", loop_text(samples, spot))
+                .end_object();
         }
         json_.end_array();
     }
@@ -102,7 +106,10 @@ private:
                                : node.module.empty()                                           ? "label"
                                : profile::role_of(node.module) == profile::ModuleRole::program ? "own"
                                                                                                : "library";
-            json_.begin_array().value(node.depth).value(printable(node.module.empty() && !node.is_region ? std::string(node.name) : short_name(node.name)));
+            json_.begin_array()
+                .value(node.depth)
+                .value(
+                    printable(node.module.empty() && !node.is_region ? std::string(node.name) : short_name(node.name)));
             json_.value(look).value(node.all.seconds).value(node.all.samples).end_array();
         }
         json_.end_array();
@@ -120,7 +127,8 @@ private:
         for (auto line = lines.begin(); line != lines.end();) {
             const FileLine first = *line;
             int last = first.second;
-            for (; line != lines.end() && line->first == first.first && line->second - last <= 2 * margin + 2; ++line) last = line->second;
+            for (; line != lines.end() && line->first == first.first && line->second - last <= 2 * margin + 2; ++line)
+                last = line->second;
             if (const auto text = excerpt(first, margin, last - first.second + margin))
                 write_excerpt(json_.begin_object().field("file", first.first), first.first, *text);
         }

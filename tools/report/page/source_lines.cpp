@@ -41,7 +41,8 @@ SourceLines::File SourceLines::read_source(const std::string& path) {
     return file;
 }
 
-std::optional<Excerpt> SourceLines::around(const std::string& file, int line, int before, int after, double run_started_at) {
+std::optional<Excerpt> SourceLines::around(const std::string& file, int line, int before, int after,
+                                           double run_started_at) {
     if (line <= 0) return std::nullopt;
     const auto [place, is_new] = files_.try_emplace(file);
     if (is_new) place->second = read_source(file);
@@ -49,7 +50,8 @@ std::optional<Excerpt> SourceLines::around(const std::string& file, int line, in
     const int count = static_cast<int>(lines.size());
     if (line > count) return std::nullopt;
     const int first = std::max(1, line - before);
-    return Excerpt{first, {lines.begin() + (first - 1), lines.begin() + std::min(count, line + after)},
+    return Excerpt{first,
+                   {lines.begin() + (first - 1), lines.begin() + std::min(count, line + after)},
                    place->second.modified_at > run_started_at};
 }
 

@@ -20,7 +20,8 @@ struct Excerpt {
 class SourceLines {
 public:
     /// Empty unless the file has `line`.
-    [[nodiscard]] std::optional<Excerpt> around(const std::string& file, int line, int before, int after, double run_started_at);
+    [[nodiscard]] std::optional<Excerpt> around(const std::string& file, int line, int before, int after,
+                                                double run_started_at);
 
 private:
     struct File {

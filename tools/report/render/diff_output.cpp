@@ -133,7 +133,8 @@ public:
             const auto rows = [](const Report& run, const Region* region) {
                 return region != nullptr ? rows_of(run, *region) : std::vector<MergedRow>();
             };
-            write_hot_changes(json.end_array(), hot_changes(before_, rows(before_, change.before), after_, rows(after_, change.after)));
+            write_hot_changes(json.end_array(),
+                              hot_changes(before_, rows(before_, change.before), after_, rows(after_, change.after)));
             json.end_object();
         }
         out << json.end_array().end_object().take() << '\n';
@@ -160,7 +161,8 @@ public:
         if (!hot_changes_.empty()) {
             constexpr std::size_t few = 8;
             terminal.heading("Hot spots: CPU time in work, estimated from samples");
-            terminal.table(hot_change_table(std::span(hot_changes_).first(std::min(options.full ? SIZE_MAX : few, hot_changes_.size()))));
+            terminal.table(hot_change_table(
+                std::span(hot_changes_).first(std::min(options.full ? SIZE_MAX : few, hot_changes_.size()))));
         }
         if (Table values = value_table(shown, options); !values.names.cells.empty()) {
             terminal.heading(options.metrics.empty() ? "Events and metrics that changed by 5% or more"

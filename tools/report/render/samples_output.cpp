@@ -51,7 +51,8 @@ void write_hot_fields(JsonWriter& json, const Report& report, const HotSpots& ho
     constexpr std::size_t most_functions = 100;
     const auto if_sampled = [&](auto value) { return report.samples ? std::optional(value) : std::nullopt; };
     json.field("samples", if_sampled(hot.work.samples)).field("sampled_s", if_sampled(hot.work.seconds));
-    json.field("waiting_samples", if_sampled(hot.waiting.samples)).field("waiting_cpu_s", if_sampled(hot.waiting.seconds));
+    json.field("waiting_samples", if_sampled(hot.waiting.samples))
+        .field("waiting_cpu_s", if_sampled(hot.waiting.seconds));
     json.key("hot").begin_array();
     for (const HotSpot& spot : std::span(hot.spots).first(std::min(most_functions, hot.spots.size())))
         write_spot(json, *report.samples, hot, spot);
@@ -67,15 +68,18 @@ void write_sampling(JsonWriter& json, const Report& report) {
     std::uint64_t truncated = 0;
     for (const MergedRow& row : report.samples->rows)
         truncated += row.stack != 0 && report.samples->summaries[row.stack - 1].truncated ? row.weight.samples : 0;
-    json.begin_object().field("truncated_samples", truncated).field("unplaced_samples", report.samples->unplaced.samples);
+    json.begin_object()
+        .field("truncated_samples", truncated)
+        .field("unplaced_samples", report.samples->unplaced.samples);
     write_hot_fields(json, report, report.hot);
     json.end_object();
 }
 
 void write_folded(const Report& report, std::ostream& out) {
     if (!report.samples) {
-        throw InputError("--folded: this run has no samples: sampling was off or denied, or the file is from LIKWID or "
-                         "an older release");
+        throw InputError(
+            "--folded: this run has no samples: sampling was off or denied, or the file is from LIKWID or "
+            "an older release");
     }
     std::string stack = folded_name(run_name(report));
     std::vector<std::size_t> ends{stack.size()};  // By depth.
@@ -83,7 +87,7 @@ void write_folded(const Report& report, std::ostream& out) {
         ends.resize(node.depth + 1);
         stack.resize(ends.back());
         ends.push_back(stack.append(";").append(folded_name(node.name)).size());
-        if (node.own.samples != 0) out << stack << ' ' << std::llround(node.own.seconds * 1e6) << '\n';
+        if (node.own.seconds > 0) out << stack << ' ' << std::llround(node.own.seconds * 1e6) << '\n';
     }
 }
 

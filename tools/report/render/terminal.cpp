@@ -129,7 +129,7 @@ void Terminal::block(const Table& table, std::size_t first, std::size_t last, st
     std::size_t height = 1;
     for (std::size_t i = first; i < last; ++i) height = std::max(height, header_lines(table.columns[i]).size());
     std::vector<std::string> lines(height - 1, std::string(name_width, ' '));
-    lines.push_back(padded(table.names.header, name_width, true));
+    lines.push_back(padded(shorten(table.names.header, name_width), name_width, true));
     for (const std::string& name : shortened_names(table.names.cells, name_width))
         lines.push_back(padded(name, name_width, true));
     for (std::size_t i = first; i < last; ++i) {

@@ -6,8 +6,6 @@
 namespace likwid_auto::report {
 namespace {
 
-constexpr std::uint64_t least_samples_in_row = 3;
-
 /// A function, one of its lines, or the time in waits.
 struct HotRow {
     const HotSpot* spot = nullptr;
@@ -20,9 +18,7 @@ struct HotRow {
 /// `lines` is the most lines under each function. A function with one line has that in its own row.
 std::vector<HotRow> choose_hot_rows(const HotSpots& hot, std::size_t functions, std::size_t lines) {
     const double least_share = lines == 0 ? 0.02 : 0.005;
-    const auto counts = [&](const Weight& weight) {
-        return weight.samples >= least_samples_in_row && hot.share(weight) >= least_share;
-    };
+    const auto counts = [&](const Weight& weight) { return !is_too_rare(weight) && hot.share(weight) >= least_share; };
     std::vector<HotRow> rows;
     for (const HotSpot& spot : std::span(hot.spots).first(std::min(functions, hot.spots.size()))) {
         if (!counts(spot.weight) && !rows.empty()) break;
@@ -32,17 +28,18 @@ std::vector<HotRow> choose_hot_rows(const HotSpots& hot, std::size_t functions, 
             if (counts(line.weight)) rows.push_back({&spot, &line, line.weight});
         }
     }
-    if (hot.waiting.samples >= least_samples_in_row && hot.share(hot.waiting) >= (lines == 0 ? 0.05 : least_share))
+    if (!is_too_rare(hot.waiting) && hot.share(hot.waiting) >= (lines == 0 ? 0.05 : least_share))
         rows.push_back({nullptr, nullptr, hot.waiting});
     return rows;
 }
 
-void print_hot_table(Screen& screen, const HotSpots& hot, const std::vector<HotRow>& rows, std::string header, bool with_regions) {
+void print_hot_table(Screen& screen, const HotSpots& hot, const std::vector<HotRow>& rows, std::string header,
+                     bool with_regions) {
     const MergedSamples& samples = *screen.report.samples;
     const std::size_t cell_width = screen.options.width / 4;
     Table table{{std::move(header), {}}, {}, {}};
     for (const HotRow& row : rows) {
-        table.names.cells.push_back(row.line != nullptr ? "  " + line_text(samples, *row.line)
+        table.names.cells.push_back(row.line != nullptr   ? "  " + line_text(samples, *row.line)
                                     : row.spot != nullptr ? function_text(samples.frames[row.spot->function])
                                                           : "[waiting, on a CPU]");
         table.tones.push_back(row.spot == nullptr ? Tone::faint : Tone::plain);
@@ -52,8 +49,9 @@ void print_hot_table(Screen& screen, const HotSpots& hot, const std::vector<HotR
     add_column(table, "CPU [s]", 1, rows, [](const HotRow& row) { return fmt::format("~{:.2f}", row.weight.seconds); });
     const auto add_text = [&](const char* title, int drop_order, std::size_t width, auto text) {
         const std::size_t before = table.columns.size();
-        add_column(table, title, drop_order, rows,
-                   [&](const HotRow& row) { return row.is_function() ? shorten(printable(text(*row.spot)), width) : ""; });
+        add_column(table, title, drop_order, rows, [&](const HotRow& row) {
+            return row.is_function() ? shorten(printable(text(*row.spot)), width) : "";
+        });
         if (table.columns.size() > before) table.columns.back().left_aligned = true;
     };
     add_text("Hottest line", 1, cell_width + 8, [&](const HotSpot& spot) { return where_text(samples, spot); });
@@ -85,7 +83,7 @@ void print_top_hot_spots(Screen& screen, std::size_t functions) {
     const HotSpots& hot = screen.report.hot;
     if (top_hot_spot_lines(screen, functions) == 0) return;
     screen.terminal.blank_line();
-    const std::string header = fmt::format("Hot spots, from {} samples", hot.work.samples);
+    const std::string header = fmt::format("Hot spots (estimates, {} samples)", hot.work.samples);
     print_hot_table(screen, hot, choose_hot_rows(hot, functions, 0), header, true);
 }
 
@@ -94,14 +92,20 @@ void print_hot_spots_by_region(Screen& screen) {
     if (!report.samples) return;
     const std::size_t functions = screen.regions.size() == 1 ? 20 : screen.options.full ? 10 : 5;
     for (const Region* region : screen.regions) {
-        const bool is_repeated = region->site.kind == RegionKind::program && report.shows_all_regions() && report.regions.size() > 1;
+        const bool is_repeated =
+            region->site.kind == RegionKind::program && report.shows_all_regions() && report.regions.size() > 1;
         if (!is_repeated) print_part(screen, screen.name_of(*region), region->hot, functions);
     }
-    if (report.shows_all_regions() && report.regions.size() > 1) print_part(screen, "serial code", report.serial_hot, functions);
-    const auto has_none = [](const Region* region) { return region->hot.spots.empty() && !region->site.traits().on_device(); };
+    if (report.shows_all_regions() && report.regions.size() > 1)
+        print_part(screen, "serial code", report.serial_hot, functions);
+    const auto has_none = [](const Region* region) {
+        return region->hot.spots.empty() && !region->site.traits().on_device();
+    };
     if (std::ranges::any_of(screen.regions, has_none)) {
         screen.terminal.blank_line();
-        screen.terminal.paragraph(fmt::format("A region with under {} samples of work shows no hot spots.", HotSpots::least_samples), Tone::faint);
+        screen.terminal.paragraph(
+            fmt::format("A region with under {} samples of work shows no hot spots.", HotSpots::least_samples),
+            Tone::faint);
     }
 }
 

@@ -158,7 +158,9 @@ void write_table(const Report& report, const Options& options, std::ostream& out
         return screen_lines - std::min(screen_lines, other_lines + top_hot_spot_lines(screen, functions));
     };
     std::size_t functions = brief ? usual_hot_spots : usual_rows;
-    while (brief && functions > least_hot_spots && room_beside(functions) < std::min(usual_least_rows, report.shown.size())) --functions;
+    while (brief && functions > least_hot_spots &&
+           room_beside(functions) < std::min(usual_least_rows, report.shown.size()))
+        --functions;
     print_top_hot_spots(screen, functions);
     const std::size_t left_off = print_regions(screen, std::max(least_rows, room_beside(functions)));
     screen.print_left_off(left_off);

@@ -21,6 +21,6 @@ TIMES_1024(b)
 TIMES_1024(c)
 TIMES_1024(d)
 
-static void work(unsigned long steps) { BURN(steps) }
+static void work(unsigned long steps) { BURN(steps); }
 
 __attribute__((constructor)) static void announce(void) { add_unit(work); }

@@ -13,7 +13,7 @@ static DISTINCT void descend(int depth, unsigned long steps) { /* NOLINT(misc-no
     if (depth > 0)
         descend(depth - 1, steps);
     else
-        BURN(steps)
+        BURN(steps);
     __asm__ volatile("");
 }
 
@@ -37,7 +37,7 @@ int main(int argc, char** argv) {
         if (strcmp(argv[1], "work") == 0) descend(20, (unsigned long)amount);
         if (strcmp(argv[1], "gaps") == 0) worst = interrupted_share(amount);
         for (int i = 0; strcmp(argv[1], "units") == 0 && i < unit_count; ++i) {
-            FOR_CPU_S(amount / unit_count) units[i](steps_per_ms / 10);
+            FOR_CPU_S (amount / unit_count) units[i](steps_per_ms / 10);
         }
     }
     printf("%.9f\n", strcmp(argv[1], "gaps") == 0 ? worst : now_s());

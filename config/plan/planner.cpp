@@ -5,6 +5,7 @@
 #include "config/machine/cpu_expression.h"
 #include "config/plan/group_planner.h"
 #include "config/settings/settings_reader.h"
+#include "core/counters/perf_event.h"
 #include "support/text.h"
 
 namespace likwid_auto::config {
@@ -81,6 +82,10 @@ Planned make_plan(const std::vector<int>& allowed_cpus) {
     const bool runs_on_list = plan.cpu_count > 0 || (planned.settings.under_likwid && !planned.cpus.empty());
     plan_events(planned, runs_on_list ? planned.cpus : allowed_cpus);
     plan.sampling = plan.perf_available && planned.settings.sampling_hz != 0U;
+    if (plan.sampling && !core::has_memory_for_sampling()) {
+        plan.sampling = false;
+        planned.notes.emplace_back("there are no samples, since 'ulimit -v' is under 128 MiB; raise it");
+    }
     return planned;
 }
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "core/base/seccomp.h"
+#include "core/base/system.h"
 
 namespace likwid_auto::core {
 
@@ -30,6 +31,8 @@ int open_perf_event(const perf_event_attr& attributes, PerfTarget target, int le
     const long fd = syscall(SYS_perf_event_open, &attributes, target.pid, target.cpu, leader, PERF_FLAG_FD_CLOEXEC);
     return fd < 0 ? -errno : static_cast<int>(fd);
 }
+
+bool has_memory_for_sampling() noexcept { return resource_limit(RLIMIT_AS).rlim_cur >= rlim_t{128} << 20; }
 
 perf_event_attr sampling_attributes(std::uint64_t period_ns, std::uint32_t stack_bytes) noexcept {
     perf_event_attr attributes = counting_attributes({.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK});

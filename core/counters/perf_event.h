@@ -24,6 +24,9 @@ inline constexpr std::uint64_t sampled_registers = 0x1'FFFF'FFFF;  // x0 to x30,
     return stack_bytes == 0 ? 16 : 8 * (6 + std::popcount(sampled_registers)) + stack_bytes;
 }
 
+/// Under a tight `ulimit -v`, the program and the collector need their memory for other things.
+[[nodiscard]] bool has_memory_for_sampling() noexcept;
+
 /// For an event that is off at first, and samples a thread's CPU time. Without a stack, a sample has only the address.
 [[nodiscard]] perf_event_attr sampling_attributes(std::uint64_t period_ns, std::uint32_t stack_bytes) noexcept;
 

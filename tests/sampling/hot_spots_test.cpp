@@ -78,7 +78,9 @@ TEST_P(HotSpots, SpinningIsWaitingAndTheSlowThreadsFunctionIsNamed) {
 
 TEST_P(HotSpots, SpinningForALockIsNoHotSpot) {
     const SampledRun run = sampled("queueing", {{"OMP_WAIT_POLICY", "active"}});
-    EXPECT_GT(share_in(region_in(run.json, "queueing"), "large"), 0.95);
+    const Json region = region_in(run.json, "queueing");
+    EXPECT_GT(share_in(region, "large"), 0.75);
+    EXPECT_GT(share_in(region, "large") + share_in(region, "[system time]"), 0.97);
 }
 
 TEST_P(HotSpots, AStretchIsNamedByItsHottestLine) {

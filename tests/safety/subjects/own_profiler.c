@@ -13,7 +13,7 @@
 
 static DISTINCT void compute(void) {
 #pragma omp parallel num_threads(2)
-    FOR_CPU_S(0.25) BURN(steps_per_ms)
+    FOR_CPU_S (0.25) BURN(steps_per_ms);
 }
 
 static void plain(void) {
@@ -69,7 +69,8 @@ static void with_ptrace(void) {
         if (ptrace(PTRACE_TRACEME, 0, 0, 0) != 0) _exit(errno == EPERM ? 0 : 1);
         raise(SIGSTOP);
         start("traced");
-        FOR_CPU_S(0.1) BURN(steps_per_ms) stop("traced");
+        FOR_CPU_S (0.1) BURN(steps_per_ms);
+        stop("traced");
         exit(0);
     }
     int status = 0;

@@ -5,13 +5,15 @@
 #include "tests/support/subject.h"
 
 /* It is a macro, so that all its code has the line on which it is used. */
-#define BURN(steps)                                               \
-    for (unsigned long left = (steps), x = 3; left > 0; --left) { \
-        x *= x;                                                   \
-        __asm__ volatile("" : "+r"(x));                           \
-        x *= x;                                                   \
-        __asm__ volatile("" : "+r"(x));                           \
-    }
+#define BURN(steps)                                                   \
+    do {                                                              \
+        for (unsigned long left = (steps), x = 3; left > 0; --left) { \
+            x *= x;                                                   \
+            __asm__ volatile("" : "+r"(x));                           \
+            x *= x;                                                   \
+            __asm__ volatile("" : "+r"(x));                           \
+        }                                                             \
+    } while (0)
 
 /* GCC would otherwise make one function of those with the same code. */
 #if defined(__clang__)

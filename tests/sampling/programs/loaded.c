@@ -4,10 +4,10 @@
 static DISTINCT void hidden_work(unsigned long steps);
 
 void NAME(void) {
-    FOR_CPU_S(0.4) {
-        BURN(5 * steps_per_ms) /* exported */
+    FOR_CPU_S (0.4) {
+        BURN(5 * steps_per_ms); /* exported */
         hidden_work(10 * steps_per_ms);
     }
 }
 
-static DISTINCT void hidden_work(unsigned long steps) { BURN(steps) }
+static DISTINCT void hidden_work(unsigned long steps) { BURN(steps); }

@@ -11,15 +11,15 @@
 static volatile double sink;
 
 // clang-format off
-static DISTINCT void large(unsigned long steps) { BURN(steps) } /* large */
-static DISTINCT void medium(unsigned long steps) { BURN(steps) } /* medium */
-static DISTINCT void small(unsigned long steps) { BURN(steps) } /* small */
-static inline __attribute__((always_inline)) void inlined(unsigned long steps) { BURN(steps) } /* inlined */
+static DISTINCT void large(unsigned long steps) { BURN(steps); } /* large */
+static DISTINCT void medium(unsigned long steps) { BURN(steps); } /* medium */
+static DISTINCT void small(unsigned long steps) { BURN(steps); } /* small */
+static inline __attribute__((always_inline)) void inlined(unsigned long steps) { BURN(steps); } /* inlined */
 // clang-format on
 
 static DISTINCT void mixture(void) {
 #pragma omp parallel num_threads(2)
-    FOR_CPU_S(2) {
+    FOR_CPU_S (2) {
         large(24 * steps_per_ms);
         medium(12 * steps_per_ms);
         small(4 * steps_per_ms);
@@ -39,7 +39,7 @@ static DISTINCT void right(unsigned long steps) {
 /* The phases take from about 2 microseconds to 2 ms. */
 static void alternating(void) {
     for (unsigned long steps = steps_per_ms / 500; steps <= 2 * steps_per_ms; steps *= 10) {
-        FOR_CPU_S(0.25) {
+        FOR_CPU_S (0.25) {
             left(steps);
             right(steps);
             small(steps);
@@ -70,13 +70,13 @@ static DISTINCT void stretches(void) {
     for (int call = 0; call < 10; ++call) {
         large(20 * steps_per_ms); /* first stretch */
 #pragma omp barrier
-        BURN(10 * steps_per_ms) /* second stretch */
+        BURN(10 * steps_per_ms); /* second stretch */
 #pragma omp barrier
     }
 }
 
 static DISTINCT void waves(void) {
-    FOR_CPU_S(0.5) {
+    FOR_CPU_S (0.5) {
         for (int i = 0; i < 100000; ++i) sink = sin(sink + i); /* calls sin */
     }
 }
@@ -87,7 +87,7 @@ static void serial_first(void) {
 }
 
 static DISTINCT void host(void) {
-    FOR_CPU_S(0.5) inlined(steps_per_ms);
+    FOR_CPU_S (0.5) inlined(steps_per_ms);
     __asm__ volatile("");
 }
 
@@ -98,7 +98,7 @@ static void serial_between(void) {
 }
 
 static void* worker(void* unused) {
-    FOR_CPU_S(0.3) medium(steps_per_ms);
+    FOR_CPU_S (0.3) medium(steps_per_ms);
     return unused;
 }
 
@@ -106,9 +106,9 @@ static void markers_and_threads(void) {
     pthread_t thread;
     LIKWID_MARKER_START("outer");
     REQUIRE(pthread_create(&thread, NULL, worker, NULL) == 0);
-    FOR_CPU_S(0.3) large(steps_per_ms);
+    FOR_CPU_S (0.3) large(steps_per_ms);
     LIKWID_MARKER_START("inner");
-    FOR_CPU_S(0.3) small(steps_per_ms);
+    FOR_CPU_S (0.3) small(steps_per_ms);
     LIKWID_MARKER_STOP("inner");
     LIKWID_MARKER_STOP("outer");
     REQUIRE(pthread_join(thread, NULL) == 0);
@@ -131,7 +131,7 @@ static void in_kernel(void) {
     static char buffer[1 << 20];
     const int zeros = open("/dev/zero", O_RDONLY);
     LIKWID_MARKER_START("reading");
-    FOR_CPU_S(0.5) REQUIRE(read(zeros, buffer, sizeof buffer) > 0);
+    FOR_CPU_S (0.5) REQUIRE(read(zeros, buffer, sizeof buffer) > 0);
     LIKWID_MARKER_STOP("reading");
     LIKWID_MARKER_START("sleeping");
     sleep_ms(300);
@@ -141,7 +141,7 @@ static void in_kernel(void) {
 static DISTINCT void large_frame(void) {
     volatile char array[100000];
     array[0] = 1;
-    FOR_CPU_S(0.3) small(steps_per_ms);
+    FOR_CPU_S (0.3) small(steps_per_ms);
     array[1] = array[0];
 }
 
@@ -151,12 +151,14 @@ static void deep_stack(void) {
     LIKWID_MARKER_STOP("deep");
 }
 
-static void no_region(void) { FOR_CPU_S(0.3) large(steps_per_ms); }
+static void no_region(void) {
+    FOR_CPU_S (0.3) large(steps_per_ms);
+}
 
 static DISTINCT void killed(void) {
 #pragma omp parallel num_threads(2)
     {
-        FOR_CPU_S(0.4) large(steps_per_ms);
+        FOR_CPU_S (0.4) large(steps_per_ms);
 #pragma omp barrier
         raise(SIGKILL);
     }

@@ -13,13 +13,13 @@ DISTINCT void smooth(double* restrict x, const double* y, int count) {
 }
 
 static void triad(void) {
-    FOR_CPU_S(0.4) {
+    FOR_CPU_S (0.4) {
         for (int call = 0; call < 1000; ++call) add_scaled(a, b, c, length);
     }
 }
 
 static void recurrence(void) {
-    FOR_CPU_S(0.4) {
+    FOR_CPU_S (0.4) {
         for (int call = 0; call < 1000; ++call) smooth(a, b, length);
     }
 }

@@ -58,7 +58,10 @@ std::vector<profile::Construct> with_hottest_lines(const ConstructNames& constru
         return StretchKey(record.contexts[record.constructs[index].entry.context - 1].site, named[index].name);
     };
     std::map<std::uint32_t, std::size_t> last_stretches;  // By context.
+    std::set<std::uint32_t> sites_with_barriers;          // A region without one is not divided, and has its own name.
     for (std::size_t i = 0; i < named.size(); ++i) {
+        if (named[i].is(core::ConstructFamily::stretch) && !named[i].ends_region)
+            sites_with_barriers.insert(key_of(i).first);
         if (named[i].ends_region && !last_stretches.try_emplace(record.constructs[i].entry.context, i).second)
             last_stretches[record.constructs[i].entry.context] = SIZE_MAX;  // The region ends in several ways.
     }
@@ -77,7 +80,7 @@ std::vector<profile::Construct> with_hottest_lines(const ConstructNames& constru
     std::map<StretchKey, int> uses;
     for (const auto& [key, of_stretch] : lines) {
         const auto pair = hottest(of_stretch);
-        if (!pair) continue;
+        if (!pair || !sites_with_barriers.contains(key.first)) continue;
         const auto [beside, running] = *pair;
         std::string name = "stretch at " + line_text(*beside);
         if (const int use = ++uses[{key.first, name}]; use > 1) name += fmt::format(" #{}", use);

@@ -104,7 +104,7 @@ TEST(Confinement, ALowFileSizeLimitRaisesNoSignal) {
 }
 
 TEST(Confinement, UnderALowMemoryLimitTheProgramRuns) {
-    for (const std::uint64_t mebibytes : {6U, 8U, 12U, 16U, 24U, 32U, 64U, 128U}) {
+    for (const std::uint64_t mebibytes : {6U, 8U, 9U, 10U, 12U, 16U, 24U, 32U, 64U, 128U}) {
         SCOPED_TRACE(mebibytes);
         const Compared run(confined({limit(RLIMIT_AS, mebibytes << 20, mebibytes << 20)}, plain_program()),
                            {{"OMP_STACKSIZE", "256K"}});

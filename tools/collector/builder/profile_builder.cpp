@@ -223,6 +223,8 @@ void ProfileBuilder::add_notes(const RecordCopy& record, RunState state, profile
     const std::string damage =
         record.damaged
             ? "the program overwrote some of our memory: the rows there are missing or as of the last checkpoint"
+        : record.out_of_memory
+            ? "the collector had no memory for the latest regions, which are missing; raise 'ulimit -v'"
             : "";
     const std::string refusals = record.refused_markers ? "some marker calls were refused and are not counted, as "
                                                           "happens in a signal handler that has interrupted the library"
@@ -268,7 +270,7 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state,
                        *started_at_,
                        now_s,
                        run.wall_s,
-                       run.exited && !record.damaged,
+                       run.exited && !record.damaged && !record.out_of_memory,
                        state == RunState::running};
     profile.regions = build_regions(record, *planned_.plan, run);
     add_constructs(record,

@@ -87,6 +87,11 @@ RecordReader::~RecordReader() {
 }
 
 void RecordReader::publish(const core::Plan& plan) {
+    // If `ulimit -v` leaves us no room to read the record and name its regions, the library does better without us.
+    constexpr std::size_t least_room_bytes = std::size_t{2} << 20;
+    void* room = mmap(nullptr, least_room_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED) throw std::bad_alloc();
+    munmap(room, least_room_bytes);
     plan_ = &plan;
     if (pwrite(fd_, &plan, sizeof plan, core::plan_offset) != sizeof plan)
         throw std::runtime_error("it cannot write the plan");
@@ -191,7 +196,9 @@ bool RecordReader::add_entry(core::EntryHeader header) {
 
 void RecordReader::read_new_entries() {
     const std::size_t used = header_->used_bytes.load(std::memory_order_acquire);
-    bool sound = used >= next_offset_ && used <= file_bytes_ && map_at_least(used);
+    bool sound = used >= next_offset_ && used <= file_bytes_;
+    copy_.out_of_memory = sound && !map_at_least(used);
+    if (copy_.out_of_memory) return;
     // Entries are numbered by their order, so none can be used after a bad one.
     while (sound && next_offset_ < used) {
         const core::EntryHeader header = core::entry_at(view_, next_offset_, used);

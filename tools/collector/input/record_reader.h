@@ -85,6 +85,7 @@ struct RecordCopy {
     std::uint64_t changes = 0;  // Stays the same for as long as the application writes nothing.
     bool refused_markers = false;
     bool damaged = false;
+    bool out_of_memory = false;  // We could not map the latest entries.
 };
 
 class RecordReader {

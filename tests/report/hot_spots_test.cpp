@@ -77,6 +77,18 @@ TEST(HotSpotReport, TooFewSamplesGiveNoClaim) {
     EXPECT_THAT(report_of({made}), Not(HasSubstr("init")));
 }
 
+TEST(HotSpotReport, ANoteAsksForDebugInformationOnlyWhereItWouldHelp) {
+    const auto notes = [](const Frame& frame) {
+        MadeRun made;
+        made.sample(nullptr, {frame}, 100);
+        return json_of({made})["notes"].dump();
+    };
+    EXPECT_THAT(notes({"solve", "app"}), HasSubstr("build it with -g"));
+    EXPECT_EQ(notes(own("solve", 1)), "[]");
+    EXPECT_EQ(notes({"app+0x10", "app"}), "[]");
+    EXPECT_EQ(notes(sine), "[]");
+}
+
 TEST(HotSpotReport, RanksAreMergedByTimeWhateverTheirRates) {
     std::vector<MadeRun> ranks{sampled_team(0), MadeRun(10, 1)};
     ranks[1].marker("only here", {1});  // So that the team has another context.

@@ -88,6 +88,14 @@ TEST_F(MadeLogs, CodeIsSerialOnlyWhileNoOtherThreadWorks) {
     EXPECT_EQ(fate(0, 250), "outside Work serial");
 }
 
+TEST_F(MadeLogs, AThreadThatWorksAloneIsInTheMainThreadsGap) {
+    write(0, 100, LoggedState::of_activity(Activity::condition));
+    write(1, 100, 0);
+    write(0, 300, LoggedState::of_ended(7));
+    write(0, 400, team_ | LoggedState::in_team);
+    EXPECT_EQ(fate(1, 200), "outside Work serial in 7");
+}
+
 TEST_F(MadeLogs, AnOverwrittenEntryIsNeverTakenForAnother) {
     std::mt19937 random(1);
     constexpr std::uint64_t count = 3 * ThreadLog::capacity + 17;

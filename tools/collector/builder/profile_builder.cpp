@@ -145,7 +145,7 @@ void ProfileBuilder::add_samples(const RecordCopy& record, const SampleSet& samp
         if (key.stack != 0 && frame_names_.places()[samples.stacks[key.stack - 1].frame].awaits_lines)
             waiting_s += weight.seconds;
     }
-    if (waiting_s > 0.1 * all_s)
+    if (waiting_s > std::max(0.1 * all_s, 0.06))
         profile.notes.emplace_back(
             "some hot spots have no lines, since reading their debug information would have delayed the program; in a "
             "longer run it is read while the program works");
@@ -240,7 +240,7 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state,
     const double now_s = static_cast<double>(core::clock_ns(CLOCK_REALTIME)) * 1e-9;
     name_new_sites(record);
     if (samples != nullptr) {
-        constexpr std::uint64_t budget_ns = 50'000'000;  // The application may be waiting to exit.
+        constexpr std::uint64_t budget_ns = 35'000'000;  // The application may be waiting to exit.
         const std::uint64_t until_ns = core::clock_ns(CLOCK_THREAD_CPUTIME_ID) + budget_ns;
         name_samples(record, *samples, [&] { return core::clock_ns(CLOCK_THREAD_CPUTIME_ID) > until_ns; });
     }

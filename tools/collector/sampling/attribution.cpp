@@ -56,9 +56,15 @@ void Attribution::add(const Sample& sample) {
     if (in_team) table_.add_to_member(state, key.stack, sample.weight);
     key.serial = !in_team && is_alone(sample);
     if (!in_team && !key.serial) return table_.add(key, sample.weight);
-    settle(sample.log, found->entry - 1);
-    Track& own = track(sample.log);
-    own.pending_from = found->entry;
+    // A thread that works alone, and starts no teams, is in the main thread's gap.
+    const bool borrows_gap = key.serial && logs_.log(sample.log).last_ended == 0;
+    const std::size_t log = borrows_gap ? 0 : sample.log;
+    const std::optional<FoundState> at = log == sample.log ? found : state_at(logs_.log(log), sample.ticks);
+    Track& own = track(log);
+    if (!at || (log != sample.log && (at->state.has(LoggedState::in_team) || at->entry < own.pending_from)))
+        return table_.add(key, sample.weight);
+    settle(log, at->entry - 1);
+    own.pending_from = at->entry;
     table_.add(own.pending, key, sample.weight);
 }
 

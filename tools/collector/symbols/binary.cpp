@@ -214,33 +214,40 @@ const std::vector<Binary::CodeRange>& Binary::units() {
     return *units_;
 }
 
-/// dwarf_getscopes() would miss a function that stands in a namespace, or inside another one as GCC's regions do.
-const std::vector<Binary::CodeRange>& Binary::functions_in(Dwarf_Die& unit) {
+/// dwarf_getscopes() would miss a function that stands in a namespace, or inside another one as GCC's regions do. A
+/// type's member functions have their code outside it, unless the type is local to a function.
+Binary::UnitFunctions& Binary::search_unit(Dwarf_Die& unit, const std::function<bool()>& is_late) {
+    constexpr std::size_t entries_between_checks = 2048;
     const auto [place, is_new] = functions_.try_emplace(dwarf_dieoffset(&unit));
-    std::vector<CodeRange>& functions = place->second;
-    if (!is_new) return functions;
-    for (std::vector<Dwarf_Die> pending{unit}; !pending.empty();) {
-        Dwarf_Die parent = pending.back();
-        pending.pop_back();
-        Dwarf_Die child;
-        for (int failed = dwarf_child(&parent, &child); failed == 0; failed = dwarf_siblingof(&child, &child)) {
-            const int tag = dwarf_tag(&child);
-            if (tag == DW_TAG_subprogram) add_ranges(child, functions);
-            if (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&child) == 1) pending.push_back(child);
-        }
+    auto& [ranges, pending] = place->second;
+    if (Dwarf_Die first; is_new && dwarf_child(&unit, &first) == 0) pending.emplace_back(first, false);
+    for (std::size_t count = 1; !pending.empty(); ++count) {
+        if (count % entries_between_checks == 0 && is_late()) break;
+        auto [entry, is_local] = pending.back();
+        if (dwarf_siblingof(&entry, &pending.back().first) != 0) pending.pop_back();
+        const int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_subprogram) add_ranges(entry, ranges);
+        const bool may_hold_code = is_local
+                                       ? tag != DW_TAG_inlined_subroutine
+                                       : tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module;
+        if (Dwarf_Die child; may_hold_code && dwarf_child(&entry, &child) == 0)
+            pending.emplace_back(child, is_local || tag == DW_TAG_subprogram);
+        if (pending.empty()) std::ranges::sort(ranges, {}, &CodeRange::start);
     }
-    std::ranges::sort(functions, {}, &CodeRange::start);
-    return functions;
+    return place->second;
 }
 
 std::string_view Binary::symbol_at(std::uint64_t address) {
     const Symbol* symbol = find_holder(symbols(), address);
     if (symbol == nullptr) return "";
-    // Of a function's names, "malloc" is better known than "__libc_malloc".
+    // Of a function's names, "malloc" is better known than "__libc_malloc", and "exp" than "expf64".
+    const auto rank = [](std::string_view name) {
+        return std::pair(name.find_first_not_of('_'), std::min(name.find('@'), name.size()));
+    };
     std::string_view best = symbol->name;
     while (symbol != symbols_->data() && (symbol - 1)->start == symbol->start) {
         const std::string_view alias = (--symbol)->name;
-        if (address < symbol->end && alias.find_first_not_of('_') < best.find_first_not_of('_')) best = alias;
+        if (address < symbol->end && rank(alias) < rank(best)) best = alias;
     }
     return best;
 }
@@ -250,12 +257,14 @@ std::optional<std::uint64_t> Binary::function_start(std::uint64_t address) {
     return symbol == nullptr ? std::nullopt : std::optional(symbol->start);
 }
 
-bool Binary::has_read_lines_at(std::uint64_t address) const {
-    if (!units_) return false;
-    const CodeRange* range = find_holder(*units_, address);
+bool Binary::read_unit_at(std::uint64_t address, const std::function<bool()>& is_late) {
+    if (!units_ && is_late()) return false;
+    const CodeRange* range = find_holder(units(), address);
     if (range == nullptr) return true;
     Dwarf_Die unit = range->owner;
-    return functions_.contains(dwarf_dieoffset(&unit));
+    const auto known = functions_.find(dwarf_dieoffset(&unit));
+    if (known != functions_.end() && known->second.pending.empty()) return true;
+    return !is_late() && search_unit(unit, is_late).pending.empty();
 }
 
 std::string_view Binary::producer_at(std::uint64_t address) {
@@ -284,7 +293,7 @@ std::vector<InlinedCall> Binary::inlined_calls_at(std::uint64_t address) {
     const CodeRange* range = find_holder(units(), address);
     if (range == nullptr) return {};
     Dwarf_Die unit = range->owner;
-    const CodeRange* function = find_holder(functions_in(unit), address);
+    const CodeRange* function = find_holder(search_unit(unit, [] { return false; }).ranges, address);
     const auto innermost = line_at(address, false);
     if (!innermost) return {};
     std::vector<InlinedCall> calls{{std::string(symbol_at(address)), *innermost}};

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -41,8 +42,8 @@ public:
     [[nodiscard]] std::optional<SourceLine> line_at(std::uint64_t address, bool function_entry);
     /// Innermost first. Empty without debug information.
     [[nodiscard]] std::vector<InlinedCall> inlined_calls_at(std::uint64_t address);
-    /// Whether that call is quick. Reading a unit's debug information can take long.
-    [[nodiscard]] bool has_read_lines_at(std::uint64_t address) const;
+    /// Does the slow part of that call, until `is_late` says so. Returns whether it is done; a later call goes on.
+    [[nodiscard]] bool read_unit_at(std::uint64_t address, const std::function<bool()>& is_late);
     /// The compiler, as the debug information gives it.
     [[nodiscard]] std::string_view producer_at(std::uint64_t address);
     /// The first line outside system headers in the function that begins at `entry`.
@@ -65,11 +66,17 @@ private:
         Dwarf_Die owner;
     };
 
+    struct UnitFunctions {
+        std::vector<CodeRange> ranges;
+        /// The entries at which the search goes on, and whether each is inside a function.
+        std::vector<std::pair<Dwarf_Die, bool>> pending;
+    };
+
     [[nodiscard]] static ElfHandle open_elf(const std::filesystem::path& path, std::span<const std::uint8_t> build_id);
     void find_debug_file(const std::filesystem::path& path, std::span<const std::uint8_t> build_id);
     const std::vector<Symbol>& symbols();
     const std::vector<CodeRange>& units();
-    const std::vector<CodeRange>& functions_in(Dwarf_Die& unit);
+    UnitFunctions& search_unit(Dwarf_Die& unit, const std::function<bool()>& is_late);
     static void add_ranges(Dwarf_Die& owner, std::vector<CodeRange>& ranges);
 
     ElfHandle elf_{nullptr, elf_end};
@@ -77,7 +84,7 @@ private:
     std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_{nullptr, dwarf_end};
     std::optional<std::vector<Symbol>> symbols_;
     std::optional<std::vector<CodeRange>> units_;
-    std::map<Dwarf_Off, std::vector<CodeRange>> functions_;  // By unit.
+    std::map<Dwarf_Off, UnitFunctions> functions_;  // By unit.
     std::filesystem::file_time_type modified_at_;
 };
 

@@ -176,8 +176,7 @@ void FrameNames::update(const SampleSet& samples, const RecordCopy& record, cons
     for (const std::size_t i : waiting) {
         const CodePlace& place = samples.places[i];
         NamedPlace& named = places_[i];
-        if (named.awaits_lines &&
-            (binary_of(*place.location.file)->has_read_lines_at(place.location.address) || !is_late()))
+        if (named.awaits_lines && binary_of(*place.location.file)->read_unit_at(place.location.address, is_late))
             add_lines(place, named);
         if (named.awaits_lines || !named.awaits_loop || weights.own[i] == 0) continue;
         if (loops_.contains(function_of(i)) || (in_function[function_of(i)] >= enough_for_loops && !is_late()))

@@ -91,6 +91,19 @@ std::optional<std::string> sampling_note(const Report& report) {
         seconds_text(sampled_s), seconds_text(cpu_s));
 }
 
+/// For a program that has its symbols, and so is likely the user's own build.
+std::optional<std::string> missing_lines_note(const Report& report) {
+    if (report.hot.spots.empty() || !report.hot.spots.front().lines.empty()) return std::nullopt;
+    const Frame& top = report.samples->frames[report.hot.spots.front().function];
+    const auto has_line_there = [&](const profile::Site& site) { return site.module == top.module && site.line > 0; };
+    if (!has_symbol(top) || top.module != run_name(report) ||
+        std::ranges::any_of(report.regions, has_line_there, &Region::site) ||
+        std::ranges::any_of(report.samples->frames,
+                            [&](const Frame& one) { return one.module == top.module && one.line > 0; }))
+        return std::nullopt;
+    return fmt::format("Hot spots in {} have no lines. For those, build it with -g.", top.module);
+}
+
 }  // namespace
 
 void NoteCollector::add_process(const profile::Profile& stored) {
@@ -118,6 +131,7 @@ std::vector<std::string> NoteCollector::finish(const Report& report) {
     if (auto note = disturbance_note(report); note && !report.noisy) notes.push_back(std::move(*note));
     notes.insert(notes.end(), notes_.begin(), notes_.end());
     if (auto note = sampling_note(report)) notes.push_back(std::move(*note));
+    if (auto note = missing_lines_note(report)) notes.push_back(std::move(*note));
     return notes;
 }
 

@@ -19,14 +19,15 @@ std::string line_text(const Frame& frame) {
     return fmt::format("{}:{}", frame.file.substr(frame.file.rfind('/') + 1), frame.line);
 }
 
-std::string line_text(const MergedSamples& samples, const HotLine& line) {
+std::string line_text(const MergedSamples& samples, const HotSpot& spot, const HotLine& line) {
     const Frame& frame = samples.frames[line.frame];
     if (line.is_call) return "called at " + line_text(frame);
-    return frame.inlined ? fmt::format("{} in {}", line_text(frame), short_name(frame.function)) : line_text(frame);
+    const bool is_elsewhere = frame.function != samples.frames[spot.function].function;
+    return is_elsewhere ? fmt::format("{} in {}", line_text(frame), short_name(frame.function)) : line_text(frame);
 }
 
 std::string where_text(const MergedSamples& samples, const HotSpot& spot) {
-    if (!spot.lines.empty()) return line_text(samples, spot.lines.front());
+    if (!spot.lines.empty()) return line_text(samples, spot, spot.lines.front());
     return spot.caller ? "under " + short_name(samples.frames[*spot.caller].function) : "";
 }
 
@@ -36,7 +37,8 @@ std::string spot_text(const MergedSamples& samples, const HotSpot& spot) {
     const Frame& line = samples.frames[spot.lines.front().frame];
     const std::string place = fmt::format("{} ({})", short_name(line.function), line_text(line));
     if (spot.lines.front().is_call) return fmt::format("{}, called by {}", function_text(function), place);
-    return line.inlined ? fmt::format("{}, inlined in {}", place, short_name(function.function)) : place;
+    return line.function != function.function ? fmt::format("{}, inlined in {}", place, short_name(function.function))
+                                              : place;
 }
 
 const profile::Loop* hottest_loop(const MergedSamples& samples, const HotSpot& spot) {

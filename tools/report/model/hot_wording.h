@@ -10,7 +10,7 @@ namespace likwid_auto::report {
 /// "flux.c:12".
 [[nodiscard]] std::string line_text(const Frame& frame);
 /// "flux.c:12", "flux.c:12 in limit" for an inlined function, or "called at flux.c:12".
-[[nodiscard]] std::string line_text(const MergedSamples& samples, const HotLine& line);
+[[nodiscard]] std::string line_text(const MergedSamples& samples, const HotSpot& spot, const HotLine& line);
 /// Its hottest line, "under solve" for a function that has only a caller, or empty.
 [[nodiscard]] std::string where_text(const MergedSamples& samples, const HotSpot& spot);
 /// For a sentence: "flux (flux.c:12)", "limit (flux.c:12), inlined in flux", or "sin (libm), called by flux

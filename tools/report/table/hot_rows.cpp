@@ -39,7 +39,7 @@ void print_hot_table(Screen& screen, const HotSpots& hot, const std::vector<HotR
     const std::size_t cell_width = screen.options.width / 4;
     Table table{{std::move(header), {}}, {}, {}};
     for (const HotRow& row : rows) {
-        table.names.cells.push_back(row.line != nullptr   ? "  " + line_text(samples, *row.line)
+        table.names.cells.push_back(row.line != nullptr   ? "  " + line_text(samples, *row.spot, *row.line)
                                     : row.spot != nullptr ? function_text(samples.frames[row.spot->function])
                                                           : "[waiting, on a CPU]");
         table.tones.push_back(row.spot == nullptr ? Tone::faint : Tone::plain);

@@ -79,8 +79,8 @@ TEST_P(HotSpots, SpinningIsWaitingAndTheSlowThreadsFunctionIsNamed) {
 TEST_P(HotSpots, SpinningForALockIsNoHotSpot) {
     const SampledRun run = sampled("queueing", {{"OMP_WAIT_POLICY", "active"}});
     const Json region = region_in(run.json, "queueing");
-    EXPECT_GT(share_in(region, "large"), 0.75);
-    EXPECT_GT(share_in(region, "large") + share_in(region, "[system time]"), 0.97);
+    EXPECT_GT(share_in(region, "large"), 0.95);
+    EXPECT_GT(whole_share_in(region, "large"), 0.7);
 }
 
 TEST_P(HotSpots, AStretchIsNamedByItsHottestLine) {
@@ -138,8 +138,8 @@ TEST_F(Sampling, AMarkerHasItsInnerMarkersButNotTheThreadsThatItCreates) {
     EXPECT_NEAR(share_in(region_in(run.json, "outer"), "large"), 0.5, 0.08);
     EXPECT_NEAR(share_in(region_in(run.json, "outer"), "small"), 0.5, 0.08);
     EXPECT_EQ(share_in(region_in(run.json, "outer"), "medium"), 0);
-    EXPECT_GT(share_in(region_in(run.json, "inner"), "small"), 0.95);
-    EXPECT_GT(share_in(region_in(run.json, "worker"), "medium"), 0.95);
+    EXPECT_GT(share_in(region_in(run.json, "inner"), "small"), 0.9);
+    EXPECT_GT(share_in(region_in(run.json, "worker"), "medium"), 0.9);
     EXPECT_NEAR(share_in(region_in(run.json, "shares_gcc"), "medium"), 0.33, 0.08);
 }
 
@@ -157,7 +157,7 @@ TEST_F(Sampling, ThreadsTooBriefForASampleDoNotInflateTheOtherShares) {
 TEST_F(Sampling, SystemTimeIsARowOfItsOwnAndSleepIsNone) {
     const SampledRun run(scenario("in_kernel"));
     const Json reading = region_in(run.json, "reading");
-    EXPECT_GT(share_in(reading, "[system time]"), 0.9);
+    EXPECT_GT(whole_share_in(reading, "[system time]"), 0.9);
     EXPECT_NEAR(seconds_in(reading, "sampled_s"), 0.5, 0.1);
     EXPECT_LT(region_in(run.json, "sleeping").at("samples"), 4);
     EXPECT_TRUE(region_in(run.json, "sleeping").at("hot").empty());

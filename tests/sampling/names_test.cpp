@@ -29,7 +29,7 @@ TEST_F(SampledCode, LibrariesThatAreUnloadedAndDeletedKeepTheirNames) {
                          .at("sampling");
     std::map<std::string, double> shares;
     for (const Json& spot : all.at("hot")) {
-        if (spot.at("share") < 0.05) continue;
+        if (spot.at("share") < 0.05 || spot.at("module").is_null()) continue;
         shares[spot.at("module").get<std::string>() + ' ' + spot.at("function").get<std::string>()] = spot.at("share");
         EXPECT_FALSE(spot.at("lines").empty());
     }

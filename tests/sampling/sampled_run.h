@@ -31,11 +31,16 @@ struct SampledRun {
 };
 
 /// The share of a function among the `hot` of a region, or of another object that has them.
-inline double share_in(const Json& holder, const std::string& function) {
+inline double whole_share_in(const Json& holder, const std::string& function) {
     double share = 0;
     for (const Json& spot : holder.at("hot"))
         share += spot.at("function") == function ? spot.at("share").get<double>() : 0;
     return share;
+}
+
+/// The same without the time in the kernel, which depends on the machine and its load.
+inline double share_in(const Json& holder, const std::string& function) {
+    return whole_share_in(holder, function) / (1 - whole_share_in(holder, "[system time]"));
 }
 
 inline Json finding_in(const Json& report, const std::string& kind) {

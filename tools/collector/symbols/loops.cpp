@@ -1,7 +1,6 @@
 #include "tools/collector/symbols/loops.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <bitset>
 #include <set>
@@ -122,10 +121,9 @@ private:
 /// those that it reaches through the same registers.
 bool reloads_own_results(Body body) {
     constexpr std::int64_t most_iterations = 8;
-    std::array<std::int64_t, 17> moved{};  // By register, from -1: how far it has moved in this iteration.
+    std::map<int, std::int64_t> moved;  // By register: how far it has moved in this iteration.
     const auto along = [&](const Operand& operand) {
-        return moved.at(static_cast<std::size_t>(operand.base + 1)) +
-               operand.scale * moved.at(static_cast<std::size_t>(operand.index + 1));
+        return moved[operand.base] + operand.scale * moved[operand.index];
     };
     std::map<std::tuple<int, int, int>, std::vector<Operand>> arrays;
     for (const Instruction* instruction : body) {
@@ -133,9 +131,7 @@ bool reloads_own_results(Body body) {
             operand.displacement += along(operand);
             if (operand.vector < 0) arrays[{operand.base, operand.index, operand.scale}].push_back(operand);
         }
-        if (instruction->step)
-            moved.at(static_cast<std::size_t>(std::countr_zero(instruction->changed_registers)) + 1) +=
-                *instruction->step;
+        if (instruction->step) moved[std::countr_zero(instruction->changed_registers)] += *instruction->step;
     }
     for (const auto& [registers, uses] : arrays) {
         std::set<std::int64_t> stored;

@@ -106,8 +106,9 @@ void compare_calls() {
     const Environment papi{{"PAPI_EVENTS", "perf::TASK-CLOCK,perf::PAGE-FAULTS,perf::CONTEXT-SWITCHES"}};
     const Measurement one_tag = call_ns("calls_libgomp", "marker_pair/1", measured());
     compare("marker pair: ours, PAPI's", "ratio at least 30", 11, one_tag, call_ns("papi_pair", "papi_pair", papi));
+    // It runs for longer, so that the collector's naming of 10,000 regions does not count as the cost of each call.
     compare("marker pair: 1 region, 10,000", "ratio at most 2", 11, one_tag,
-            call_ns("calls_libgomp", "marker_pair/10000", measured()));
+            call_ns("calls_libgomp", "marker_pair/10000", measured(), 0.5));
     for (const std::string runtime : {"libgomp", "libomp"}) {
         compare_with_bare("empty region, " + runtime, "ratio at most 1.5", 31, "calls_" + runtime, "empty_region");
         compare_with_bare("uncontended lock, " + runtime, "adds at most 100", 7, "calls_" + runtime,

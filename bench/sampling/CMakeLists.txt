@@ -23,5 +23,5 @@ endforeach()
 
 add_executable(sampling_bench sampling_bench.cpp)
 target_link_libraries(sampling_bench PRIVATE test_profiled fmt::fmt nlohmann_json::nlohmann_json)
-add_dependencies(sampling_bench busy bulky_none bulky_zlib)
+add_dependencies(sampling_bench likwid-auto busy bulky_none bulky_zlib)
 add_dependencies(benchmarks sampling_bench)

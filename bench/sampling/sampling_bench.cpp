@@ -52,7 +52,7 @@ nlohmann::json sampling_in(const Scratch& directory) {
 }
 
 void compare_slowdown() {
-    constexpr int rounds = 7;
+    constexpr int rounds = 5;
     const std::string busy = built("bench/busy");
     const std::string steps = fmt::format("{:.0f}", 1e10 / timed({busy, "work", "1e9"}, spread).wall_s);
     const Scratch first;
@@ -70,7 +70,8 @@ void compare_slowdown() {
     };
     std::vector<Variant> variants{{"bare", {}, spread},
                                   {"sampling off", {}, sampled_at("0", spread)},
-                                  {"default settings", {}, preloaded(spread)}};
+                                  {"default settings", {}, preloaded(spread)},
+                                  {"under the launcher", {built("bin/likwid-auto"), "--"}, spread}};
     if (installed("perf")) {
         variants.push_back({"perf record at " + rate + " Hz",
                             {"perf", "record", "-q", "--no-buildid-cache", "--no-bpf-event", "-e", "task-clock:u",
@@ -84,7 +85,7 @@ void compare_slowdown() {
         variant.walls_s.push_back(timed(command, variant.environment).wall_s);
         command.erase(command.end() - 2, command.end());
         command.insert(command.end(), {"gaps", "10"});
-        if (variant.gaps.size() < 3) variant.gaps.push_back(timed(command, variant.environment).printed);
+        variant.gaps.push_back(timed(command, variant.environment).printed);
     }
     fmt::print("{:<36}{:>10}{:>10}{:>18}{:>18}   target: ratio at most 1.01\n", "slowdown: 10 s on every CPU", "s",
                "ratio", "its range", "interrupted [%]");

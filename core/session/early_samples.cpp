@@ -7,6 +7,7 @@
 
 #include "core/base/text_buffer.h"
 #include "core/counters/descriptor.h"
+#include "core/record/flag.h"
 
 namespace likwid_auto::core {
 namespace {
@@ -59,7 +60,7 @@ bool expects_regions() noexcept {
 
 void begin_early_samples() noexcept {
     const char* rate = std::getenv("LIKWID_AUTO_SAMPLING");
-    if ((rate != nullptr && std::string_view(rate) == "0") || !expects_regions() || !has_memory_for_sampling()) return;
+    if ((rate != nullptr && parse_flag(rate) == false) || !expects_regions() || !has_memory_for_sampling()) return;
     const SignalsBlocked blocked;
     ring_owner = getpid();
     // Where locked memory is short, the program's own perf events may need it.

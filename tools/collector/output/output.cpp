@@ -170,6 +170,12 @@ void Output::write(profile::Profile& profile) {
     fs::create_symlink(with_suffix(path_, ".json"), launcher_entry(), ignored);
 }
 
+bool Output::launcher_has_kept_profiles() const {
+    std::error_code ignored;
+    const fs::directory_iterator entries(run_directory_, ignored);
+    return std::any_of(begin(entries), end(entries), [&](const auto& entry) { return entry.is_symlink(ignored); });
+}
+
 void Output::write_for_launcher(const profile::Profile& profile) const {
     if (under_launcher()) write_output_file(launcher_entry(), profile::to_json(profile));
 }

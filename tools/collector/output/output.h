@@ -43,6 +43,8 @@ public:
     [[nodiscard]] std::string write_gpu_file(const profile::Profile& profile, std::string_view pattern);
     /// For a command that ran no region: the launcher reports on it, and no file is kept.
     void write_for_launcher(const profile::Profile& profile) const;
+    /// Whether a process of the launcher's command has written its files.
+    [[nodiscard]] bool launcher_has_kept_profiles() const;
 
 private:
     [[nodiscard]] std::filesystem::path expand(std::string_view pattern) const;

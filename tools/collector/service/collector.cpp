@@ -33,6 +33,14 @@ RunState state_of(core::Stage stage) {
 
 double seconds_on(clockid_t clock) { return static_cast<double>(core::clock_ns(clock)) * 1e-9; }
 
+bool has_hot_spots(const profile::Profile& profile) {
+    constexpr std::uint64_t enough = 50;
+    std::uint64_t samples = 0;
+    if (!profile.samples) return false;
+    for (const profile::SampleRow& row : profile.samples->rows) samples += row.stack != 0 ? row.weight.samples : 0;
+    return samples >= enough;
+}
+
 /// Whoever waits for the application may unmount its file system next.
 void let_go_of_files() {
     std::ignore = chdir("/");
@@ -152,7 +160,12 @@ int Collector::write_files(RunState state) {
             const std::string problem = output_.write_gpu_file(profile, gpu_file_setting(record_.copy()));
             if (!problem.empty()) queue_message(planned_.problems.emplace_back(problem));
         } else if (application_.info().launcher_command && state != RunState::running) {
-            output_.write_for_launcher(build_profile(state));
+            profile::Profile profile = build_profile(state);
+            // A script that only starts the programs that matter leaves no file.
+            const bool is_worth_keeping =
+                state != RunState::replaced && has_hot_spots(profile) && !output_.launcher_has_kept_profiles();
+            if (is_worth_keeping || !output_.path().empty()) output_.write(profile);
+            if (output_.path().empty()) output_.write_for_launcher(profile);
         }
     } catch (const std::exception& failure) {
         if (!failing_) queue_message(failure.what());

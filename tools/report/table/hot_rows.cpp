@@ -75,7 +75,7 @@ void print_part(Screen& screen, const std::string& name, const HotSpots& hot, st
 }  // namespace
 
 std::size_t top_hot_spot_lines(const Screen& screen, std::size_t functions) {
-    if (screen.report.hot.spots.empty() || !screen.report.shows_all_regions()) return 0;
+    if (screen.report.hot.spots.empty() || !screen.options.regions.empty() || !screen.options.kinds.empty()) return 0;
     return 2 + choose_hot_rows(screen.report.hot, functions, 0).size();
 }
 

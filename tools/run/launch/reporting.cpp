@@ -52,12 +52,15 @@ struct ProfileInfo {
     fs::path path;
     bool is_rank = false;
     bool has_regions = false;  // It has a region other than the program and thread regions.
+    bool has_only_samples = false;
 };
 
 ProfileInfo read_info(const fs::path& path) {
     const profile::Profile read = profile::read_profile(path);
     const auto counts = [](const profile::Region& region) { return !region.site.traits().is_whole_life(); };
-    return {path, read.process.rank.has_value(), std::ranges::any_of(read.regions, counts)};
+    const auto is_program = [](const profile::Region& region) { return region.site.kind == core::RegionKind::program; };
+    return {path, read.process.rank.has_value(), std::ranges::any_of(read.regions, counts),
+            std::ranges::all_of(read.regions, is_program)};
 }
 
 /// Leaves out the profiles of mpirun and srun. They start threads and so write a profile, but are not part of the job.
@@ -171,7 +174,9 @@ Report render_report(const Request& request, const config::Planned& planned, con
     Report result{{}, quiet ? "" : closing_line(profiles, planned.settings, directory)};
 
     if (profiles.empty()) profiles = last_program(directory.temporary_profiles());
-    const Found found = profiles.empty() ? Found::nothing : processes.empty() ? Found::program : Found::threads;
+    const Found found = profiles.empty()                                                 ? Found::nothing
+                        : std::ranges::all_of(processes, &ProfileInfo::has_only_samples) ? Found::program
+                                                                                         : Found::threads;
     const bool needs_cause = found == Found::nothing || (finished && !hides_regions(planned.settings) &&
                                                          std::ranges::none_of(processes, &ProfileInfo::has_regions));
     const std::string cause = needs_cause ? why_no_region(request.command.front(), found) : "";

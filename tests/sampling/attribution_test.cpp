@@ -122,5 +122,22 @@ TEST_F(MadeLogs, AScribbledLogGivesNoActivityThatDoesNotExist) {
     for (const auto& [key, weight] : set.totals) EXPECT_LT(key.activity, Activity::count);
 }
 
+/// Taken apart, the two rings would both count the same time.
+TEST(LogFinder, TheEarlyRingsComeTogether) {
+    test::MadeRecord record;
+    LogFinder finder(record.descriptor());
+    const auto count_taken = [&] {
+        finder.update(record.writer.header().used_bytes);
+        return finder.take_early_samples().size();
+    };
+    for (int ring = 0; ring < 2; ++ring) {
+        record.writer.append(core::EntryType::early_samples, core::EarlySamplesEntry{}, "records");
+        EXPECT_EQ(count_taken(), 0U);
+    }
+    ASSERT_NE(record.writer.append_log(), nullptr);
+    EXPECT_EQ(count_taken(), 2U);
+    EXPECT_EQ(count_taken(), 0U);
+}
+
 }  // namespace
 }  // namespace likwid_auto::collector

@@ -44,7 +44,10 @@ public:
     }
     /// Whether the context is `outer` or lies below it.
     [[nodiscard]] bool is_inside(std::uint32_t context, std::uint32_t outer) const;
-    [[nodiscard]] std::vector<EarlySamples> take_early_samples() { return std::exchange(early_, {}); }
+    /// All of them at once, or none yet. They come before the first log.
+    [[nodiscard]] std::vector<EarlySamples> take_early_samples() {
+        return log_offsets_.empty() ? std::vector<EarlySamples>() : std::exchange(early_, {});
+    }
 
 private:
     int fd_;

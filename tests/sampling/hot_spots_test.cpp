@@ -169,18 +169,21 @@ TEST_F(Sampling, ATruncatedStackIsMarked) {
 }
 
 TEST_F(Sampling, UnderTheLauncherAProgramWithoutARegionHasHotSpots) {
-    const SampledRun run(scenario("no_region"), {}, SampledRun::launcher);
+    const SampledRun run(scenario("no_region"), {{"LIKWID_FILEPATH", "kept"}}, SampledRun::launcher);
     EXPECT_GT(share_in(region_in(run.json, "shares_gcc"), "large"), 0.9);
     EXPECT_GT(share_in(run.json.at("serial"), "large"), 0.9);
     EXPECT_THAT(run.outcome.err, HasSubstr("no region was seen"));
-    const std::string kept = run.directory / run.directory.files().at(0);
+    const std::string kept = run.directory / "kept";
     EXPECT_THAT(test::run({built("bin/likwid-auto-report"), "--folded", kept}).out, HasSubstr(";no_region;large "));
 }
 
 TEST_F(Sampling, ABusyScriptAroundAProgramWithRegionsStillLeavesNoFile) {
     const std::string script =
         "i=0; while [ $i -lt 300000 ]; do i=$((i + 1)); done; " + subject("shares_gcc") + " deep_stack; true";
-    EXPECT_EQ(SampledRun({"sh", "-c", script}, {}, SampledRun::launcher).json.at("processes").size(), 1U);
+    EXPECT_EQ(SampledRun({"sh", "-c", script}, {{"LIKWID_FILEPATH", "kept"}}, SampledRun::launcher)
+                  .json.at("processes")
+                  .size(),
+              1U);
 }
 
 TEST_F(Sampling, SamplesSurviveAKill) {

@@ -161,9 +161,9 @@ int Collector::write_files(RunState state) {
             if (!problem.empty()) queue_message(planned_.problems.emplace_back(problem));
         } else if (application_.info().launcher_command && state != RunState::running) {
             profile::Profile profile = build_profile(state);
-            // A script that only starts the programs that matter leaves no file.
-            const bool is_worth_keeping =
-                state != RunState::replaced && has_hot_spots(profile) && !output_.launcher_has_kept_profiles();
+            // It leaves a file only if the user has named one, and if it is no script around the programs that matter.
+            const bool is_worth_keeping = !planned_.settings.output.empty() && state != RunState::replaced &&
+                                          has_hot_spots(profile) && !output_.launcher_has_kept_profiles();
             if (is_worth_keeping || !output_.path().empty()) output_.write(profile);
             if (output_.path().empty()) output_.write_for_launcher(profile);
         }

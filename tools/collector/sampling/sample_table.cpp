@@ -10,7 +10,7 @@ bool is_runtime_or_ours(Location location) {
     return location.file != nullptr && location.file->role() >= ModuleRole::openmp_runtime;
 }
 
-bool is_c_library(Location location) {
+bool lies_in_c_library(Location location) {
     return location.file != nullptr && location.file->role() == ModuleRole::c_library;
 }
 
@@ -45,14 +45,14 @@ std::uint32_t SampleTable::push(std::uint32_t caller, std::uint32_t place) {
 }
 
 std::uint32_t SampleTable::stack_of(const UnwoundStack& stack, Unwinder& unwinder) {
-    std::span frames = stack.frames;
+    std::span<const Location> frames = stack.frames;
     std::vector<std::uint32_t> places;  // Innermost first.
     // A hook that only passes a call on to the C library, such as pthread_mutex_lock, is no part of the stack.
-    const auto first = std::ranges::find_if_not(frames, is_c_library);
+    const auto first = std::ranges::find_if_not(frames, lies_in_c_library);
     if (first != frames.end() && is_runtime_or_ours(*first) &&
         (first == frames.begin() || first->file->role() == ModuleRole::openmp_runtime)) {
         places.push_back(place_of(first->file->role() == ModuleRole::profiler ? label::profiler : label::runtime));
-        frames = {first, frames.end()};
+        frames = std::span(first, frames.end());
     }
     for (const Location frame : frames) {
         if (!is_runtime_or_ours(frame)) places.push_back(place_of(frame, unwinder));

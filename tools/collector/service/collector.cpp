@@ -162,8 +162,9 @@ int Collector::write_files(RunState state) {
         } else if (application_.info().launcher_command && state != RunState::running) {
             profile::Profile profile = build_profile(state);
             // It leaves a file only if the user has named one, and if it is no script around the programs that matter.
-            const bool is_worth_keeping = !planned_.settings.output.empty() && state != RunState::replaced &&
-                                          has_hot_spots(profile) && !output_.launcher_has_kept_profiles();
+            const bool is_worth_keeping = planned_.settings.output != config::Settings().output &&
+                                          state != RunState::replaced && has_hot_spots(profile) &&
+                                          !output_.launcher_has_kept_profiles();
             if (is_worth_keeping || !output_.path().empty()) output_.write(profile);
             if (output_.path().empty()) output_.write_for_launcher(profile);
         }

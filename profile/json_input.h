@@ -105,7 +105,8 @@ private:
     simdjson::dom::object object_;
 };
 
-/// In samples_reader.cpp.
+/// In samples_reader.cpp and mpi_json.cpp.
 void load(const Json& json, Samples& samples);
+void load(const Json& json, Mpi& mpi);
 
 }  // namespace likwid_auto::profile::input

@@ -8,6 +8,7 @@
 #include "core/model/construct_kinds.h"
 #include "core/model/region_kinds.h"
 #include "core/record/event_value.h"
+#include "profile/mpi.h"
 #include "profile/samples.h"
 
 namespace likwid_auto::profile {
@@ -101,6 +102,7 @@ struct Site {
     std::string file;  // Empty if unknown.
     int line = 0;      // 0 if unknown.
     std::string module;
+    bool labelled = false;  // A parallel region whose name is the label of its Kokkos kernel.
 
     [[nodiscard]] const core::RegionKindInfo& traits() const { return core::region_kinds[kind]; }
     auto operator<=>(const Site&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 sees a 0 in it.
@@ -161,12 +163,16 @@ struct Times {
     double sync_s = 0;  // Waking threads, and passing inner barriers.
     double solo_s = 0;  // The length of the calls whose team had one thread.
 
+    /// In MPI calls, those of the regions inside it too: the longest total of one thread. It stands in the context's
+    /// first region.
+    double mpi_s = 0;
     double overhead_s = 0;  // Our estimate of the wall time that measuring added.
     bool open = false;      // A call was under way when the profile was written.
     std::uint64_t open_calls = 0;
     double open_s = 0;  // What those calls had added to `wall_s` by then, at least. No other figure includes them.
 
     [[nodiscard]] double wall_so_far_s() const { return wall_s + open_s; }
+    [[nodiscard]] double useful_s() const { return std::max(0.0, wall_so_far_s() - mpi_s); }
     /// The wait at barriers that comes from uneven work.
     [[nodiscard]] double imbalance_s() const { return std::max(0.0, team_s[Category::imbalance] - join_s - sync_s); }
     /// The team's times with that as the imbalance. The rest of a call is runtime_s().
@@ -202,7 +208,7 @@ struct Region : Times {
 struct Gap {
     std::optional<int> after, before;  // Contexts. Empty: the program's start, or its end.
     std::uint64_t calls = 0;
-    double time_s = 0;
+    double time_s = 0;  // Without its MPI calls.
 };
 
 /// The wall time, divided by what ran side by side. A thread is active unless it waits in a pthread call.
@@ -278,6 +284,7 @@ struct Profile {
     std::optional<Usage> usage;
     std::vector<Gap> gaps;
     std::optional<Samples> samples;  // Also empty if the run was not sampled.
+    std::optional<Mpi> mpi;          // Also empty if no MPI call was seen.
 };
 
 }  // namespace likwid_auto::profile

@@ -70,7 +70,7 @@ void load(const Json& json, Construct& construct) {
     fields.maybe("imbalance_s", construct.imbalance_s).maybe("longest_s", construct.longest_s);
     fields.maybe("primary_s", construct.primary_s);
     const auto* const found = std::ranges::find(core::construct_kinds, kind, &core::ConstructKindInfo::name);
-    require(found != core::construct_kinds.end() && found->family != core::ConstructFamily::gap, "its kind is unknown");
+    require(found != core::construct_kinds.end() && found->family < core::ConstructFamily::gap, "its kind is unknown");
     construct.kind = found->id;
     for (const auto known : {core::Schedule::fixed, core::Schedule::balanced}) {
         if (schedule == core::schedule_names[known]) construct.schedule = known;
@@ -118,7 +118,10 @@ static Site load_site(const Fields& fields) {
     Site site;
     std::string kind;
     fields.need("kind", kind).need("name", site.name).maybe("function", site.function);
-    fields.maybe("file", site.file).maybe("line", site.line).maybe("module", site.module);
+    fields.maybe("file", site.file)
+        .maybe("line", site.line)
+        .maybe("module", site.module)
+        .maybe("labelled", site.labelled);
     const auto* const found = std::ranges::find(core::region_kinds, kind, &core::RegionKindInfo::name);
     require(found != core::region_kinds.end(), "its kind is unknown");
     site.kind = found->id;
@@ -139,7 +142,7 @@ void load(const Json& json, Region& region) {
     fields.maybe("fork_s", region.fork_s).maybe("join_s", region.join_s);
     fields.maybe("overhead_s", region.overhead_s).need("threads", region.threads).maybe("sockets", region.sockets);
     fields.maybe("sync_s", region.sync_s).maybe("solo_s", region.solo_s).maybe("outermost_s", region.outermost_s);
-    fields.maybe("open_calls", region.open_calls).maybe("open_s", region.open_s);
+    fields.maybe("open_calls", region.open_calls).maybe("open_s", region.open_s).maybe("mpi_s", region.mpi_s);
     fields.maybe("build_id", region.build_id).maybe("constructs", region.constructs);
     load_thread_details(fields, region.threads);
 }
@@ -207,6 +210,7 @@ Profile load_profile(const Json& document, const std::string& name) {
     fields.need("groups", profile.groups).maybe("notes", profile.notes);
     fields.need("regions", profile.regions).maybe("gaps", profile.gaps);
     fields.maybe("concurrency", profile.concurrency).maybe("usage", profile.usage).maybe("samples", profile.samples);
+    fields.maybe("mpi", profile.mpi);
     check_groups(profile);
     check_nesting(profile);
     if (profile.samples) {

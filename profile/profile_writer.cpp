@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "profile/mpi_json.h"
 #include "profile/profile_file.h"
 #include "support/json_writer.h"
 
@@ -139,6 +140,7 @@ void write_site(JsonWriter& json, const Site& site) {
     write_unless_empty(json, "file", site.file);
     write_unless_empty(json, "line", site.line);
     write_unless_empty(json, "module", site.module);
+    write_unless_empty(json, "labelled", site.labelled);
 }
 
 void write_region_times(JsonWriter& json, const Region& region) {
@@ -159,6 +161,7 @@ void write_region_times(JsonWriter& json, const Region& region) {
     write_unless_empty(json, "outermost_s", not_negative(region.outermost_s));
     write_unless_empty(json, "open_calls", region.open_calls);
     write_unless_empty(json, "open_s", not_negative(region.open_s));
+    write_unless_empty(json, "mpi_s", not_negative(region.mpi_s));
     write_unless_empty(json, "overhead_s", not_negative(region.overhead_s));
 }
 
@@ -255,6 +258,7 @@ std::string to_json(const Profile& profile) {
     json.end_array().line().key("regions").begin_array();
     for (const Region& region : profile.regions) write_region(json, region);
     json.end_array();
+    if (profile.mpi) write_mpi(json, *profile.mpi);
     if (profile.samples) write_samples(json, *profile.samples);
     return json.end_object().take() + '\n';
 }

@@ -11,7 +11,7 @@ ModuleRole role_of(std::string_view module) {
     };
     if (is_one_of({"ld-linux", "ld-2.", "[vdso]"})) return ModuleRole::c_library;
     if (!module.starts_with("lib")) return ModuleRole::program;
-    if (is_one_of({"liblikwid_auto.so"})) return ModuleRole::profiler;
+    if (is_one_of({"liblikwid_auto.so", "liblikwid_auto_mpi.so"})) return ModuleRole::profiler;
     if (is_one_of({"libgomp", "libomp.", "libomp-", "libiomp5", "libnvomp"})) return ModuleRole::openmp_runtime;
     if (is_one_of({"libc.so", "libc-2.", "libm.so", "libm-2.", "libmvec", "libpthread"})) return ModuleRole::c_library;
     const bool is_library = is_one_of({"libstdc++", "libc++",    "libgcc_s",    "libgfortran",       "libquadmath",

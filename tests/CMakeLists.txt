@@ -30,6 +30,6 @@ function(likwid_auto_test name)
 endfunction()
 add_custom_target(unit_tests)
 
-foreach(part core collector config events text profile report corpus golden launcher preload breakdown sampling safety listeners api gpu structure fuzz)
+foreach(part core collector config events text profile report corpus golden launcher preload breakdown sampling mpi annotations safety listeners api gpu structure fuzz)
     add_subdirectory(${part})
 endforeach()

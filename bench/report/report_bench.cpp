@@ -22,8 +22,11 @@ struct Shape {
     int ranks;
     int regions;
     int threads;
+    bool is_job = false;  // It has samples and MPI calls too.
 
-    [[nodiscard]] std::string name() const { return fmt::format("{}x{}x{}", ranks, regions, threads); }
+    [[nodiscard]] std::string name() const {
+        return fmt::format("{}x{}x{}{}", ranks, regions, threads, is_job ? "+mpi" : "");
+    }
 };
 
 /// A region with times of full precision and five events, like one from a run with the default group.
@@ -53,6 +56,52 @@ profile::Region generated_region(int number, int threads, std::mt19937_64& rando
     return region;
 }
 
+/// 2,000 rows over 3,000 stacks and 1,500 lines, most of which the ranks share, as in a run of some minutes.
+profile::Samples generated_samples(int regions, std::mt19937_64& random) {
+    constexpr std::uint32_t lines = 1500;
+    constexpr std::uint32_t stacks = 3000;
+    profile::Samples samples;
+    for (std::uint32_t line = 0; line < lines; ++line) {
+        samples.frames.push_back({fmt::format("solver::physics::function_{}", line / 10), "solver",
+                                  fmt::format("/home/user/solver/src/physics/file_{}.cpp", line / 100),
+                                  static_cast<int>(line + 1)});
+    }
+    for (std::uint32_t stack = 0; stack < stacks; ++stack) {
+        const bool is_own = stack >= stacks - 300;
+        samples.stacks.push_back(
+            {stack / 3, static_cast<std::uint32_t>(is_own ? stack / 10 * 10 + random() % 10 : stack) % lines});
+    }
+    for (std::uint32_t stack = 1001; stack <= stacks; ++stack) {
+        const std::uint64_t count = 1 + random() % 20;
+        samples.rows.push_back({.context = static_cast<int>(stack) % regions,
+                                .stack = stack,
+                                .weight = {count, static_cast<double>(count) / 100}});
+    }
+    return samples;
+}
+
+/// 100 calling lines, of which 20 are on a channel that has kept all it can.
+profile::Mpi generated_mpi(Shape shape, int rank, std::mt19937_64& random) {
+    profile::Mpi mpi{.rank = rank, .size = shape.ranks, .rows = {}, .channels = {}, .open_calls = {}};
+    for (std::uint32_t line = 1; line <= 100; ++line) {
+        const double time_s = 0.05 + static_cast<double>(random() % 1000) * 1e-4;
+        mpi.rows.push_back({{line <= 20 ? "MPI_Allreduce" : "MPI_Waitall",
+                             fmt::format("solver::exchange (halo.cpp:{})", line), "/home/user/solver/src/halo.cpp",
+                             static_cast<int>(line), 1000, time_s, 8000, core::Bytes::exact, 0, time_s},
+                            line <= 20 ? line : 0});
+        mpi.main_thread_s += time_s;
+        if (line > 20) continue;
+        auto& kept =
+            mpi.channels
+                .emplace_back(profile::MpiChannel{line, static_cast<std::uint32_t>(shape.ranks), 1000, false, {}})
+                .kept;
+        for (std::uint64_t call = 1; call <= core::MpiChannel::most_kept; ++call)
+            kept.push_back({7 * call, 20'000 + random() % 100'000});
+    }
+    mpi.rows.push_back({{"MPI_Finalize", "main (solver.c:99)"}});
+    return mpi;
+}
+
 profile::Profile generated_profile(Shape shape, int rank) {
     std::mt19937_64 random(static_cast<unsigned>(rank));
     profile::Profile stored;
@@ -70,6 +119,10 @@ profile::Profile generated_profile(Shape shape, int rank) {
     }
     for (int region = 0; region < shape.regions; ++region)
         stored.regions.push_back(generated_region(region, shape.threads, random));
+    if (!shape.is_job) return stored;
+    stored.samples = generated_samples(shape.regions, random);
+    stored.mpi = generated_mpi(shape, rank, random);
+    stored.process.wall_s += stored.mpi->main_thread_s;
     return stored;
 }
 
@@ -158,6 +211,10 @@ int main(int argc, char** argv) {
     for (const char* format : {"table", "json", "html"}) {
         for (const int ranks : {102, 1024}) add_benchmark("merge", {ranks, 100, 16}, format, formats.at(format), 1);
     }
+    for (const char* format : {"table", "json", "html"}) {
+        for (const int ranks : {102, 1024}) add_benchmark("job", {ranks, 100, 16, true}, format, formats.at(format), 1);
+    }
+    add_benchmark("large-job", {10'000, 100, 16, true}, "table", {}, 1);
     benchmark::Initialize(&argc, argv);
     benchmark::RunSpecifiedBenchmarks();
 }

@@ -22,6 +22,7 @@ struct Module {
     bool is_strict_sanitizer = false;
     mutable std::atomic<bool> loaded{true};
     mutable std::atomic<void*> hook_data{nullptr};  // The OpenMP hooks keep the module's runtime here.
+    mutable std::atomic<void*> mpi_data{nullptr};   // The MPI hooks keep what it calls here.
     const Module* next = nullptr;
 
     [[nodiscard]] bool holds(const void* address) const noexcept {

@@ -17,12 +17,13 @@ enum class Activity : std::uint8_t {
     closing,    // Idle in the barrier that ends a parallel region.
     lock,       // Waiting for critical, atomic, ordered, an OpenMP lock, a mutex or an rwlock.
     condition,  // Waiting in a condition variable, a pthread barrier, a semaphore, a join or a futex.
+    mpi,        // In an MPI call.
     count
 };
 
 /// Activities that a team's times and the breakdown of a run show as one figure.
 /// From `lock` on come the waits for something other than the thread's own team.
-enum class Category : std::uint8_t { work, imbalance, lock, blocked, count };
+enum class Category : std::uint8_t { work, imbalance, lock, blocked, mpi, count };
 
 template <typename T>
 using PerActivity = EnumArray<Activity, T>;
@@ -46,6 +47,7 @@ inline constexpr PerActivity<ActivityInfo> activities{{{
     {Activity::closing, Category::imbalance, Shown::always, "closing_s", "Closing"},
     {Activity::lock, Category::lock, Shown::unless_zero, "lock_s", "Locks"},
     {Activity::condition, Category::blocked, Shown::unless_zero, "condition_s", "Conditions"},
+    {Activity::mpi, Category::mpi, Shown::unless_zero, "mpi_s", "MPI"},
 }}};
 static_assert(is_complete(activities), "each Activity needs a whole row in `activities`");
 
@@ -66,6 +68,7 @@ inline constexpr PerCategory<CategoryInfo> categories{{{
     {Category::imbalance, Category::imbalance, Shown::always, "imbalance_s", "imbalance_s", "Imbalance", "Barriers", "Imbalance"},
     {Category::lock, Category::lock, Shown::unless_zero, "team_lock_s", "lock_s", "Lock waits", "Locks", "Locks"},
     {Category::blocked, Category::work, Shown::unless_zero, "team_blocked_s", "blocked_s", "Blocked", "Conditions", "Blocked"},
+    {Category::mpi, Category::work, Shown::unless_zero, "team_mpi_s", "mpi_s", "MPI", "MPI", "MPI"},
 }}};
 // clang-format on
 static_assert(is_complete(categories), "each Category needs a whole row in `categories`");

@@ -27,6 +27,7 @@ enum class ConstructKind : std::uint8_t {
     join,
     futex,
     gap,  // Serial code between two parallel regions.
+    mpi,  // A line that calls MPI.
     count
 };
 
@@ -35,7 +36,8 @@ enum class ConstructFamily : std::uint8_t {
     stretch,  // The team's passes from barrier to barrier, and its mean times.
     task,     // Sums over threads: the tasks, their own work, and their waits.
     wait,     // Sums over threads: the calls, and the time in them.
-    gap,
+    gap,      // This and the next are no part of a region.
+    mpi,      // Only a place. Its calls are in rows of another sort: see core/record/mpi_entries.h.
 };
 
 struct ConstructKindInfo {
@@ -68,6 +70,7 @@ inline constexpr auto construct_kinds = [] {
         {join, Family::wait, Activity::condition, mutex, "join"},
         {futex, Family::wait, Activity::condition, mutex, "futex"},
         {gap, Family::gap, Activity::work, gap, "gap"},
+        {mpi, Family::mpi, Activity::mpi, mpi, "mpi"},
     }}};
 }();
 static_assert(is_complete(construct_kinds), "each ConstructKind needs a whole row in `construct_kinds`");

@@ -9,7 +9,7 @@
 namespace likwid_auto::core {
 
 /// The listeners' API has these numbers too, so add new kinds at the end.
-enum class RegionKind : std::uint8_t { program, parallel, marker, thread, gpu, count };
+enum class RegionKind : std::uint8_t { program, parallel, marker, thread, gpu, kernel, count };
 
 /// Where a region's name comes from: the command line, the symbols at an address, or text that the program gave.
 enum class NamedBy : std::uint8_t { command, code, tag };
@@ -44,6 +44,7 @@ inline constexpr EnumArray<RegionKind, RegionKindInfo> region_kinds{{{
     {RegionKind::marker, NamedBy::tag, TimedBy::busiest_thread, false, "marker"},
     {RegionKind::thread, NamedBy::code, TimedBy::lifetimes, true, "thread"},
     {RegionKind::gpu, NamedBy::tag, TimedBy::devices, false, "gpu"},
+    {RegionKind::kernel, NamedBy::tag, TimedBy::busiest_thread, false, "kernel"},  // Of Kokkos.
 }}};
 static_assert(is_complete(region_kinds), "each RegionKind needs a whole row in `region_kinds`");
 

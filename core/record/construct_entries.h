@@ -51,15 +51,15 @@ private:
 /// One thread's part of a construct, in ticks. Unlike a Row it has one copy, since a lock's hook cannot afford two. So
 /// a reader may see a call without its time.
 struct ConstructRow {
-    EntryHeader header;
+    EntryHeader header{};
     std::uint32_t construct = 0;
     std::uint32_t thread = 0;  // This and the next are 0 but for a stretch.
     std::uint32_t team_size = 0;
-    Tally calls;
-    Tally time;
-    Tally wait;
-    Tally excess;  // Thread 0 only: by how much the busiest thread of each pass was busy for longer than this one.
-    Tally waiting_since;  // 0, or when a pthread wait that is under way began.
+    Tally calls{};
+    Tally time{};
+    Tally wait{};    // In a gap: the time in MPI calls.
+    Tally excess{};  // Thread 0 only: by how much the busiest thread of each pass was busy for longer than this one.
+    Tally waiting_since{};  // 0, or when a pthread wait that is under way began.
 };
 static_assert(sizeof(ConstructRow) == entry_alignment);
 

@@ -13,6 +13,7 @@
 #include "core/record/concurrency.h"
 #include "core/record/construct_entries.h"
 #include "core/record/gpu_entries.h"
+#include "core/record/mpi_entries.h"
 #include "core/record/plan.h"
 #include "core/record/row.h"
 #include "core/record/thread_log.h"
@@ -125,6 +126,7 @@ struct alignas(entry_alignment) Header {
     alignas(entry_alignment) Tally last_team;
     Tally last_team_ended;
     Concurrency concurrency;
+    alignas(entry_alignment) MpiProcess mpi;
 };
 
 /// The collector puts the plan between the header and the entries.
@@ -140,12 +142,13 @@ struct ModuleEntry {
     std::uint64_t start_address = 0;
 };
 
-/// Followed by a marker's tag, or by the source location that Clang gave a parallel region.
+/// Followed by a tag, or by the source location that Clang gave a parallel region.
 struct SiteEntry {
     EntryHeader header;
     std::uint32_t text_bytes = 0;
     RegionKind kind{};
     std::uint8_t is_league = 0;       // A `teams` construct.
+    std::uint32_t kernel = 0;         // For a parallel region: the site of the kernel that it carries out, or 0.
     CodeAddress code;                 // The outlined function or start routine, if known.
     std::uint32_t split_callers = 0;  // How many callers after the first are part of its identity.
     /// Return addresses, innermost first. The first is normally in the function that holds the pragma.
@@ -193,6 +196,8 @@ template <typename Entry>
             case EntryType::life_row: return sizeof(LifeRow);
             case EntryType::thread_log: return sizeof(ThreadLog) + ThreadLog::ring_bytes;
             case EntryType::early_samples: return sizeof(EarlySamplesEntry);
+            case EntryType::mpi_row: return sizeof(MpiRow);
+            case EntryType::mpi_channel: return sizeof(MpiChannel);
         }
         return SIZE_MAX;
     };

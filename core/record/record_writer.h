@@ -53,20 +53,25 @@ public:
             append_bytes(type, {reinterpret_cast<const char*>(&row), sizeof row}, {}, counter_bytes).start);
     }
 
+    template <typename Entry>
+    struct Placed {
+        Entry* entry = nullptr;  // Null if the record is full.
+        std::uint32_t number = 0;
+    };
+
+    /// For an entry that the caller goes on writing to.
+    template <typename Entry>
+    Placed<Entry> place(EntryType type, const Entry& entry) noexcept {
+        const Place place = append_bytes(type, {reinterpret_cast<const char*>(&entry), sizeof entry}, {}, 0);
+        return {reinterpret_cast<Entry*>(place.start), place.number};
+    }
+
     /// Null if the record is full.
     ConstructRow* append_construct_row(std::uint32_t construct, std::uint32_t thread,
                                        std::uint32_t team_size) noexcept {
-        const ConstructRow row{.header = {},
-                               .construct = construct,
-                               .thread = thread,
-                               .team_size = team_size,
-                               .calls = {},
-                               .time = {},
-                               .wait = {},
-                               .excess = {},
-                               .waiting_since = {}};
-        return reinterpret_cast<ConstructRow*>(
-            append_bytes(EntryType::construct_row, {reinterpret_cast<const char*>(&row), sizeof row}, {}, 0).start);
+        return place(EntryType::construct_row,
+                     ConstructRow{.construct = construct, .thread = thread, .team_size = team_size})
+            .entry;
     }
 
     /// Null if the record has little room. The ring's pages are not yet present.
@@ -91,7 +96,7 @@ private:
     std::size_t capacity_bytes_ = 0;
     std::size_t used_bytes_ = first_entry_offset;
     std::size_t present_bytes_ = first_entry_offset;
-    std::array<std::uint32_t, 16> counts_{};
+    std::array<std::uint32_t, 32> counts_{};
 };
 
 }  // namespace likwid_auto::core

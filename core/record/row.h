@@ -24,7 +24,9 @@ enum class EntryType : std::uint32_t {
     construct_row,
     life_row,
     thread_log,
-    early_samples
+    early_samples,
+    mpi_row,
+    mpi_channel
 };
 
 /// Every entry of the record starts with this, at a multiple of entry_alignment.

@@ -85,6 +85,7 @@ PerActivity<std::uint64_t> blocked_ticks(const Thread& thread, std::uint64_t now
     for (const ActivityInfo& activity : wait_activities) waits[activity.id] = thread.life.waits[activity.id].get();
     if (const std::uint64_t since = thread.blocking.since.get())
         waits[construct_kinds[thread.blocking.kind].wait] += elapsed(since, now);
+    if (const std::uint64_t since = thread.mpi.since.get()) waits[Activity::mpi] += elapsed(since, now);
     return waits;
 }
 

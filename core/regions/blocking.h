@@ -13,7 +13,7 @@ namespace likwid_auto::core {
 void begin_blocking(ConstructKind kind, const void* caller) noexcept;
 void end_blocking() noexcept;
 
-/// The thread's ticks in such waits, the one under way included. Any thread may ask.
+/// The thread's ticks in such waits and in MPI calls, the one under way included. Any thread may ask.
 [[nodiscard]] PerActivity<std::uint64_t> blocked_ticks(const Thread& thread, std::uint64_t now) noexcept;
 
 /// What the thread adds to the process's Concurrency while it is in no wait.

@@ -16,7 +16,7 @@ struct Subscription {
     std::uint64_t generation = 0;
 };
 
-/// One thread's part of one call. The times fill the first cache line, which is all that Detail::team reads.
+/// One thread's part of one call. The times come first, and are all that Detail::team reads.
 struct alignas(64) ThreadPart {
     std::uint64_t call_start = 0;  // Parts are reused, so this says which call the rest belongs to.
     ThreadTotals totals;

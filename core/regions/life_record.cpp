@@ -35,8 +35,8 @@ ThreadTotals life_totals(Thread& thread, const OsSample& end, const ThreadUsage&
     if (thread.origin == ThreadOrigin::main) totals.overhead = elapsed(thread.process->anchor.ticks, life.start);
     if (life.scope.context != nullptr) {
         Site& site = *life.scope.context->site;
-        totals.span = life.span += site.call_ended(now);
-        if (kind == LifeEnd::provisional) site.call_began(now);
+        totals.span = life.span += site.calls.call_ended(now);
+        if (kind == LifeEnd::provisional) site.calls.call_began(now);
     }
     if (end.epoch == 0 || end.epoch != life.os.epoch) {
         totals.lost_calls = 1;
@@ -113,7 +113,7 @@ void start_life(Thread& thread, const Context* context) noexcept {
     life.os = thread.instruments.os.sample_from_kernel();
     life.start = ticks();
     if (life.open_row != nullptr) life.open_row->open.store(life.start, std::memory_order_relaxed);
-    if (context != nullptr) context->site->call_began(life.start);
+    if (context != nullptr) context->site->calls.call_began(life.start);
     life.unrecorded.store(true, std::memory_order_release);
 }
 

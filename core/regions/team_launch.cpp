@@ -28,19 +28,22 @@ std::uint64_t hash_call_path(std::uint32_t depth) noexcept {
     return hash;
 }
 
-Site* site_of(Process& process, const LaunchRequest& request, Key key) noexcept {
+Site* site_of(Process& process, const LaunchRequest& request, Key key, const Context* parent) noexcept {
+    // Kernels of one type share their code, and only their labels tell them apart.
+    const Site* kernel = parent != nullptr && parent->site->kind == RegionKind::kernel ? parent->site : nullptr;
+    key.second ^= word(kernel);
     if (Site* known = process.registry.find_code_site(RegionKind::parallel, key)) return known;
     Callers frames{};
     return process.registry.code_site({RegionKind::parallel, key, request.code, capture_callers(frames),
                                        process.plan.callers, request.location == nullptr ? "" : request.location,
-                                       request.kind == LaunchRequest::Kind::league});
+                                       request.kind == LaunchRequest::Kind::league, kernel});
 }
 
 [[gnu::noinline]] LaunchSlot* add_launch_slot(Thread& thread, const LaunchRequest& request, Key site_key,
                                               Key key) noexcept {
     const SignalsBlocked blocked;
     Process& process = *thread.process;
-    Site* site = site_of(process, request, site_key);
+    Site* site = site_of(process, request, site_key, thread.context());
     const Context* context = process.context(site, thread.context(), in_team(thread));
     LaunchSlot* slot = context == nullptr ? nullptr : thread.row_set->launches.insert(key, create<LaunchSlot>());
     if (slot == nullptr) return nullptr;
@@ -106,7 +109,7 @@ void start_measuring(Thread& thread, Launch& launch, LaunchSlot& slot) noexcept 
     launch.subscription = subscribe(thread, *slot.site);
     ++slot.calls;
     const std::uint64_t start = ticks();
-    const bool alone = !slot.context->recursive && slot.site->call_began(start);
+    const bool alone = !slot.context->recursive && slot.site->calls.call_began(start);
     launch.context = slot.context;
     launch.start = start;
     launch.index = slot.calls_by_group[group]++;
@@ -141,7 +144,7 @@ void record_launch(Thread& thread, Launch& launch) noexcept {
     LaunchTotals call;
     call.calls = 1;
     call.duration = launch.slot->last_duration = elapsed(launch.start, now);
-    if (!launch.context->recursive) call.wall = launch.slot->site->call_ended(now);
+    if (!launch.context->recursive) call.wall = launch.slot->site->calls.call_ended(now);
     if (launch.is_outermost) {
         call.outermost = call.wall;
         end_outermost_team(process, launch, now);
@@ -186,6 +189,7 @@ void begin_outermost_team(Thread& thread, Launch& launch) noexcept {
     if (gap == nullptr) return;
     thread.log.mark_end(gap->construct);
     gap->calls.add(1);
+    gap->wait.add(std::exchange(thread.mpi.in_gap, 0));
     gap->time.add(elapsed(after == nullptr ? process.anchor.ticks : header.last_team_ended.get(), launch.start));
 }
 

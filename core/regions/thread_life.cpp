@@ -5,9 +5,11 @@
 
 #include "core/link/messages.h"
 #include "core/loader/callers.h"
+#include "core/model/job_launchers.h"
 #include "core/regions/blocking.h"
 #include "core/regions/jumps.h"
 #include "core/regions/life_record.h"
+#include "core/regions/mpi_calls.h"
 #include "core/regions/pinning.h"
 #include "core/regions/scopes.h"
 #include "core/regions/teams.h"
@@ -22,6 +24,7 @@ struct ThreadCreation {
     RowSet* row_set = nullptr;
     const Context* context = nullptr;
     std::size_t list_entry = 0;  // 0: not to be pinned.
+    bool is_mpi_helper = false;
     bool creator_unpinned = false;
     bool awaited = false;  // The creator waits until `placed` is set.
     std::atomic<std::uint32_t> placed{0};
@@ -52,6 +55,7 @@ void end_life() noexcept {
     with_known_thread([&](Thread& thread) {
         if (thread.ended_call != nullptr && std::exchange(thread.ended_call->in_delivery, false))
             thread.process->consumer.load()->abandon(*thread.ended_call);
+        end_open_mpi_call(thread);
         const Life& life = thread.life;
         const Subscription wanted =
             life.open_row == nullptr ? Subscription{} : subscribe(thread, *life.scope.context->site);
@@ -74,6 +78,7 @@ void detach(void*) {
             if (handle->row != nullptr) handle->row->open = open_for_good + elapsed(handle->row->open, now);
             abandon_scope(thread, *handle);
         }
+        thread.range_count = thread.ranges_past_limit = 0;
         abandon_teams(thread);
         thread.log.end();
         const std::lock_guard lock(process.threads_mutex);
@@ -184,23 +189,8 @@ Site* site_of_routine(Registry& registry, const void* routine) noexcept {
     return registry.code_site({RegionKind::thread, {word(routine)}, routine, capture_callers(creators)});
 }
 
-/// `LD_PRELOAD=... mpirun app` is meant for the ranks. The launcher's own threads would add a file and a message.
-bool is_job_launcher() noexcept {
-    using namespace std::string_view_literals;
-    static constexpr std::array launchers{"mpirun"sv,     "mpiexec"sv,         "orterun"sv,
-                                          "orted"sv,      "prterun"sv,         "prte"sv,
-                                          "prted"sv,      "hydra_pmi_proxy"sv, "hydra_bstrap_proxy"sv,
-                                          "srun"sv,       "salloc"sv,          "sbatch"sv,
-                                          "mpirun_rsh"sv, "mpispawn"sv,        "flux"sv,
-                                          "flux-shell"sv, "flux-broker"sv};
-    const std::string_view name = program_invocation_short_name;
-    const std::string_view stem(name.data(), std::min(name.size(), name.find('.')));  // As in mpirun.openmpi.
-    return std::ranges::find(launchers, stem) != launchers.end();
-}
-
-ThreadCreation* prepare_creation(Thread& creator, ThreadStart start, bool has_own_mask) noexcept {
+ThreadCreation* prepare_creation(Process& process, ThreadStart start, bool has_own_mask, bool by_mpi) noexcept {
     const SignalsBlocked blocked;
-    Process& process = *creator.process;
     const Module* module = find_module(start.routine);
     if (module != nullptr && module->is_strict_sanitizer) {
         process.warn(Warning::sanitized_threads,
@@ -210,7 +200,8 @@ ThreadCreation* prepare_creation(Thread& creator, ThreadStart start, bool has_ow
     }
     const bool of_runtime = module != nullptr && module->is_openmp_runtime;
     const Context* context = nullptr;
-    if (!of_runtime && process.pauses == 0) {
+    const bool of_program = !of_runtime && !by_mpi;
+    if (of_program && process.pauses == 0) {
         context = process.context(site_of_routine(process.registry, start.named_after), nullptr, false);
     }
 
@@ -218,10 +209,11 @@ ThreadCreation* prepare_creation(Thread& creator, ThreadStart start, bool has_ow
     ThreadCreation* creation = process.free_creations != nullptr ? process.free_creations : create<ThreadCreation>();
     if (creation == nullptr) return nullptr;
     process.free_creations = creation->next_free;
-    new (creation) ThreadCreation{&process, start, of_runtime ? ThreadOrigin::runtime : ThreadOrigin::user};
+    new (creation) ThreadCreation{&process, start, of_program ? ThreadOrigin::user : ThreadOrigin::runtime};
+    creation->is_mpi_helper = by_mpi && !of_runtime;
     creation->context = context;
     creation->users = 2;
-    if (!of_runtime) {
+    if (of_program) {
         ++process.program_threads;
         creation->row_set = process.row_sets.for_user_thread();
         creation->list_entry = has_own_mask ? 0 : next_list_entry(process);
@@ -248,20 +240,27 @@ Thread* adopt_thread(Process& process) noexcept {
 }
 
 ThreadCreation* expect_thread(ThreadStart start, bool has_own_mask) noexcept {
-    if (is_job_launcher()) return nullptr;
+    // `LD_PRELOAD=... mpirun app` is meant for the ranks. The launcher's own threads would add a file and a message.
+    if (is_job_launcher(program_invocation_short_name)) return nullptr;
     ThreadCreation* creation = nullptr;
+    if (Process* process = is_mpi_helper ? running_process() : nullptr) {
+        bookkeep([&] { creation = prepare_creation(*process, start, has_own_mask, true); });
+        return creation;
+    }
     with_thread([&](Thread& creator) {
-        creation = prepare_creation(creator, start, has_own_mask);
+        creation = prepare_creation(*creator.process, start, has_own_mask, is_in_mpi_call(creator));
         if (creation != nullptr) creation->creator_unpinned = unpin_for_a_moment();
     });
     return creation;
 }
 
 void thread_created(ThreadCreation* creation, bool succeeded) noexcept {
-    with_known_thread([&](Thread& creator) {
+    bookkeep([&] {
         Process& process = *creation->process;
+        const Thread* creator = known_thread();
         repin(creation->creator_unpinned);
-        if (creator.origin == ThreadOrigin::main && creation->origin == ThreadOrigin::user) pin_to_entry(process, 0);
+        if (creator != nullptr && creator->origin == ThreadOrigin::main && creation->origin == ThreadOrigin::user)
+            pin_to_entry(process, 0);
         constexpr long patience_ms = 1000;  // The thread may be stopped in a debugger.
         if (succeeded && creation->awaited) futex_wait(creation->placed, 0, patience_ms);
         if (!succeeded) {
@@ -278,6 +277,8 @@ ThreadStart thread_started(ThreadCreation* creation) noexcept {
     const ThreadStart start = creation->start;
     bookkeep([&] {
         const SignalsBlocked blocked;
+        is_mpi_helper = creation->is_mpi_helper;
+        if (is_mpi_helper) return release_creation(*creation);
         if (creation->list_entry != 0) pin_to_entry(*creation->process, creation->list_entry);
         Thread* thread = equip_thread(*creation->process, creation->origin, creation->row_set);
         if (creation->awaited) {

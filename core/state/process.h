@@ -24,6 +24,7 @@ enum class Warning : std::uint8_t {
     no_room,
     no_room_for_constructs,
     no_room_for_logs,
+    no_room_for_mpi,
     counters_lost,
     sandboxed,
     pinning_failed,
@@ -36,6 +37,8 @@ enum class Warning : std::uint8_t {
     started_twice,
     stopped_unstarted,
     switched_while_open,
+    too_many_ranges,
+    range_ended_elsewhere,
 };
 
 struct Process {
@@ -82,6 +85,8 @@ struct Process {
 
     std::atomic<std::uint32_t> logs_made{0};  // For core/state/log_writer.h.
 
+    MpiProcessState mpi;
+
     std::atomic<std::uint32_t> warnings_given{0};
     Mutex rescue_mutex;
     Rescue* rescue = nullptr;
@@ -90,7 +95,8 @@ struct Process {
     std::atomic<bool> gpus_tried{false};
     GpuPlugin* gpus = nullptr;  // Null before the first GPU marker, and where GPUs cannot be measured.
 
-    Mutex control_mutex;  // Guards rare steps: making the consumer, growing a team's parts, and pausing.
+    Mutex control_mutex;  // Guards rare steps: making the consumer or an MPI channel, growing a team's parts, and
+                          // pausing.
     std::atomic<CallConsumer*> consumer{nullptr};
     std::atomic<const Thread*> pausing_thread{nullptr};  // The thread whose open markers leave the pause out.
 

@@ -67,6 +67,7 @@ Site* Registry::code_site(const CodeDescription& description) noexcept {
     entry.kind = description.kind;
     entry.code = locate(module, description.code);
     entry.is_league = description.is_league;
+    entry.kernel = description.kernel == nullptr ? 0 : description.kernel->number;
     entry.split_callers = description.split_callers;
     for (std::size_t i = 0; i < caller_count; ++i)
         entry.callers[i] = locate(calling_modules[i], description.callers[i]);

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <span>
 
-#include "core/base/atomic_max.h"
+#include "core/base/overlap.h"
 #include "core/base/table.h"
 #include "core/loader/modules.h"
 #include "core/record/record_writer.h"
@@ -20,21 +20,7 @@ struct Site {
     std::atomic<std::uint32_t> context_count{0};
     std::atomic<bool> announced{false};               // The collector has been woken to name it.
     std::atomic<const void*> socket_reader{nullptr};  // The one thread that reads socket-wide events for a marker.
-
-    /// With call_ended(), this measures the time during which at least one call was under way. It returns whether no
-    /// other call is.
-    bool call_began(std::uint64_t now) noexcept {
-        const bool alone = calls_under_way_.fetch_add(1, std::memory_order_acq_rel) == 0;
-        if (alone) account_until(now);
-        return alone;
-    }
-
-    /// Returns the busy time that no earlier call has accounted for.
-    std::uint64_t call_ended(std::uint64_t now) noexcept {
-        const std::uint64_t since = account_until(now);
-        calls_under_way_.fetch_sub(1, std::memory_order_acq_rel);
-        return elapsed(since, now);
-    }
+    Overlap calls;
 
     [[nodiscard]] const RegionKindInfo& traits() const noexcept { return region_kinds[kind]; }
 
@@ -42,14 +28,6 @@ struct Site {
     [[nodiscard]] bool current() const noexcept {
         return module == nullptr || module->loaded.load(std::memory_order_relaxed);
     }
-
-private:
-    /// Returns where the mark stood. It never goes back, though threads may come with times that are out of order.
-    std::uint64_t account_until(std::uint64_t now) noexcept { return fetch_max(accounted_until_, now); }
-
-    // Workers read the fields above, so these have a cache line of their own.
-    alignas(64) std::atomic<std::uint32_t> calls_under_way_{0};
-    std::atomic<std::uint64_t> accounted_until_{0};
 };
 
 /// A site under one parent: a node of the report's tree.
@@ -70,6 +48,7 @@ struct CodeDescription {
     std::uint32_t split_callers = 0;
     std::string_view location;
     bool is_league = false;
+    const Site* kernel = nullptr;  // See SiteEntry.
 };
 
 /// A construct as a hook sees it.

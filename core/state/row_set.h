@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/counters/governor.h"
-#include "core/state/registry.h"
+#include "core/state/mpi_state.h"
 
 namespace likwid_auto::core {
 
@@ -40,6 +40,7 @@ struct RowSet {
     Table<SocketMeter> socket_meters;
     Table<ConstructSlot> constructs;   // By place and context.
     Table<ConstructRow> stretch_rows;  // By construct, thread number and team size.
+    Table<MpiSlot> mpi_slots;
 };
 
 /// Not thread-safe: hold Process::threads_mutex.

@@ -35,6 +35,12 @@ struct Blocking {
     ConstructRow* row = nullptr;
 };
 
+/// A range of Kokkos or NVTX: see core/regions/ranges.h.
+struct Range {
+    std::uint64_t key = 0;
+    Tag* tag = nullptr;  // Null if it is not measured.
+};
+
 /// The explicit task that a thread is running, and until when its time has been booked.
 struct RunningTask {
     ConstructRow* row = nullptr;
@@ -49,7 +55,7 @@ struct Life {
     ThreadRow* open_row = nullptr;
     std::atomic<bool> unrecorded{false};
     std::uint64_t preempted_before_ns = 0;  // Only the main thread has a past.
-    PerActivity<Tally> waits;               // In pthread calls that have returned.
+    PerActivity<Tally> waits;               // In pthread calls and MPI calls that have returned.
     std::array<LifeRow*, 2> provisional_life_rows{};
     // What a provisional end has recorded: the span up to that moment, and each group's rows in the program and region.
     std::uint64_t span = 0;
@@ -76,6 +82,10 @@ struct Thread {
     Instruments instruments;
 
     Blocking blocking;
+    MpiThreadState mpi;
+    GrowingArray<Range> ranges;  // The first `range_count` are open, the latest last.
+    std::size_t range_count = 0;
+    std::size_t ranges_past_limit = 0;
     // While its stack pointer is between these two, there is room on its stack to unwind it.
     std::uintptr_t roomy_stack_low = 0;
     std::uintptr_t roomy_stack_high = 0;

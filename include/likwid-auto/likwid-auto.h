@@ -32,7 +32,8 @@ enum likwid_auto_type {
 enum likwid_auto_region_kind {
     LIKWID_AUTO_REGION_PARALLEL = 1,
     LIKWID_AUTO_REGION_MARKER = 2,
-    LIKWID_AUTO_REGION_THREAD = 3 /* A pthread's life. */
+    LIKWID_AUTO_REGION_THREAD = 3, /* A pthread's life. */
+    LIKWID_AUTO_REGION_KERNEL = 5  /* A Kokkos kernel, under the launcher. */
 };
 
 typedef struct likwid_auto_set likwid_auto_set;

@@ -63,7 +63,7 @@ struct Original {
 #define LIKWID_AUTO_ORIGINALS(X) \
     X(, pthread_create) X(prototypes, thrd_create) X(, pthread_getaffinity_np) X(, sched_getaffinity) X(, dlclose) \
     X(, system) X(, popen) X(, posix_spawn) X(, posix_spawnp) X(, execve) X(, execvpe) X(, fexecve) \
-    X(prototypes, __libc_start_main) X(, exit) X(, _exit) \
+    X(prototypes, __libc_start_main) X(, exit) X(, _exit) X(, getenv) \
     X(, longjmp) X(, _longjmp) X(, siglongjmp) X(prototypes, __longjmp_chk) X(, setcontext) \
     X(, prctl) X(, syscall) X(, setuid) X(, setreuid) X(, setresuid) \
     X(, pthread_mutex_lock) X(, pthread_mutex_trylock) X(, pthread_mutex_timedlock) \

@@ -31,7 +31,8 @@ constexpr const char* error_texts[] = {
 
 static_assert(LIKWID_AUTO_REGION_PARALLEL == static_cast<int>(core::RegionKind::parallel) &&
               LIKWID_AUTO_REGION_MARKER == static_cast<int>(core::RegionKind::marker) &&
-              LIKWID_AUTO_REGION_THREAD == static_cast<int>(core::RegionKind::thread));
+              LIKWID_AUTO_REGION_THREAD == static_cast<int>(core::RegionKind::thread) &&
+              LIKWID_AUTO_REGION_KERNEL == static_cast<int>(core::RegionKind::kernel));
 
 int id_among(std::span<const char* const> names, const char* name) {
     for (std::size_t i = 0; name != nullptr && i < names.size(); ++i) {

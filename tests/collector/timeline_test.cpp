@@ -159,8 +159,9 @@ TEST_F(Timeline, TheBreakdownGivesForkAndJoinToTheRuntime) {
     std::vector<std::pair<std::string_view, double>> parts;
     for (const report::Slice& slice : report::slices_of(run)) parts.emplace_back(slice.key, slice.seconds);
     using testing::Pair;
-    EXPECT_THAT(parts, ElementsAre(Pair("serial_s", 28), Pair("work_s", 58), Pair("imbalance_s", 30), Pair("lock_s", 4),
-                                   Pair("blocked_s", 0), Pair("runtime_s", 8), Pair("profiler_s", 0)));
+    EXPECT_THAT(parts,
+                ElementsAre(Pair("serial_s", 28), Pair("work_s", 58), Pair("imbalance_s", 30), Pair("lock_s", 4),
+                            Pair("blocked_s", 0), Pair("mpi_s", 0), Pair("runtime_s", 8), Pair("profiler_s", 0)));
     EXPECT_EQ(run.parallel_efficiency, (28 + 92 + 24) / 256.0);
     EXPECT_EQ(run.load_balance, 62 / 92.0);
     EXPECT_EQ(run.speedup_limit, (28 + 92 + 24) / 28.0);

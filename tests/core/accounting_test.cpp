@@ -104,10 +104,10 @@ TEST(Row, AReaderNeverSeesHalfACall) {
 
 TEST(Site, NeverCountsATimeTwiceWhenThreadsComeOutOfOrder) {
     Site site;
-    for (int call = 0; call < 3; ++call) site.call_began(0);
-    std::uint64_t busy = site.call_ended(200);
-    busy += site.call_ended(100);  // Its thread read the clock first, and then lost its CPU.
-    busy += site.call_ended(300);
+    for (int call = 0; call < 3; ++call) site.calls.call_began(0);
+    std::uint64_t busy = site.calls.call_ended(200);
+    busy += site.calls.call_ended(100);  // Its thread read the clock first, and then lost its CPU.
+    busy += site.calls.call_ended(300);
     EXPECT_EQ(busy, 300);
 }
 
@@ -137,12 +137,12 @@ TEST(Concurrency, AgreesWithAModelForAnySteps) {
 
 TEST(Site, CountsOverlappingCallsOnce) {
     Site site;
-    EXPECT_TRUE(site.call_began(100));
-    EXPECT_FALSE(site.call_began(120));
-    std::uint64_t busy = site.call_ended(150);
-    busy += site.call_ended(200);
-    EXPECT_TRUE(site.call_began(1000));
-    busy += site.call_ended(1005);
+    EXPECT_TRUE(site.calls.call_began(100));
+    EXPECT_FALSE(site.calls.call_began(120));
+    std::uint64_t busy = site.calls.call_ended(150);
+    busy += site.calls.call_ended(200);
+    EXPECT_TRUE(site.calls.call_began(1000));
+    busy += site.calls.call_ended(1005);
     EXPECT_EQ(busy, 105);
 }
 

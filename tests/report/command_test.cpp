@@ -142,8 +142,8 @@ TEST_F(ReportCommand, CompletionOffersTheSortKeysAndKinds) {
                     source("tools/report/completion.bash"), built("bin/likwid-auto-report"), option})
             .out;
     };
-    EXPECT_EQ(after("--sort"), "time calls imbalance locks blocked overhead spread name\n");
-    EXPECT_EQ(after("--kind"), "parallel marker thread gpu program\n");
+    EXPECT_EQ(after("--sort"), "time calls imbalance locks blocked mpi overhead spread name\n");
+    EXPECT_EQ(after("--kind"), "parallel marker thread gpu kernel program\n");
 }
 
 TEST_F(ReportCommand, DiffMatchesRegionsWhoseLinesMoved) {

@@ -1,5 +1,5 @@
 # The page's template, style and scripts are compiled in, so that a page never depends on an installed file.
-foreach(part page.html page.css page.js code.js)
+foreach(part page.html page.css page.js code.js ranks.js)
     file(READ page/${part} ${part})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})
 endforeach()

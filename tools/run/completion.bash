@@ -24,6 +24,7 @@ _likwid_auto_command_position() {
 _likwid_auto() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} position
     local options='-C -c -g -s -V -m -f -O -o -a -e -E -H -i -h -v --group --skip --config --verbose --marker --force
+        --mpi --no-mpi
         --full --likwid --stats --output --check --measure --topology --info --cpus --explain --arch --help --version'
     COMPREPLY=()
     position=$(_likwid_auto_command_position)

@@ -43,7 +43,7 @@ public:
         for (const ConstructRowCopy& row : record.construct_rows) {
             const std::uint32_t context = record.constructs[row.construct - 1].entry.context;
             const Construct& construct = named[row.construct - 1];
-            if (construct.is(ConstructFamily::gap) || row.calls + row.time + row.wait == 0) continue;
+            if (construct.traits().family >= ConstructFamily::gap || row.calls + row.time + row.wait == 0) continue;
             if (!construct.is(ConstructFamily::stretch)) {
                 add_sums(contexts_[context], construct, row);
             } else if (record.contexts[context - 1].recursive == 0 && row.team_size != 0) {

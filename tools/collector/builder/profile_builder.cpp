@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "config/machine/machine.h"
 #include "support/text.h"
 #include "tools/collector/builder/construct_builder.h"
 #include "tools/collector/builder/gpu_regions.h"
+#include "tools/collector/builder/mpi_builder.h"
 #include "tools/collector/builder/stretch_names.h"
 #include "tools/collector/builder/wall_time.h"
 
@@ -108,6 +110,25 @@ void tell_apart_nested(const RecordCopy& record, const std::vector<NamedSite>& s
     }
 }
 
+/// A kernel's team has its label. If every call starts one, the team's row says it all, and has the waits too.
+void merge_kernels_with_teams(std::vector<profile::Region>& regions) {
+    std::map<int, std::uint64_t> launches;  // By the kernel's context.
+    std::map<int, std::uint64_t> calls;
+    for (const profile::Region& region : regions) {
+        if (region.site.labelled && region.parent) launches[*region.parent] += region.calls + region.open_calls;
+        if (region.site.kind == core::RegionKind::kernel) calls[region.context] += region.calls;
+    }
+    const auto has_team = [&](const profile::Region& region) {
+        return region.site.kind == core::RegionKind::kernel && launches.contains(region.context);
+    };
+    std::erase_if(regions, [&](const profile::Region& region) {
+        return has_team(region) && launches[region.context] >= calls[region.context];
+    });
+    for (profile::Region& region : regions) {
+        if (has_team(region)) region.site.name += ", all calls";
+    }
+}
+
 }  // namespace
 
 ProfileBuilder::ProfileBuilder(const Application& application, const config::Planned& planned)
@@ -161,6 +182,7 @@ KeptContexts ProfileBuilder::name_and_filter(const RecordCopy& record, profile::
         region.build_id = named.build_id;
     }
     tell_apart_nested(record, names_.sites(), profile.regions);
+    merge_kernels_with_teams(profile.regions);
     const auto dropped =
         std::erase_if(profile.regions, [&](const auto& region) { return !is_wanted(planned_.settings, region.site); });
     profile.process.partial = dropped != 0 || record.paused_ns != 0;
@@ -212,8 +234,9 @@ void ProfileBuilder::add_notes(const RecordCopy& record, RunState state, profile
          {&planned_.problems, &planned_.warnings, &planned_.notes, &record.notes, &modules_.notes()}) {
         profile.notes.insert(profile.notes.end(), source->begin(), source->end());
     }
-    const bool may_miss_regions = !has_kind(profile, core::RegionKind::parallel) &&
-                                  (has_kind(profile, core::RegionKind::thread) || application_.info().launcher_command);
+    const bool may_miss_regions =
+        !has_kind(profile, core::RegionKind::parallel) &&
+        (has_kind(profile, core::RegionKind::thread) || profile.mpi || application_.info().launcher_command);
     if (may_miss_regions && !static_runtime_) static_runtime_ = names_.has_static_runtime();
     unseen_regions_note_ =
         may_miss_regions && *static_runtime_
@@ -284,6 +307,7 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state,
             build_usage(record.process, profile.regions.empty() ? 1 : profile.regions.front().threads.size());
     add_gpu_regions(record, profile);
     const KeptContexts kept = name_and_filter(record, profile);
+    add_mpi(record, construct_names_.constructs(), kept, run, profile);
     add_notes(record, state, profile);
     if (samples != nullptr) add_samples(record, *samples, kept, profile);
     return profile;

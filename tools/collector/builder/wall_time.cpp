@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "tools/collector/builder/mpi_builder.h"
+
 namespace likwid_auto::collector {
 
 using core::Concurrency;
@@ -42,17 +44,19 @@ std::vector<profile::Gap> build_gaps(const RecordCopy& record, const RunFacts& r
         gap.calls += calls;
         gap.time_s += std::max(0.0, time_s);
     };
+    std::uint64_t mpi_in_last_gap = main_thread_mpi_ticks(record);
     for (const ConstructRowCopy& row : record.construct_rows) {
         const core::ConstructEntry& entry = record.constructs[row.construct - 1].entry;
         if (entry.kind != core::ConstructKind::gap || row.calls == 0) continue;
         // The first gap was timed from the moment at which we began to start.
         const double shift_s = entry.after == 0 ? run.before_measuring_s - run.seconds(record.process.start_up) : 0;
-        add(entry.after, entry.context, row.calls, run.seconds(row.time) + shift_s);
+        add(entry.after, entry.context, row.calls, run.seconds(row.time) - run.seconds(row.wait) + shift_s);
+        mpi_in_last_gap = core::elapsed(row.wait, mpi_in_last_gap);
     }
     const bool team_is_open =
         std::ranges::any_of(record.thread_rows, [](const auto& row) { return row.open && row.key.team_size > 1; });
     if (record.process.last_team != 0 && !team_is_open)
-        add(record.process.last_team, 0, 1, run.seconds(record.process.since_last_team));
+        add(record.process.last_team, 0, 1, run.seconds(record.process.since_last_team) - run.seconds(mpi_in_last_gap));
 
     std::vector<profile::Gap> gaps;
     gaps.reserve(by_ends.size());

@@ -160,7 +160,9 @@ bool RecordReader::add_entry(core::EntryHeader header) {
         case core::EntryType::site: {
             const auto entry = load<core::SiteEntry>(start);
             const bool has_sites = entry.kind < core::RegionKind::count && !core::region_kinds[entry.kind].on_device();
-            if (!has_sites || !are_known({&entry.code, 1}, copy_) || !are_known(entry.callers, copy_)) return false;
+            if (!has_sites || entry.kernel > copy_.sites.size() || !are_known({&entry.code, 1}, copy_) ||
+                !are_known(entry.callers, copy_))
+                return false;
             copy_.sites.push_back({entry, text_of(entry, start, header)});
             return true;
         }
@@ -181,6 +183,12 @@ bool RecordReader::add_entry(core::EntryHeader header) {
         case core::EntryType::early_samples: return true;  // The sampler reads these.
         case core::EntryType::construct: return add_construct(header);
         case core::EntryType::construct_row: return add_construct_row();
+        case core::EntryType::mpi_row: return add_mpi_row();
+        case core::EntryType::mpi_channel: {
+            const auto& channel = *reinterpret_cast<const core::MpiChannel*>(start);
+            copy_.mpi.channels.push_back({.id = channel.id, .members = channel.members, .offset = next_offset_});
+            return true;
+        }
         case core::EntryType::gpu_text: {
             const auto entry = load<core::GpuTextEntry>(start);
             copy_.gpu_texts.push_back({entry, text_of(entry, start, header)});
@@ -300,6 +308,8 @@ void RecordReader::read_rows() {
     update_rows(copy_.life_rows);
     update_construct_rows();
     update_process();
+    update_mpi_rows();
+    update_mpi_channels();
     copy_.refused_markers = header_->refused_markers == 1;
     const std::uint64_t now_ns = core::clock_ns();
     const std::uint64_t paused_ns = header_->pauses.total_ns(now_ns);

@@ -42,6 +42,34 @@ struct ConstructRowCopy {
     std::size_t offset = 0;
 };
 
+/// In ticks.
+struct MpiRowCopy {
+    core::MpiRowKey key;
+    std::uint64_t calls = 0;  // This and `time` include a call that is under way.
+    std::uint64_t time = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t sure_wait = 0;
+    std::uint64_t open_for = 0;
+    std::size_t offset = 0;
+};
+
+struct MpiChannelCopy {
+    std::uint64_t id = 0;
+    std::uint32_t members = 0;
+    std::uint64_t calls = 0;
+    bool overlapped = false;
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> kept{};  // A call's number, and its ticks.
+    std::size_t offset = 0;
+};
+
+struct MpiCopy {
+    std::uint32_t rank = 0;
+    std::uint32_t size = 0;
+    std::uint64_t team_ticks = 0;
+    std::vector<MpiRowCopy> rows;  // Empty until the program has called MPI.
+    std::vector<MpiChannelCopy> channels;
+};
+
 /// The header's figures for the whole process, in ticks unless their names say otherwise.
 struct ProcessCopy {
     std::optional<core::Concurrency::Cells> concurrency;
@@ -79,6 +107,7 @@ struct RecordCopy {
     std::vector<RecordedConstruct> constructs;
     std::vector<ConstructRowCopy> construct_rows;
     ProcessCopy process;
+    MpiCopy mpi;
     std::vector<RecordedGpuText> gpu_texts;          // Not empty once the program has called a GPU marker.
     std::vector<RowCopy<core::GpuTotals>> gpu_rows;  // Their keys are checked where they are used.
     std::uint64_t paused_ns = 0;
@@ -121,6 +150,9 @@ private:
     bool add_construct_row();
     void update_construct_rows();
     void update_process();
+    bool add_mpi_row();
+    void update_mpi_rows();
+    void update_mpi_channels();
     /// The ticks since then, or 0 if that is no moment of this run.
     [[nodiscard]] std::uint64_t age_of(std::uint64_t moment) const;
     /// No count or time of one writer can be larger.

@@ -126,7 +126,8 @@ Collector::Written Collector::as_of_now(RunState state) const {
 /// written too, with a note.
 bool Collector::has_regions() const {
     const RecordCopy& record = record_.copy();
-    return record.contexts.size() > 1 || !record.gpu_texts.empty() || record.damaged || record.out_of_memory;
+    return record.contexts.size() > 1 || !record.gpu_texts.empty() || !record.mpi.rows.empty() || record.damaged ||
+           record.out_of_memory;
 }
 
 void Collector::follow_application() {

@@ -241,6 +241,19 @@ void ConstructNames::name_by_place(Construct& construct, const RecordedConstruct
     if (rank != 0) construct.name += fmt::format(" #{}", rank + 1);
 }
 
+/// A region's code that ends with the call has jumped to it, and has left no return address.
+void ConstructNames::name_mpi_caller(Construct& caller, const Place& place, const profile::Site& region) const {
+    const bool is_known = place.address.module != 0;
+    caller.file = is_known ? place.source.file : region.file;
+    caller.line = is_known ? place.source.line : region.line;
+    if (!is_known) {
+        if (region.traits().named_by == core::NamedBy::code) caller.name = "end of " + region.name;
+        return;
+    }
+    const std::string where = caller.line > 0 ? file_and_line(caller) : modules_.module_and_offset(place.address);
+    caller.name = place.function.empty() ? where : fmt::format("{} ({})", place.function, where);
+}
+
 void ConstructNames::update(const RecordCopy& record, const std::vector<NamedSite>& sites) {
     while (constructs_.size() < record.constructs.size()) {
         const RecordedConstruct& recorded = record.constructs[constructs_.size()];
@@ -250,7 +263,9 @@ void ConstructNames::update(const RecordCopy& record, const std::vector<NamedSit
         std::string& function = functions_.emplace_back();
         if (entry.kind == ConstructKind::gap) continue;
         const std::uint32_t site = record.contexts[entry.context - 1].site;
-        if (const Place place = place_of(entry); place.address.module != 0) {
+        if (const Place place = place_of(entry); entry.kind == ConstructKind::mpi) {
+            name_mpi_caller(construct, place, sites[site - 1].site);
+        } else if (place.address.module != 0) {
             name_by_place(construct, recorded, place, sites[site - 1].site);
             function = place.function;
         } else {

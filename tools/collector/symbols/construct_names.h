@@ -34,6 +34,8 @@ private:
     void name_by_place(profile::Construct& construct, const RecordedConstruct& recorded, const Place& place,
                        const profile::Site& region);
 
+    void name_mpi_caller(profile::Construct& caller, const Place& place, const profile::Site& region) const;
+
     [[nodiscard]] int line_beside(const Place& place, const core::ConstructEntry& entry,
                                   const std::vector<Directive>& directives) const;
     [[nodiscard]] std::size_t rank_among_owners(const std::string& key, std::uint64_t identity);

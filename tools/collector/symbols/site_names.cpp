@@ -79,6 +79,27 @@ void SiteNames::name_code(const RecordedSite& recorded, NamedSite& named) {
         site.name += " < " + named.callers[i];
 }
 
+/// A kernel's pragma is in Kokkos' headers. The user's line is the first call, from there outwards, that is not.
+void SiteNames::label_team(const core::SiteEntry& entry, profile::Site& team) const {
+    team.name = sites_[entry.kernel - 1].site.name;
+    team.labelled = true;
+    const auto is_users = [](const std::string& file) {
+        return !core::base_name(file).starts_with("Kokkos") && !profile::is_system_header(file);
+    };
+    if (team.line > 0 && is_users(team.file)) return;
+    team.file.clear();
+    team.line = 0;
+    for (const core::CodeAddress address : entry.callers) {
+        Binary* binary = modules_.binary_at(address);
+        if (binary == nullptr) return;
+        for (const InlinedCall& call : binary->inlined_calls_at(call_before(address).offset)) {
+            if (call.at.line == 0 || !is_users(call.at.file)) continue;
+            std::tie(team.file, team.line) = std::tie(call.at.file, call.at.line);
+            return;
+        }
+    }
+}
+
 NamedSite SiteNames::name_site(const RecordedSite& recorded) {
     NamedSite named;
     named.site.kind = recorded.entry.kind;
@@ -89,6 +110,7 @@ NamedSite SiteNames::name_site(const RecordedSite& recorded) {
         case core::NamedBy::tag: named.site.name = recorded.text; break;
         case core::NamedBy::code: name_code(recorded, named); break;
     }
+    if (recorded.entry.kernel != 0) label_team(recorded.entry, named.site);
     return named;
 }
 

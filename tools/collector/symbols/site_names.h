@@ -26,6 +26,7 @@ public:
 private:
     [[nodiscard]] NamedSite name_site(const RecordedSite& recorded);
     void name_code(const RecordedSite& recorded, NamedSite& named);
+    void label_team(const core::SiteEntry& entry, profile::Site& team) const;
     [[nodiscard]] std::vector<std::string> name_callers(const core::SiteEntry& entry);
     [[nodiscard]] std::string with_template_arguments(const std::string& function, core::CodeAddress call);
 

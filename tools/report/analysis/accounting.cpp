@@ -110,6 +110,27 @@ void add_pthreads(Accounting& sum, const profile::Profile& stored) {
                                         sum_from(times.without_main, 0) - sum_from(times.without_main, sleepers + 1);
 }
 
+/// Outside teams the main thread stands for the rank. While it waits for other threads, they do, in proportion.
+void add_mpi_outside_teams(Accounting& sum, const profile::Profile& stored) {
+    const profile::Mpi& mpi = *stored.mpi;
+    double mpi_s = mpi.main_thread_s;
+    if (stored.concurrency && mpi.other_threads_s > 0) {
+        double active_s = 0;
+        for (const auto* times : {&stored.concurrency->with_main, &stored.concurrency->without_main}) {
+            for (std::size_t others = 1; others < times->size(); ++others)
+                active_s += static_cast<double>(others) * (*times)[others];
+        }
+        mpi_s += std::fmin(1, mpi.other_threads_s / active_s) * sum_from(stored.concurrency->without_main, 1);
+    }
+    const double alone_s = std::max(0.0, sum.wall_s - sum.parallel_s.sum() - sum.runtime_s - sum.profiler_s);
+    const double beside_others_s = std::clamp(mpi_s - alone_s, 0.0, sum.pthread_s);
+    sum.pthread_s -= beside_others_s;
+    sum.parallel_s[Category::work] -= beside_others_s;
+    sum.serial_mpi_s = std::min(mpi_s, alone_s) + beside_others_s;
+    sum.parallel_s[Category::mpi] = std::fmax(0, sum.parallel_s[Category::mpi]) + sum.serial_mpi_s;
+    sum.rank_mpi_s = std::min(sum.wall_s, sum.serial_mpi_s + mpi.teams_s);
+}
+
 /// Serial code has what is left. Two clocks timed the other parts and the whole, so those can be a little more.
 void add_serial(Accounting& sum) {
     const double parts_s = sum.parallel_s.sum() + sum.runtime_s + sum.profiler_s;
@@ -117,24 +138,36 @@ void add_serial(Accounting& sum) {
     if (parts_s <= sum.wall_s) return;
     const double scale = sum.wall_s / parts_s;
     for (double& part : sum.parallel_s) part *= scale;
-    for (double* part : {&sum.runtime_s, &sum.profiler_s, &sum.pthread_s, &sum.open_s}) *part *= scale;
+    for (double* part : {&sum.runtime_s, &sum.profiler_s, &sum.pthread_s, &sum.open_s, &sum.serial_mpi_s})
+        *part *= scale;
 }
 
-void add_ratios(Accounting& sum, double thread_work_s) {
-    const double useful_s = sum.serial_s + thread_work_s;
-    const double balanced_s =
-        sum.parallel_s[Category::work] - sum.pthread_s - sum.open_s + sum.parallel_s.sum(Category::lock);
-    if (balanced_s > 0) sum.load_balance = balanced_s / (balanced_s + sum.parallel_s[Category::imbalance]);
+/// `work_s` is each thread number's work in teams.
+void add_ratios(Accounting& sum, std::map<int, double> work_s) {
+    work_s[0] += sum.serial_s;
+    double useful_s = 0;
+    double longest_s = 0;
+    for (const auto& [thread, seconds] : work_s) {
+        useful_s += seconds;
+        longest_s = std::max(longest_s, seconds);
+    }
+    const double balanced_s = sum.parallel_s[Category::work] - sum.pthread_s - sum.open_s +
+                              sum.parallel_s.sum(Category::lock) - sum.serial_mpi_s;
+    if (sum.team > 1 && balanced_s > 0)
+        sum.load_balance = balanced_s / (balanced_s + sum.parallel_s[Category::imbalance]);
     if (sum.team == 1) sum.load_balance = 1;
     // Leave the other ratios unknown if calls went unmeasured, or if pthreads did much of the work, since we do not
     // know how many threads were busy then.
     const double own_s = sum.wall_s - sum.profiler_s;
     if (sum.unmeasured || sum.pthread_s > 0.05 * sum.wall_s || own_s <= 0) return;
+    sum.threads_useful_s = useful_s;
+    sum.longest_useful_s = longest_s;
+    if (sum.team == 0) return;
     sum.parallel_efficiency = std::min(1.0, useful_s / (static_cast<double>(sum.team) * own_s));
     if (sum.serial_s > 0) sum.speedup_limit = useful_s / sum.serial_s;
 }
 
-/// The main thread's blocked time, less all that it could have spent in a team or waiting for another thread.
+/// The main thread's blocked time, less all that it could have spent in a team, in MPI or waiting for another thread.
 double asleep_s(const profile::Profile& stored, const std::vector<Outermost>& teams) {
     const ThreadRow* main = main_thread(stored);
     if (main == nullptr || !stored.concurrency) return 0;
@@ -143,7 +176,7 @@ double asleep_s(const profile::Profile& stored, const std::vector<Outermost>& te
         in_teams_s += std::max(0.0, wall_s - (region->threads.empty() ? 0 : region->threads.front().cpu_s.value_or(0)));
     const double for_others_s =
         std::min(in_teams_s, stored.concurrency->teams_s) + sum_from(stored.concurrency->without_main, 1);
-    return std::max(0.0, blocked_s(*main).value_or(0) - for_others_s);
+    return std::max(0.0, blocked_s(*main).value_or(0) - for_others_s - (stored.mpi ? stored.mpi->main_thread_s : 0));
 }
 
 }  // namespace
@@ -166,13 +199,12 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
     // Teams that different threads started can overlap, so they are scaled down to the time during which any ran.
     const double teams_s = stored.concurrency ? stored.concurrency->teams_s : std::min(finished_s, sum.wall_s);
     const double fit = finished_s > teams_s ? teams_s / finished_s : 1;
-    double thread_work_s = 0;
+    std::map<int, double> work_s;
     for (const auto& [region, wall_s] : teams) {
         sum.team = std::max(sum.team, region->threads.size());
         add_team(sum, *region, wall_s * fit);
-        double work_s = 0;
-        for (const auto& row : region->threads) work_s += row.work_s();
-        thread_work_s += std::max(0.0, work_s - region->solo_s);
+        for (const auto& row : region->threads)
+            work_s[row.thread] += std::max(0.0, row.work_s() - (row.thread == 0 ? region->solo_s : 0));
     }
     sum.open_s = std::min(sum.open_s, teams_s - finished_s * fit);
 
@@ -184,18 +216,25 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
         sum.parallel_s[Category::blocked] = NAN;
     }
     sum.parallel_s[Category::work] += sum.pthread_s + sum.open_s;
+    if (stored.mpi) add_mpi_outside_teams(sum, stored);
     add_serial(sum);
     sum.asleep_s = std::min(sum.serial_s, asleep_s(stored, teams));
     if (const auto cpu_s = process_cpu_s(stored); cpu_s && std::isfinite(*cpu_s / sum.wall_s))
         sum.busy_cpus = *cpu_s / sum.wall_s;
-    if (sum.team > 0) add_ratios(sum, thread_work_s);
+    add_ratios(sum, std::move(work_s));
     // Teams that run side by side have more threads than the largest of them, and how many is not known.
-    if (finished_s - teams_s > 0.05 * sum.wall_s) sum.parallel_efficiency.reset();
+    if (finished_s - teams_s > 0.05 * sum.wall_s) sum.parallel_efficiency = sum.threads_useful_s = std::nullopt;
     return sum;
 }
 
 std::vector<Slice> slices_of(const Accounting& run) {
-    std::vector<Slice> slices{{"serial_s", run.unmeasured ? "Serial or unmeasured" : "Serial", run.serial_s}};
+    // A rank with one thread is not serial code to its user.
+    const bool has_only_ranks = run.rank_mpi_s > 0 && run.team <= 1 && run.pthread_s <= 0;
+    std::vector<Slice> slices{{"serial_s",
+                               run.unmeasured   ? "Serial or unmeasured"
+                               : has_only_ranks ? "Outside MPI"
+                                                : "Serial",
+                               run.serial_s}};
     for (const auto& category : core::categories) {
         const bool has_open = category.id == Category::work && run.open_s > 0.01 * run.wall_s;
         slices.push_back({category.key, has_open ? "Parallel work, or open calls" : category.label,

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "tools/report/analysis/accounting.h"
+#include "tools/report/analysis/job_merger.h"
 #include "tools/report/analysis/notes.h"
 #include "tools/report/analysis/sample_merger.h"
 #include "tools/report/analysis/threads.h"
@@ -92,7 +93,8 @@ public:
         profile::Profile& stored = input.profile;
         const std::size_t process = report_.sources.size();
         notes_.add_process(stored);
-        const bool has_breakdown = !input.plain && add_wall_time(account(stored, process));
+        const Accounting accounting = input.plain ? Accounting{} : account(stored, process);
+        const bool has_breakdown = !input.plain && add_wall_time(accounting, stored.mpi.has_value());
         if (has_breakdown) report_.threads = thread_lives(stored);
         const std::size_t threads = count_threads(stored);
         const bool knows_noise = main_thread(stored) != nullptr && main_thread(stored)->preempted_s;
@@ -115,19 +117,17 @@ public:
         for (auto& region : stored.regions) add_constructs(region, process);
         if (has_breakdown) report_.gaps = gaps_of(stored, entries);
         samples_.add_process(stored, entries, process, has_breakdown);
+        job_.add_process(stored, entries, process);
         tree_.add_process(entries, stored.process);
         for (Entry& entry : entries) add_entry(std::move(entry), stored.process);
         report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine),
                                    std::move(stored.token), input.liveness, stored.concurrency || stored.usage,
-                                   stored.usage, knows_noise, noise, threads, sampled_s(stored)});
+                                   stored.usage, knows_noise, noise, threads, sampled_s(stored), accounting});
     }
 
     Report finish() {
         for (Region& region : report_.regions) finish_region(region);
-        for (auto& [owner, constructs] : constructs_) {
-            Region& region = report_.regions[owner.first];
-            if (owner.second == region.times.slowest) region.constructs = profile::merged(std::move(constructs));
-        }
+        report_.job = job_.finish(report_);
         samples_.finish(report_);
         add_warnings(report_);
         report_.tree = tree_.finish(report_);
@@ -136,19 +136,22 @@ public:
     }
 
 private:
-    /// The run's breakdown is that of its longest process. Processes with parallel regions are preferred, so that a
-    /// launcher or wrapper script is not chosen. Returns whether this one is.
-    bool add_wall_time(const Accounting& accounting) {
-        const auto weight = [](const Accounting& one) { return std::pair(one.team > 0, one.wall_s); };
+    /// The run's accounting is that of its slowest rank, or else of its longest process. Processes with parallel
+    /// regions are preferred, so that a launcher or wrapper script is not chosen. Returns whether this one is.
+    bool add_wall_time(const Accounting& accounting, bool calls_mpi) {
+        const auto weight =
+            calls_mpi ? std::pair(2, accounting.useful_s()) : std::pair(accounting.team > 0 ? 1 : 0, accounting.wall_s);
         report_.wall_s = std::max(report_.wall_s.value_or(0), accounting.wall_s);
-        if (report_.accounting && weight(accounting) <= weight(*report_.accounting)) return false;
+        if (report_.accounting && weight <= accounted_weight_) return false;
+        accounted_weight_ = weight;
         report_.accounting = accounting;
         return true;
     }
 
     void add_constructs(profile::Region& stored, std::size_t process) {
         if (stored.constructs.empty()) return;
-        std::ranges::move(stored.constructs, std::back_inserter(constructs_[{region_index(stored), process}]));
+        std::ranges::move(stored.constructs,
+                          std::back_inserter(report_.regions[region_index(stored)].other_constructs[process]));
     }
 
     std::size_t group_index(const profile::Group& group, const std::filesystem::path& path) {
@@ -188,6 +191,8 @@ private:
         }
         region.times = region.measurements.size() == 1 ? region.measurements.front().times
                                                        : merge_processes(parts_over_groups(report_, region));
+        if (auto slowest = region.other_constructs.extract(region.times.slowest))
+            region.constructs = profile::merged(std::move(slowest.mapped()));
         if (region.site.traits().is_whole_life() || calls == 0) return;
         for (Measurement& measurement : region.measurements) {
             measurement.share = static_cast<double>(measurement.times.calls) / calls;
@@ -197,8 +202,8 @@ private:
     Report report_;
     std::map<std::vector<std::string>, std::size_t> groups_;
     std::map<profile::Site, std::size_t> regions_;
-    std::map<std::pair<std::size_t, std::size_t>, std::vector<profile::Construct>>
-        constructs_;  // By region and process.
+    std::pair<int, double> accounted_weight_;
+    JobMerger job_;
     TreeBuilder tree_;
     SampleMerger samples_;
     NoteCollector notes_;

@@ -104,6 +104,16 @@ std::optional<std::string> missing_lines_note(const Report& report) {
     return fmt::format("Hot spots in {} have no lines. For those, build it with -g.", top.module);
 }
 
+std::optional<std::string> untimed_mpi_note(const Report& report) {
+    const auto is_mpi = [](const std::string& module) {
+        return module.starts_with("libmpi.") || module.starts_with("libmpich");
+    };
+    if (report.job || !report.samples || std::ranges::none_of(report.samples->frames, is_mpi, &Frame::module))
+        return std::nullopt;
+    return "MPI calls were not timed, so waiting for other ranks looks like work. Run it with likwid-auto --mpi, or "
+           "add liblikwid_auto_mpi.so to LD_PRELOAD.";
+}
+
 }  // namespace
 
 void NoteCollector::add_process(const profile::Profile& stored) {
@@ -130,6 +140,7 @@ std::vector<std::string> NoteCollector::finish(const Report& report) {
     }
     if (auto note = disturbance_note(report); note && !report.noisy) notes.push_back(std::move(*note));
     notes.insert(notes.end(), notes_.begin(), notes_.end());
+    if (auto note = untimed_mpi_note(report)) notes.push_back(std::move(*note));
     if (auto note = sampling_note(report)) notes.push_back(std::move(*note));
     if (auto note = missing_lines_note(report)) notes.push_back(std::move(*note));
     return notes;

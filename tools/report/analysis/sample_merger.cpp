@@ -59,7 +59,7 @@ std::uint32_t SampleMerger::path_of(std::optional<int> context, const Contexts& 
 void SampleMerger::add_process(const profile::Profile& stored, std::span<const Entry> entries, std::size_t process,
                                bool has_breakdown) {
     if (has_breakdown) {
-        serial_rows_.clear();
+        own_rows_.clear();
         gap_rows_.clear();
     }
     if (!stored.samples) return;
@@ -98,9 +98,13 @@ void SampleMerger::add_process(const profile::Profile& stored, std::span<const E
             merged_.rows.push_back(row);
         else
             merged_.rows[place->second].weight.add(row.weight);
-        if (!has_breakdown || !row.serial) continue;
-        serial_rows_.push_back(row);
-        if (one.gap != 0)
+        if (row.loop != 0 && row.stack != 0 && merged_.loops[row.loop - 1].vector_bits == 64) {
+            auto& processes = merged_.in_scalar_loops[{merged_.summaries[row.stack - 1].function, row.loop}];
+            if (processes.empty() || processes.back() != process) processes.push_back(process);
+        }
+        if (!has_breakdown) continue;
+        own_rows_.push_back(row);
+        if (row.serial && one.gap != 0)
             gap_rows_[{region_of(stored.gaps[one.gap - 1].after), region_of(stored.gaps[one.gap - 1].before)}]
                 .push_back(row);
     }
@@ -137,7 +141,9 @@ void SampleMerger::finish(Report& report) {
     std::ranges::copy_if(samples.rows, std::back_inserter(serial), &MergedRow::serial);
     report.hot = hot_spots(samples, samples.rows);
     report.serial_hot = hot_spots(samples, serial);
-    report.own_serial_hot = hot_spots(samples, serial_rows_);
+    if (report.job) report.own_hot = hot_spots(samples, own_rows_);
+    std::erase_if(own_rows_, [](const MergedRow& row) { return !row.serial; });
+    report.own_serial_hot = hot_spots(samples, own_rows_);
 }
 
 }  // namespace likwid_auto::report

@@ -35,7 +35,7 @@ private:
         row_numbers_;
     std::map<std::pair<std::size_t, std::size_t>, std::vector<MemberFunction>> members_;  // By region and process.
     // These two are of the process with the breakdown.
-    std::vector<MergedRow> serial_rows_;
+    std::vector<MergedRow> own_rows_;
     std::map<GapEnds, std::vector<MergedRow>> gap_rows_;
 };
 

@@ -57,12 +57,13 @@ Cost cost_for(const Report& report, const std::string& key) {
         {"calls", [](const Region& region) { return static_cast<double>(region.times.calls); }},
         {"overhead", [](const Region& region) { return region.times.overhead_s; }},
         {"spread",
-         [](const Region& region) { return std::fmax(0, region.times.wall_so_far_s() - region.times.least_wall_s); }},
+         [](const Region& region) { return std::fmax(0, region.times.most_useful_s - region.times.least_useful_s); }},
         {"name", [](const Region&) { return 0.0; }}};
     for (const auto& wait : core::wait_categories)
         built_in[lower(wait.name)] = [&wait](const Region& region) {
             return std::fmax(0, region.times.shown_team_s()[wait.id]);
         };
+    built_in["mpi"] = [](const Region& region) { return region.times.mpi_s; };  // A marker has this too.
     std::vector<std::string> names = all_labels(report);
     for (const auto& [name, cost] : built_in) {
         if (upper(name) == upper(key)) return cost;

@@ -87,7 +87,7 @@ std::optional<Noise> find_noise(const profile::Profile& stored) {
     const double other_s = stored.usage->other_load_s.value_or(0);
     const double own_stolen_s = stolen_s > 0 ? stolen_s * stored.usage->cpu_s / (stored.usage->cpu_s + other_s) : 0;
     const double other_cpus = (other_s + stolen_s) / wall_s;
-    const bool has_other_load = other_cpus >= 0.25;
+    const bool has_other_load = other_cpus >= Noise::least_other_cpus;
     if (!has_other_load && lost_s < long_delay_s * switches) lost_s = 0;
     lost_s += own_stolen_s;
     const double lost_share = lost_s / (lost_s + stored.usage->cpu_s);

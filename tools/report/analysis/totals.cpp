@@ -85,6 +85,7 @@ void add_durations(Times& sum, const Times& other) {
     sum.sync_s += other.sync_s;
     sum.solo_s += other.solo_s;
     sum.open_s += other.open_s;
+    sum.mpi_s += other.mpi_s;
     sum.overhead_s += other.overhead_s;
 }
 
@@ -185,18 +186,24 @@ std::vector<ProcessPart> parts_over_groups(const Report& report, const Region& r
 }
 
 MergedTimes merge_processes(std::span<const ProcessPart> parts) {
-    const ProcessPart& slowest =
+    const ProcessPart& longest =
         *std::ranges::max_element(parts, {}, [](auto& part) { return part.times.wall_so_far_s(); });
+    const ProcessPart& slowest = *std::ranges::max_element(parts, {}, [](auto& part) { return part.times.useful_s(); });
     MergedTimes merged;
-    add_durations(merged, slowest.times);
+    add_durations(merged, longest.times);
+    merged.mpi_s = 0;
     merged.processes = parts.size();
     merged.slowest = slowest.process;
-    merged.least_wall_s = slowest.times.wall_so_far_s();
+    merged.least_wall_s = longest.times.wall_so_far_s();
+    merged.least_useful_s = merged.most_useful_s = slowest.times.useful_s();
     for (const ProcessPart& part : parts) {
         add_calls(merged, part.times);
         merged.threads = std::max(merged.threads, part.threads.size());
         merged.least_wall_s = std::min(merged.least_wall_s, part.times.wall_so_far_s());
         merged.mean_wall_s += part.times.wall_so_far_s();
+        merged.least_useful_s = std::min(merged.least_useful_s, part.times.useful_s());
+        merged.mpi_s += part.times.mpi_s / static_cast<double>(parts.size());
+        merged.mean_useful_s += part.times.useful_s() / static_cast<double>(parts.size());
     }
     merged.mean_wall_s /= static_cast<double>(parts.size());
     return merged;

@@ -30,6 +30,16 @@ bool has_vector_twin(const MergedSamples& samples, const HotSpot& spot, const Ho
     });
 }
 
+/// "~74% in flux (flux.c:12)". The first spot becomes `code`, which takes the first line that any has.
+std::string name_hot_spot(const Report& report, const HotSpot& spot, double share, std::optional<HottestCode>& code) {
+    const Frame& function = report.samples->frames[spot.function];
+    const std::string name =
+        function.function == profile::label::system ? "the kernel" : spot_text(*report.samples, spot);
+    if (!code) code = {name, share, function.module.empty(), true, {}, nullptr};
+    if (code->line == nullptr && !spot.lines.empty()) code->line = &report.samples->frames[spot.lines.front().frame];
+    return fmt::format("{}% in {}", estimate_text(share), name);
+}
+
 }  // namespace
 
 std::optional<HottestCode> hottest_code(const Report& report, const HotSpots& hot, double time_s) {
@@ -44,13 +54,9 @@ std::optional<HottestCode> hottest_code(const Report& report, const HotSpots& ho
         const double share = spot.weight.seconds / whole_s;
         if (parts.size() == most_named || share < least_share) break;
         if (function.function == profile::label::other || spot.weight.samples < least_samples_in_function) continue;
-        const bool is_system = function.function == profile::label::system;
-        const std::string name = is_system ? "the kernel" : spot_text(*report.samples, spot);
-        parts.push_back(fmt::format("{}% in {}", estimate_text(share), name));
-        if (!code) code = {name, share, function.module.empty(), hot.work.seconds > whole_s / 2, {}, nullptr};
-        if (code->line == nullptr && !spot.lines.empty())
-            code->line = &report.samples->frames[spot.lines.front().frame];
+        parts.push_back(name_hot_spot(report, spot, share, code));
     }
+    if (code) code->is_running = hot.work.seconds > whole_s / 2;
     if (code) code->evidence = fmt::format("Its {} samples put {}.", hot.work.samples, fmt::join(parts, "; "));
     return code;
 }
@@ -84,6 +90,35 @@ std::string extra_time_text(const RegionView& view, int thread) {
                        most->second.samples);
 }
 
+std::optional<HottestCode> extra_code_of_rank(const Report& report, double extra_s) {
+    constexpr std::size_t most_named = 2;
+    const auto ranks = static_cast<double>(report.job->ranks.size());
+    const double all_extra_s = report.own_hot.work.seconds - report.hot.work.seconds / ranks;
+    // The samples cover neither sleep nor the wait for a CPU.
+    const auto& noise = report.sources[report.accounting->process].noise;
+    if (all_extra_s < extra_s * (noise ? 1 - noise->lost_share : 1) / 2) return std::nullopt;
+    std::map<std::uint32_t, double> mean_s;
+    for (const HotSpot& spot : report.hot.spots) mean_s[spot.function] = spot.weight.seconds / ranks;
+    std::multimap<double, const HotSpot*, std::greater<>> by_extra;
+    for (const HotSpot& spot : report.own_hot.spots) {
+        const double own_extra_s = spot.weight.seconds - mean_s[spot.function];
+        const double deviation_s = spot.weight.seconds / std::sqrt(static_cast<double>(spot.weight.samples));
+        if (spot.weight.samples >= least_samples_in_function &&
+            own_extra_s >= std::max(1.5 * deviation_s, 0.1 * all_extra_s) &&
+            report.samples->frames[spot.function].function != profile::label::other)
+            by_extra.emplace(std::min(1.0, own_extra_s / all_extra_s), &spot);
+    }
+    std::vector<std::string> parts;
+    std::optional<HottestCode> code;
+    for (const auto& [share, spot] : by_extra) {
+        if (parts.size() < most_named) parts.push_back(name_hot_spot(report, *spot, share, code));
+    }
+    if (code)
+        code->evidence =
+            fmt::format("Its {} samples put the extra time {}.", report.own_hot.work.samples, fmt::join(parts, "; "));
+    return code;
+}
+
 std::vector<Finding> scalar_loop_findings(const Report& report) {
     constexpr double least_share = 0.2;
     constexpr std::uint64_t least_samples = 30;
@@ -100,13 +135,16 @@ std::vector<Finding> scalar_loop_findings(const Report& report) {
                 continue;
             // Most of a run can be sleep or I/O, which no sample covers.
             if (hot.weight.seconds < 0.1 * report.wall_s.value_or(0)) continue;
+            const std::vector<std::size_t>& processes = samples.in_scalar_loops.at({spot.function, hot.loop});
             findings.push_back(
                 {"scalar-loop", hot.region, 0,
                  fmt::format("the hot loop in {} ({}) is not vectorised", short_name(line.function), line_text(line)),
                  fmt::format("It has {}% of the run's work, by {} samples, and only scalar arithmetic. No saving is "
                              "claimed: if memory limits it, vectors will not help.",
                              estimate_text(share), hot.weight.samples),
-                 vectorisation_advice(loop), line.file, line.line});
+                 vectorisation_advice(loop), line.file, line.line, ranks_where(report, [&](std::size_t process) {
+                     return std::ranges::binary_search(processes, process);
+                 })});
         }
     }
     return findings;

@@ -6,13 +6,19 @@
 namespace likwid_auto::report {
 namespace {
 
-/// The serial marker with the most self time, which is our best clue to where the serial time goes.
-const Node* largest_serial_marker(const Report& report) {
-    const Node* largest = nullptr;
+/// The serial marker or kernel with the most self time outside MPI, which is our best clue to where the serial time
+/// goes.
+std::pair<std::size_t, double> largest_serial_marker(const Report& report) {
+    std::pair<std::size_t, double> largest;
     for (const Node& node : report.tree) {
         const Region& region = report.regions[node.region];
-        if (region.site.kind != RegionKind::marker || region.in_team || region.times.threads > 1) continue;
-        if (largest == nullptr || node.self_s > largest->self_s) largest = &node;
+        if (region.site.traits().timed_by != core::TimedBy::busiest_thread || region.in_team ||
+            region.times.threads > 1)
+            continue;
+        // The tree has the times of the longest process, which may have waited there.
+        const double self_s =
+            report.job ? std::min(node.self_s, region.times.most_useful_s - (node.wall_s - node.self_s)) : node.self_s;
+        if (self_s > largest.second) largest = {node.region, self_s};
     }
     return largest;
 }
@@ -36,9 +42,10 @@ SerialPiece locate_serial(const Report& report, const Accounting& run) {
         return {index, std::min(solo_s(*solo), node->self_s), " in calls of this region with one thread",
                 "Find out why its team has one thread: an if or num_threads clause, or a call of omp_set_num_threads."};
     }
-    if (const Node* marker = largest_serial_marker(report); marker != nullptr && marker->self_s >= run.serial_s / 2)
-        return {marker->region, marker->self_s, " under this marker",
-                "Parallelise the code under this marker, or overlap it with parallel work."};
+    if (const auto [marker, self_s] = largest_serial_marker(report); self_s >= run.serial_s / 2) {
+        const std::string where = fmt::format(" under this {}", report.regions[marker].site.traits().name);
+        return {marker, self_s, where, fmt::format("Parallelise the code{}, or overlap it with parallel work.", where)};
+    }
     if (report.gaps.empty())
         return {{},
                 run.serial_s,
@@ -69,23 +76,29 @@ std::optional<HottestCode> hottest_serial_code(const Report& report, const Seria
     return hottest_code(report, hot_spots(*report.samples, rows), piece.time_s);
 }
 
-std::optional<Finding> serial_rule(const Report& report, const Accounting& run) {
+bool has_much_serial_code(const Accounting& run) {
     constexpr double start_up_s = 0.1;
-    if (run.team < 2 || !run.speedup_limit || run.serial_s < std::max(start_up_s, 0.2 * run.wall_s))
-        return std::nullopt;
+    return run.team > 1 && run.speedup_limit && run.serial_s >= std::max(start_up_s, 0.2 * run.wall_s);
+}
+
+std::optional<Finding> serial_rule(const Report& report, const Accounting& run) {
+    if (!has_much_serial_code(run)) return std::nullopt;
     const SerialPiece piece = locate_serial(report, run);
     const double serial_s = std::min(piece.time_s, run.serial_s);
-    const bool is_rank = report.sources[run.process].process.rank.has_value();
+    const bool may_be_mpi = report.sources[run.process].process.rank && !report.job;
+    // What the slowest rank has beyond the others is the saving of `late-rank`.
+    const double common_s =
+        report.job && report.job->mpi.load_balance ? std::min(serial_s, report.job->mean.serial_s) : serial_s;
     const bool sleeps = run.asleep_s >= run.serial_s / 2;
     const std::optional<HottestCode> code = hottest_serial_code(report, piece);
     const bool has_most = code && code->share > 0.5;
     Finding finding = finding_of(
-        "serial", serial_s * (1 - 1 / static_cast<double>(run.team)),
+        "serial", common_s * (1 - 1 / static_cast<double>(run.team)),
         fmt::format("{}% of the run is serial code{}{}; running that on {} threads", percent_text(serial_s, run.wall_s),
                     piece.where, has_most ? ", mostly in " + code->name : "", run.team),
         fmt::format(
             "{} s run on one thread, so no number of threads can be more than {:.1f}x as fast as one.{}{}",
-            seconds_text(run.serial_s), *run.speedup_limit, is_rank ? " Time in MPI calls is part of it." : "",
+            seconds_text(run.serial_s), *run.speedup_limit, may_be_mpi ? " Time in MPI calls is part of it." : "",
             sleeps ? fmt::format(" For {} s of it the thread is asleep or in I/O.", seconds_text(run.asleep_s)) : ""),
         piece.advice);
     if (code) finding.evidence += ' ' + code->evidence;
@@ -96,9 +109,11 @@ std::optional<Finding> serial_rule(const Report& report, const Accounting& run) 
                      : fmt::format("No one function has most of it. Begin with {}.", code->name);
     }
     if (!piece.region && sleeps) finding.next_step = "Find out what it waits for, and overlap that with parallel work.";
-    if (!piece.region && is_rank && report.sources.size() > 1)
+    if (!piece.region && may_be_mpi && report.sources.size() > 1)
         finding.next_step = "The cause is not known: it may be this rank's own code, or its wait for other ranks.";
     finding.region = piece.region;
+    finding.ranks = ranks_where(
+        report, [&](std::size_t process) { return has_much_serial_code(report.sources[process].accounting); });
     if (piece.site != nullptr) std::tie(finding.file, finding.line) = std::tie(piece.site->file, piece.site->line);
     if (code && code->is_running && code->line != nullptr && !is_solo_team)
         std::tie(finding.file, finding.line) = std::tie(code->line->file, code->line->line);
@@ -168,6 +183,10 @@ std::optional<Finding> mutex_rule(const Report& report, const Accounting& run) {
                                seconds_text(site.sum.wait_s)),
                    mutex_advice, &site.sum);
     finding.region = site.region;
+    finding.ranks = ranks_where(report, [&](std::size_t process) {
+        return process == run.process ||
+               report.sources[process].accounting.parallel_s[Category::lock] > run.parallel_s[Category::lock] / 2;
+    });
     return finding;
 }
 
@@ -222,13 +241,19 @@ std::optional<Finding> page_fault_rule(const Report& report, const Accounting& r
     const double correction = against_probe <= 1.5 ? against_probe : 1;
     const double saving_s = repeated * (share * *usage->page_fault_s + *usage->page_release_s) * correction;
     if (saving_s < 0.08 * run.wall_s * (report.noisy ? 0.5 : 1)) return std::nullopt;
-    return finding_of("page-faults", std::min(saving_s, 0.9 * run.wall_s),
-                      "it keeps faulting in memory that it has given back; reusing that",
-                      fmt::format("It took {:.0f} page faults, and never held more than {:.0f} pages. A fault and the "
-                                  "page's release were measured at {}.",
-                                  usage->page_faults, usage->peak_pages, duration_text(probed_s * correction)),
-                      "Allocate buffers once, outside the loop. With malloc, try MALLOC_MMAP_MAX_=0 "
-                      "MALLOC_TRIM_THRESHOLD_=-1 first.");
+    Finding finding =
+        finding_of("page-faults", std::min(saving_s, 0.9 * run.wall_s),
+                   "it keeps faulting in memory that it has given back; reusing that",
+                   fmt::format("It took {:.0f} page faults, and never held more than {:.0f} pages. A fault and the "
+                               "page's release were measured at {}.",
+                               usage->page_faults, usage->peak_pages, duration_text(probed_s * correction)),
+                   "Allocate buffers once, outside the loop. With malloc, try MALLOC_MMAP_MAX_=0 "
+                   "MALLOC_TRIM_THRESHOLD_=-1 first.");
+    finding.ranks = ranks_where(report, [&](std::size_t process) {
+        const auto& other = report.sources[process].usage;
+        return other && other->page_faults - other->peak_pages > repeated / 2;
+    });
+    return finding;
 }
 
 }  // namespace

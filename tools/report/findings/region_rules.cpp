@@ -21,13 +21,11 @@ Crowding crowding_of(const RegionView& view) {
     std::set<int> allowed;
     std::set<int> used;
     bool stayed = !source.process.pinned_to.empty() || view.calls() >= 10;
-    for (const ProcessPart& part : view.parts) {
-        const Source& other = view.report.sources[part.process];
-        const bool same_job = source.process.rank && other.process.rank && other.machine.host == source.machine.host;
-        if (&other != &source && !same_job) continue;
-        crowding.threads += part.threads.size();
+    for (const ProcessPart* part : view.on_host) {
+        const Source& other = view.report.sources[part->process];
+        crowding.threads += part->threads.size();
         for (const auto& cpu : other.machine.cpus) allowed.insert(cpu.id);
-        for (const ThreadRow& row : part.threads) {
+        for (const ThreadRow& row : part->threads) {
             used.insert(row.cpu);
             stayed = stayed && row.cpu >= 0 && (row.migrations == 0 || !other.process.pinned_to.empty());
         }
@@ -49,7 +47,8 @@ std::optional<Finding> shared_cpu_rule(const RegionView& view) {
     const double cpu_share = static_cast<double>(cpus) / static_cast<double>(threads);
     const double longest_cpu_s = cpu_time(view.most(cpu_time));
     if (longest_cpu_s < 0.1 * cpu_share * wall_s) return std::nullopt;  // Threads that sleep do not compete.
-    const double saving_s = wall_s - longest_cpu_s - view.as_wall(view.times().team_s[Category::lock]) * cpu_share;
+    const double saving_s =
+        view.times().useful_s() - longest_cpu_s - view.as_wall(view.times().team_s[Category::lock]) * cpu_share;
     if (saving_s < 0.2 * wall_s) return std::nullopt;
     return finding_of("shared-cpu", saving_s,
                       fmt::format("{} threads share {}; a CPU for each", threads, counted_noun(cpus, "CPU")),
@@ -79,22 +78,10 @@ std::optional<Finding> overhead_rule(const RegionView& view) {
         fmt::format("likwid-auto adds about {} to each of {} calls, which take {} each.",
                     duration_text(view.times().overhead_s / view.calls()), view.times().calls,
                     duration_text(view.times().wall_s / view.calls())),
-        view.region.site.kind == RegionKind::marker
-            ? "Move the marker's Start and Stop outside the enclosing loop."
+        view.region.site.kind == RegionKind::marker ? "Move the marker's Start and Stop outside the enclosing loop."
+        : view.region.site.kind == RegionKind::kernel || view.region.site.labelled
+            ? "Give each call of the kernel more work. A run without likwid-auto does not have this cost."
             : "Start it once, outside the enclosing loop. A run without likwid-auto does not have this cost.");
-}
-
-std::optional<Finding> rank_rule(const RegionView& view) {
-    const MergedTimes& times = view.region.times;
-    const double saving_s = times.wall_s - times.mean_wall_s;
-    if (!view.source().process.rank || times.open || saving_s < 0.25 * times.wall_s) return std::nullopt;
-    return finding_of(
-        "rank-imbalance", saving_s,
-        fmt::format("{} takes {:.1f}x as long as the mean of the ranks; balancing", process_name(view.source()),
-                    times.wall_s / times.mean_wall_s),
-        fmt::format("Its {} ranks take from {} s to {} s; the slowest is on {}.", times.processes,
-                    seconds_text(times.least_wall_s), seconds_text(times.wall_s), view.source().machine.host),
-        "Divide the domain by cost, or check that host for other load.");
 }
 
 }  // namespace likwid_auto::report

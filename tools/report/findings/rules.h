@@ -12,16 +12,17 @@ using core::ConstructFamily;
 using core::ConstructKind;
 using profile::Construct;
 
-/// What the rules need to know about a region. They judge it by its slowest process.
+/// What the rules need to know about a region. They judge it by one process, and first by its slowest.
 struct RegionView {
     const Report& report;
     const Region& region;
-    const std::vector<ProcessPart>& parts;
-    const ProcessPart& slowest;
+    const ProcessPart& part;
+    const std::vector<Construct>& constructs;     // Of that process.
+    std::span<const ProcessPart* const> on_host;  // That part, and those of the job's other ranks on its host.
 
-    [[nodiscard]] const Times& times() const { return slowest.times; }
-    [[nodiscard]] const std::vector<ThreadRow>& rows() const { return slowest.threads; }
-    [[nodiscard]] const Source& source() const { return report.sources[slowest.process]; }
+    [[nodiscard]] const Times& times() const { return part.times; }
+    [[nodiscard]] const std::vector<ThreadRow>& rows() const { return part.threads; }
+    [[nodiscard]] const Source& source() const { return report.sources[part.process]; }
     [[nodiscard]] double calls() const { return std::max(1.0, static_cast<double>(times().timed_calls)); }
     [[nodiscard]] double team() const { return static_cast<double>(rows().size()); }
 
@@ -40,11 +41,12 @@ struct RegionView {
 };
 
 [[nodiscard]] inline double cpu_time(const ThreadRow& row) { return row.cpu_s.value_or(0); }
+[[nodiscard]] inline double mpi_time(const ThreadRow& row) { return std::fmax(0, row.seconds[Activity::mpi]); }
 [[nodiscard]] inline double lock_wait(const ThreadRow& row) { return core::by_category(row.seconds)[Category::lock]; }
 
 /// Whether its team never ran the tasks of some construct. libomp gives `target nowait` to helper threads of its own.
-[[nodiscard]] inline bool has_tasks_elsewhere(const Region& region) {
-    return std::ranges::any_of(region.constructs, [](const Construct& construct) {
+[[nodiscard]] inline bool has_tasks_elsewhere(const std::vector<Construct>& constructs) {
+    return std::ranges::any_of(constructs, [](const Construct& construct) {
         return construct.is(ConstructFamily::task) && construct.time_s == 0;
     });
 }
@@ -70,7 +72,12 @@ inline constexpr const char* mutex_advice =
 [[nodiscard]] std::optional<Finding> shared_cpu_rule(const RegionView& view);
 [[nodiscard]] std::optional<Finding> migration_rule(const RegionView& view);
 [[nodiscard]] std::optional<Finding> overhead_rule(const RegionView& view);
-[[nodiscard]] std::optional<Finding> rank_rule(const RegionView& view);
+
+// rank_rules.cpp: why ranks wait for each other.
+[[nodiscard]] std::vector<Finding> late_rank_findings(const Report& report, const Job& job);
+[[nodiscard]] std::optional<Finding> uneven_ranks_rule(const Report& report, const Region& region);
+/// The ranks of those processes that have one, and for which `holds(process)` is true. Sorted.
+[[nodiscard]] std::vector<int> ranks_where(const Report& report, const std::function<bool(std::size_t)>& holds);
 
 // hot_spot_rules.cpp: what the samples add.
 struct HottestCode {
@@ -85,6 +92,8 @@ struct HottestCode {
 [[nodiscard]] std::optional<HottestCode> hottest_code(const Report& report, const HotSpots& hot, double time_s);
 /// A sentence, with a space before it, on the function in which a thread works longer than the others. May be empty.
 [[nodiscard]] std::string extra_time_text(const RegionView& view, int thread);
+/// The functions in which the slowest rank works longer than the mean, which it does by `extra_s`.
+[[nodiscard]] std::optional<HottestCode> extra_code_of_rank(const Report& report, double extra_s);
 [[nodiscard]] std::vector<Finding> scalar_loop_findings(const Report& report);
 
 // program_rules.cpp: the process whose breakdown the report has.

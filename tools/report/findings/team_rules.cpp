@@ -29,13 +29,16 @@ double imbalance_from_locks_s(const RegionView& view) {
     return std::min(view.times().imbalance_s(), std::max(mean_s, queue_s - mean_s));
 }
 
-/// The imbalance that uneven work causes. Threads that queue for a lock, or lose their CPU to another process, also
-/// make the others wait, and no sharing of the work would mend that.
+/// While one thread is in MPI, the others may wait for it. This is the most that they can have waited so.
+double imbalance_from_mpi_s(const RegionView& view) { return view.sum(mpi_time) * (1 - 1 / view.team()); }
+
+/// The imbalance that uneven work causes. Threads that queue for a lock, call MPI, or lose their CPU to another
+/// process, also make the others wait, and no sharing of the work would mend that.
 double own_imbalance_s(const RegionView& view) {
     const Times& times = view.times();
     // A profile of the first release counts the wait for a thread that starts late as imbalance.
     const double late_s = view.source().sees_inside ? 0 : times.fork_s;
-    const double waited_s = times.imbalance_s() - imbalance_from_locks_s(view) - late_s;
+    const double waited_s = times.imbalance_s() - imbalance_from_locks_s(view) - imbalance_from_mpi_s(view) - late_s;
     if (!all_use_cpu(view)) return waited_s;
     const double off_cpu_s = view.sum([](const ThreadRow& row) { return std::max(0.0, row.work_s() - cpu_time(row)); });
     const double explained_s = off_cpu_s * (1 - 1 / view.team());
@@ -46,7 +49,7 @@ double own_imbalance_s(const RegionView& view) {
 
 Construct all_tasks(const RegionView& view) {
     Construct tasks{.name = {}};
-    for (const Construct& construct : view.region.constructs) {
+    for (const Construct& construct : view.constructs) {
         if (construct.is(ConstructFamily::task)) tasks.add(construct);
     }
     return tasks;
@@ -62,7 +65,7 @@ bool is_for_one_thread(const RegionView& view, const Construct& stretch, const C
 }
 
 std::optional<Finding> single_rule(const RegionView& view, const Construct& block) {
-    const double saving_s = view.as_wall(block.imbalance_s);
+    const double saving_s = view.as_wall(block.imbalance_s - imbalance_from_mpi_s(view));
     if (saving_s < 0.1 * view.times().wall_s) return std::nullopt;
     return finding_of(
         "single", saving_s, fmt::format("one thread runs the {} while the others wait; sharing its work", block.name),
@@ -129,7 +132,7 @@ std::optional<Finding> imbalance_rule(const RegionView& view, const std::vector<
                                  : "a different thread is slowest from call to call; balancing",
                       fmt::format("{} The imbalance is {} s of the region's {} s{}.{}", threads,
                                   seconds_text(view.times().imbalance_s()), seconds_text(view.times().wall_s),
-                                  worst.empty() || view.region.constructs.size() < 2 ? "" : ", mostly in the " + named,
+                                  worst.empty() || view.constructs.size() < 2 ? "" : ", mostly in the " + named,
                                   one_thread ? extra_time_text(view, busiest.thread) : ""),
                       imbalance_advice(worst, named, has_tasks), worst.empty() ? nullptr : worst.front());
 }
@@ -140,7 +143,7 @@ std::optional<Finding> lock_rule(const RegionView& view) {
     // A thread that loses its CPU while it holds a lock makes the others wait, however little they need the lock.
     if (std::max(waited_s, saving_s / 2) < (view.source().noise ? 0.15 : 0.1) * view.times().wall_s)
         return std::nullopt;
-    const auto& constructs = view.region.constructs;
+    const auto& constructs = view.constructs;
     const auto found = std::ranges::find(constructs, Activity::lock, [](auto& one) { return one.traits().wait; });
     const Construct* site = found == constructs.end() ? nullptr : &*found;
     std::string evidence =
@@ -182,7 +185,7 @@ std::optional<Finding> small_task_rule(const RegionView& view, const Construct& 
         times.overhead_s;
     const auto is_task = [](const Construct& construct) { return construct.is(ConstructFamily::task); };
     const Construct& most =
-        *std::ranges::max_element(view.region.constructs, {}, [&](auto& one) { return is_task(one) ? one.calls : 0; });
+        *std::ranges::max_element(view.constructs, {}, [&](auto& one) { return is_task(one) ? one.calls : 0; });
     return finding_of(
         "small-tasks", saving_s, "its tasks are too small for what each costs; making fewer",
         fmt::format(
@@ -213,14 +216,14 @@ std::vector<Finding> team_findings(const RegionView& view) {
         return finding.has_value();
     };
     add(lock_rule(view));
-    if (has_tasks_elsewhere(view.region)) return findings;  // The team may wait for them, and not for its own work.
+    if (has_tasks_elsewhere(view.constructs)) return findings;  // The team may wait for them, and not for its own work.
     // Tasks or calls that are too short explain the waits at barriers as well.
     const Construct tasks = all_tasks(view);
     if (add(small_task_rule(view, tasks)) || add(short_region_rule(view))) return findings;
 
     std::vector<const Construct*> shared;
     double explained_s = 0;
-    for (const Construct& construct : view.region.constructs) {
+    for (const Construct& construct : view.constructs) {
         if (is_for_one_thread(view, construct, tasks)) {
             add(single_rule(view, construct));
             explained_s += construct.imbalance_s;
@@ -228,6 +231,7 @@ std::vector<Finding> team_findings(const RegionView& view) {
             shared.push_back(&construct);
         }
     }
+    explained_s = std::max(0.0, explained_s - imbalance_from_mpi_s(view));
     add(imbalance_rule(view, shared, explained_s, tasks.calls != 0));
     return findings;
 }

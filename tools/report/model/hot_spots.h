@@ -1,6 +1,8 @@
 // A run's samples, merged over its processes, and the functions and lines that they fall in.
 #pragma once
 
+#include <map>
+
 #include "profile/samples.h"
 
 namespace likwid_auto::report {
@@ -48,6 +50,8 @@ struct MergedSamples {
     std::vector<RegionPath> paths;
     std::vector<MergedRow> rows;
     Weight unplaced;
+    /// The processes that have samples in a scalar loop, by the loop's function and number.
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::size_t>> in_scalar_loops;
 };
 
 /// Whether so few samples back it that it should not be shown. Time without any sample was measured.

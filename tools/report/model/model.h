@@ -1,10 +1,12 @@
 // A run after merging and analysis. Every output is a view of this.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "profile/formula.h"
 #include "profile/liveness.h"
+#include "tools/report/model/accounting.h"
 #include "tools/report/model/hot_spots.h"
 #include "tools/report/model/options.h"
 
@@ -18,6 +20,8 @@ using profile::ThreadRow;
 
 /// Other load, or too few CPUs, distorted a process's times.
 struct Noise {
+    static constexpr double least_other_cpus = 0.25;
+
     double lost_share = 0;  // Of the time for which its threads were ready to run, the part without a CPU.
     double other_cpus = 0;  // How many of its CPUs ran something else, on average; 0 if that was little.
 };
@@ -36,6 +40,7 @@ struct Source {
     std::optional<Noise> noise{};
     std::size_t threads = 0;            // Without those that sleep through their lives.
     std::optional<double> sampled_s{};  // The CPU time that its samples stand for; empty if it was not sampled.
+    Accounting accounting{};            // Empty for a plain file.
 };
 
 struct Times : profile::Times {
@@ -50,13 +55,17 @@ struct ProcessPart {
     std::vector<profile::SocketRow> sockets;
 };
 
-/// A region's times over all processes. Calls are summed, and the durations are those of the slowest process.
+/// A region's times over all processes. Calls are summed, and the durations are those of the longest process. Only
+/// `mpi_s` is their mean.
 struct MergedTimes : Times {
     std::size_t processes = 0;
-    std::size_t slowest = 0;
+    std::size_t slowest = 0;  // The process with the most useful time, which is that outside MPI.
     std::size_t threads = 0;  // The largest number in any one process.
     double least_wall_s = 0;
     double mean_wall_s = 0;
+    double least_useful_s = 0;
+    double mean_useful_s = 0;
+    double most_useful_s = 0;
 };
 
 /// A group, with names that are unique within it.
@@ -90,6 +99,7 @@ struct Region {
     HotSpots hot{};                            // Of all processes, with the regions inside it.
     std::vector<std::uint32_t> sample_rows{};  // The indices of the rows that those come from.
     std::vector<MemberFunction> members{};     // Of the slowest process.
+    std::map<std::size_t, std::vector<profile::Construct>> other_constructs{};  // By process, and not yet added up.
 
     /// Whether it is a start routine whose threads all slept through their lives.
     [[nodiscard]] bool is_idle() const;
@@ -160,24 +170,6 @@ struct Node {
     std::vector<Measurement> all_threads;
 };
 
-/// One process's wall time, in parts that add up to it: serial code, each category, the runtime and ours.
-struct Accounting {
-    std::size_t process = 0;
-    double wall_s = 0;
-    double serial_s = 0;
-    core::PerCategory<double> parallel_s{};
-    double runtime_s = 0;
-    double profiler_s = 0;
-
-    double pthread_s = 0;     // The part of the work during which pthreads ran side by side outside parallel regions.
-    double open_s = 0;        // The part of the work that is unfinished calls, whose waits are not known.
-    double asleep_s = 0;      // The part of serial_s that the main thread spent asleep or in I/O, at least.
-    double main_alone_s = 0;  // The part of serial_s in which the main thread was the active one.
-    bool unmeasured = false;  // Some calls were unfinished, paused or filtered out.
-    std::size_t team = 0;     // The size of the largest team; 0 without a parallel region.
-    std::optional<double> parallel_efficiency, load_balance, speedup_limit, busy_cpus;
-};
-
 struct Finding {
     std::string kind;
     std::optional<std::size_t> region;
@@ -187,19 +179,22 @@ struct Finding {
     std::string next_step;
     std::string file{};  // Of the construct that it is about, or else of the region.
     int line = 0;
+    std::vector<int> ranks{};  // Those on which it holds. Empty if the processes have no ranks.
 };
 
 struct Report {
     std::vector<Source> sources;
     std::vector<LabelledGroup> groups;
-    std::vector<Region> regions;     // In the order of the files.
-    std::vector<std::size_t> shown;  // The regions that pass the filters, sorted.
-    std::vector<Node> tree;          // Each node before its children, and the costliest sibling first.
-    std::optional<Accounting> accounting;
+    std::vector<Region> regions;           // In the order of the files.
+    std::vector<std::size_t> shown;        // The regions that pass the filters, sorted.
+    std::vector<Node> tree;                // Each node before its children, and the costliest sibling first.
+    std::optional<Accounting> accounting;  // Of the process that the findings judge: in a job, the slowest rank.
+    std::optional<Job> job;
     std::optional<MergedSamples> samples;  // Empty if no process was sampled.
     HotSpots hot;                          // Of the whole run.
     HotSpots serial_hot;                   // Of the times at which a process had one thread at work.
-    // These three are of the same process as the accounting.
+    // These four are of the same process as the accounting.
+    HotSpots own_hot;  // Only in a job.
     HotSpots own_serial_hot;
     std::vector<ThreadLife> threads;           // The main thread first.
     std::vector<Gap> gaps;                     // The longest first.
@@ -213,7 +208,18 @@ struct Report {
     bool complete = true;
     bool running = false;
 
+    /// The breakdown that outputs show. There must be an accounting.
+    [[nodiscard]] const Accounting& breakdown() const { return job ? job->mean : *accounting; }
     [[nodiscard]] bool shows_all_regions() const { return shown.size() == regions.size(); }
 };
+
+/// The activities, categories or slices without that for MPI, unless the run has timed it.
+template <typename Parts>
+[[nodiscard]] auto measured(const Report& report, const Parts& parts) {
+    std::vector<typename Parts::value_type> kept(parts.begin(), parts.end());
+    if (!report.job)
+        std::erase_if(kept, [](const auto& part) { return part.key == core::categories[Category::mpi].key; });
+    return kept;
+}
 
 }  // namespace likwid_auto::report

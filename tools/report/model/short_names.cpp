@@ -97,13 +97,16 @@ std::string short_name(std::string_view name) {
     return fmt::format("{}{}{}", prefix, shortened, name.substr(place));
 }
 
+std::string short_name(const profile::Site& site) {
+    return site.traits().named_by == core::NamedBy::code && !site.labelled ? short_name(site.name) : site.name;
+}
+
 std::vector<std::string> short_names(const Report& report) {
     std::vector<std::string> names;
     std::map<std::string, std::vector<std::size_t>> owners;
     for (const Region& region : report.regions) {
-        const bool is_code = region.site.traits().named_by == core::NamedBy::code;
-        owners[names.emplace_back(is_code ? short_name(region.site.name) : region.site.name)].push_back(names.size() -
-                                                                                                        1);
+        const std::size_t index = names.size();
+        owners[names.emplace_back(short_name(region.site))].push_back(index);
     }
     const auto whole = [&](std::size_t region) -> const std::string& { return report.regions[region].site.name; };
     for (const auto& [name, regions] : owners) {

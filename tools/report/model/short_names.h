@@ -8,6 +8,8 @@ namespace likwid_auto::report {
 /// A name from the code, without what C++ and Fortran compilers add to it. A long one also loses its library, its outer
 /// namespaces, and all of a template's arguments but the first, which is where libraries take the user's function.
 [[nodiscard]] std::string short_name(std::string_view name);
+/// A tag or a label stays as the user wrote it.
+[[nodiscard]] std::string short_name(const profile::Site& site);
 
 /// One for each of the report's regions. They differ where the whole names do.
 [[nodiscard]] std::vector<std::string> short_names(const Report& report);

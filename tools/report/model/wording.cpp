@@ -78,6 +78,59 @@ std::string process_name(const Source& source) {
     return fmt::format("pid {}", source.process.pid);
 }
 
+std::string ranks_text(std::span<const int> ranks) {
+    constexpr std::size_t most_runs = 6;
+    std::vector<std::string> runs;
+    std::size_t first = 0;
+    for (std::size_t last = 0; first < ranks.size() && runs.size() < most_runs; first = ++last) {
+        while (last + 1 < ranks.size() && ranks[last + 1] - ranks[last] <= 1) ++last;
+        runs.push_back(ranks[last] == ranks[first] ? std::to_string(ranks[first])
+                                                   : fmt::format("{}-{}", ranks[first], ranks[last]));
+    }
+    return fmt::format("rank{} {}{}", ranks.size() == 1 ? "" : "s", fmt::join(runs, ", "),
+                       first < ranks.size() ? fmt::format(" and {} more", ranks.size() - first) : "");
+}
+
+std::string whereabouts_text(const Report& report, const Rank& rank) {
+    std::string text = rank.open_call ? "in " + rank.open_call->function : "outside MPI";
+    if (rank.open_call && !rank.open_call->caller.empty()) text += " at " + short_name(rank.open_call->caller);
+    if (rank.open_region) return text + ", inside " + short_name(report.regions[*rank.open_region].site);
+    return rank.open_call ? text : text + " and all regions";
+}
+
+std::string_view state_text(RankState state) {
+    switch (state) {
+        case RankState::not_finalised: return "exited without MPI_Finalize";
+        case RankState::running: return "still running";
+        case RankState::killed: return "killed";
+        case RankState::finished: break;
+    }
+    return "finished";
+}
+
+std::string mpi_wait_text(const profile::MpiCalls& calls) {
+    const std::optional<double> wait_s = told_wait_s(calls);
+    return !wait_s && calls.least_wait_s >= 0.1 * calls.time_s ? '>' + seconds_text(calls.least_wait_s)
+                                                               : wait_text(wait_s);
+}
+
+std::string bytes_text(const profile::MpiCalls& calls) {
+    if (calls.bytes_known == core::Bytes::unknown) return "n/a";
+    if (calls.bytes == 0) return {};
+    constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    auto scaled = static_cast<double>(calls.bytes);
+    std::size_t unit = 0;
+    for (; scaled >= 1000; ++unit) scaled /= 1000;
+    return fmt::format("{}{} {}", calls.bytes_known == core::Bytes::at_most ? "<=" : "",
+                       with_digits(scaled, unit == 0 ? 1 : 3, 0), units[unit]);
+}
+
+std::string breakdown_scope(const Report& report) {
+    if (report.job && report.job->ranks.size() > 1) return fmt::format(", mean of {} ranks", report.job->ranks.size());
+    const bool is_one_of_many = report.sources.size() > 1 || (report.job && report.job->size > 1);
+    return is_one_of_many ? " in " + process_name(report.sources[report.accounting->process]) : "";
+}
+
 std::string place_of(const std::string& file, int line) {
     return line > 0 && !file.empty() ? fmt::format("{}:{}", file, line) : file;
 }
@@ -85,13 +138,15 @@ std::string place_of(const std::string& file, int line) {
 std::string gap_name(const Report& report, const Gap& gap) {
     const auto site = [&](std::optional<std::size_t> region) -> const auto& { return report.regions[*region].site; };
     const auto place = [](const profile::Site& of) {
-        return of.line > 0 ? place_of(std::filesystem::path(of.file).filename(), of.line) : short_name(of.name);
+        return of.line > 0 && !of.labelled ? place_of(std::filesystem::path(of.file).filename(), of.line)
+                                           : short_name(of);
     };
     if (!gap.after) return "before " + place(site(gap.before));
     if (!gap.before) return "after " + place(site(gap.after));
     if (gap.after == gap.before) return "between calls of " + place(site(gap.after));
     const profile::Site& before = site(gap.before);
-    const bool same_file = before.line > 0 && before.file == site(gap.after).file;
+    const bool same_file =
+        before.line > 0 && !before.labelled && !site(gap.after).labelled && before.file == site(gap.after).file;
     return fmt::format("between {} and {}", place(site(gap.after)),
                        same_file ? fmt::format(":{}", before.line) : place(before));
 }
@@ -151,7 +206,9 @@ std::string run_facts(const Report& report) {
     std::vector<std::string> facts;
     if (report.wall_s) facts.push_back(seconds_text(report.wall_s) + " s");
     if (report.sources.size() > 1) {
-        facts.push_back(fmt::format("{} processes", report.sources.size()));
+        facts.push_back(
+            fmt::format("{} {}", report.sources.size(),
+                        report.job && report.job->ranks.size() == report.sources.size() ? "ranks" : "processes"));
         if (threads > 0) facts.back() += " of up to " + counted_noun(threads, "thread");
     } else if (threads > 0) {
         facts.push_back(counted_noun(threads, "thread"));

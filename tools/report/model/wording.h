@@ -26,6 +26,18 @@ namespace likwid_auto::report {
 
 /// "rank 3", "pid 4711", or a plain marker file's name.
 [[nodiscard]] std::string process_name(const Source& source);
+/// "rank 3" or "ranks 0-3, 7". The numbers must be sorted.
+[[nodiscard]] std::string ranks_text(std::span<const int> ranks);
+/// "in MPI_Recv at halo (cg.c:88), inside solve", "outside MPI, inside solve" or "outside MPI and all regions".
+[[nodiscard]] std::string whereabouts_text(const Report& report, const Rank& rank);
+/// "finished", "exited without MPI_Finalize", "still running" or "killed".
+[[nodiscard]] std::string_view state_text(RankState state);
+/// A wait that is not known well enough is ">0.250" if it is at least a tenth of the time, and otherwise "n/a".
+[[nodiscard]] std::string mpi_wait_text(const profile::MpiCalls& calls);
+/// "4.80 kB", "<=1.05 MB" or "n/a". Empty for calls that move no data.
+[[nodiscard]] std::string bytes_text(const profile::MpiCalls& calls);
+/// What the breakdown is of: " in rank 3", ", mean of 8 ranks", or empty.
+[[nodiscard]] std::string breakdown_scope(const Report& report);
 /// "src/jacobi.c:42", or empty.
 [[nodiscard]] std::string place_of(const std::string& file, int line);
 /// "between mg.cpp:1277 and :1386", "before mg.cpp:12" or "after mg.cpp:80".

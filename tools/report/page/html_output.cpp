@@ -50,8 +50,9 @@ public:
             json_.field("running", life.row.cpu_s).field("blocked", blocked_s(life.row));
             json_.field("preempted", life.row.preempted_s);
         });
-        if (report_.accounting) write_breakdown(*report_.accounting);
-        write_list("categories", core::categories, [&](const core::CategoryInfo& category) {
+        if (report_.accounting) write_breakdown(report_.breakdown());
+        if (report_.job) write_job(*report_.job);
+        write_list("categories", categories_, [&](const core::CategoryInfo& category) {
             json_.field("key", category.key).field("name", category.name).field("legend", category.legend);
         });
         write_list("findings", report_.findings, [&](const Finding& finding) { write_finding(finding); });
@@ -77,12 +78,52 @@ private:
     }
 
     void write_breakdown(const Accounting& run) {
-        json_.key("breakdown").begin_object().field("process", run.process).field("wall", run.wall_s);
+        json_.key("breakdown")
+            .begin_object()
+            .field("scope", printable(breakdown_scope(report_)))
+            .field("wall", run.wall_s);
         json_.field("efficiency", run.parallel_efficiency).field("balance", run.load_balance);
-        json_.field("limit", telling_speedup_limit(run)).field("busy", run.busy_cpus);
+        json_.field("limit", report_.job ? std::nullopt : telling_speedup_limit(run)).field("busy", run.busy_cpus);
         write_list("slices", slices_of(run), [&](const Slice& slice) {
             json_.field("key", slice.key).field("label", slice.label).field("seconds", slice.seconds);
         });
+        json_.end_object();
+    }
+
+    void write_mpi_calls(const std::vector<profile::MpiCalls>& list) {
+        write_list("calls", list, [&](const profile::MpiCalls& calls) {
+            json_.field("name", printable(calls.function)).field("caller", printable(short_name(calls.caller)));
+            json_.field("place", place_of(calls.file, calls.line)).field("calls", std::to_string(calls.calls));
+            json_.field("time", calls.time_s).field("wait", mpi_wait_text(calls)).field("data", bytes_text(calls));
+        });
+    }
+
+    void write_rank(const Rank& rank) {
+        const Accounting& run = report_.sources[rank.process].accounting;
+        json_.field("number", rank.number)
+            .field("process", rank.process)
+            .field("wall", run.wall_s)
+            .field("busy", run.busy_cpus);
+        json_.field("useful", run.useful_s()).field("mpi", rank.all.time_s).field("wait", mpi_wait_text(rank.all));
+        if (rank.state != RankState::finished)
+            json_.field("state",
+                        printable(fmt::format("{}, {}", state_text(rank.state), whereabouts_text(report_, rank))));
+        json_.key("parts").begin_array();
+        for (const Slice& slice : slices_of(run)) json_.value(slice.seconds);
+        json_.end_array();
+        write_mpi_calls(rank.calls);
+    }
+
+    void write_job(const Job& job) {
+        const std::array<std::pair<const char*, const Efficiencies*>, 3> levels{
+            {{"MPI", &job.mpi}, {"OpenMP", &job.openmp}, {"Together", &job.hybrid}}};
+        json_.key("job").begin_object().field("slowest", job.slowest);
+        write_list("levels", std::span(levels).first(job.openmp.parallel ? 3 : 1), [&](const auto& level) {
+            json_.field("name", level.first).field("parallel", level.second->parallel);
+            json_.field("balance", level.second->load_balance).field("communication", level.second->communication);
+        });
+        write_list("ranks", job.ranks, [&](const Rank& rank) { write_rank(rank); });
+        write_mpi_calls(job.calls);
         json_.end_object();
     }
 
@@ -135,15 +176,16 @@ private:
         json_.field("callers", region.callers).field("open", times.open);
         // As text, since JavaScript's numbers are exact only up to 2^53.
         json_.field("calls", std::to_string(times.calls));
-        json_.field("wall", times.wall_so_far_s()).field("least", times.least_wall_s).field("slowest", times.slowest);
+        json_.field("wall", times.wall_so_far_s()).field("least", times.least_useful_s).field("slowest", times.slowest);
         json_.field("processes", times.processes);
         json_.field("shortest", times.shortest_s).field("mean", times.mean_s).field("longest", times.longest_s);
+        if (times.mpi_s > 0) json_.field("mpi", times.mpi_s);
         if (times.overhead_s > 0) json_.field("overhead", times.overhead_s);
         json_.field("onDevice", region.site.traits().on_device())
             .field("splitsWaits", knows_waits(region.site, report_.sources[times.slowest]));
-        const auto team_s = times.shown_team_s();
-        if (region.site.traits().is_team())
-            json_.field("team", std::vector(team_s.begin(), team_s.end())).field("runtime", times.runtime_s());
+        std::vector<double> team_s;
+        for (const auto& category : categories_) team_s.push_back(times.shown_team_s()[category.id]);
+        if (region.site.traits().is_team()) json_.field("team", team_s).field("runtime", times.runtime_s());
         write_list("constructs", region.constructs, [&](const profile::Construct& construct) {
             json_.field("name", printable(construct.name)).field("place", place_of(construct.file, construct.line));
             json_.field("calls", std::to_string(construct.calls))
@@ -165,8 +207,8 @@ private:
             json_.field("process", part.process).key("rows").begin_array();
             for (const ThreadRow& row : part.threads) {
                 json_.begin_array().value(row.thread).value(row.cpu);
-                for (const double seconds : core::by_category(row.seconds))
-                    json_.value(std::round(seconds * 1e9) / 1e9);
+                const auto seconds = core::by_category(row.seconds);
+                for (const auto& category : categories_) json_.value(std::round(seconds[category.id] * 1e9) / 1e9);
                 json_.end_array();
             }
             json_.end_array();
@@ -182,6 +224,7 @@ private:
     }
 
     const Report& report_;
+    std::vector<core::CategoryInfo> categories_ = measured(report_, core::categories);
     std::vector<std::string> names_;
     JsonWriter json_;
     SourceLines sources_;
@@ -192,8 +235,11 @@ private:
 
 void write_html(const Report& report, std::ostream& out) {
     const std::string data = PageData(report).write();
-    const std::map<std::string_view, std::string_view> fillings{
-        {"style", page_style}, {"code_script", code_script}, {"script", page_script}, {"data", data}};
+    const std::map<std::string_view, std::string_view> fillings{{"style", page_style},
+                                                                {"code_script", code_script},
+                                                                {"ranks_script", ranks_script},
+                                                                {"script", page_script},
+                                                                {"data", data}};
     std::string_view rest = page_template;
     for (auto open = rest.find("{{"); open != std::string_view::npos; open = rest.find("{{")) {
         const auto close = rest.find("}}", open);

@@ -3,7 +3,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const regionsById = new Map(data.regions.map((region) => [region.id, region]));
 const ROWS_AT_ONCE = 200;
-const state = { sort: null, descending: true, limit: ROWS_AT_ONCE, chosen: null };
+const state = { sort: null, descending: true, limit: ROWS_AT_ONCE, chosen: null, rank: null };
 
 const byId = (id) => document.getElementById(id);
 const largest = (numbers) => numbers.reduce((most, number) => Math.max(most, number), 0);
@@ -68,13 +68,12 @@ const figure = (value, label, title = "") =>
 
 // The top of the page.
 
-function drawBreakdown({ slices, wall, process, efficiency, balance, limit, busy }) {
+function drawBreakdown({ slices, wall, scope, efficiency, balance, limit, busy }) {
   const entry = (slice) => legendEntry(slice.key, `${slice.label} `, element("b", {}, percent(slice.seconds / wall)),
     element("span.hint", {}, ` ${seconds(slice.seconds)} s`));
-  const where = data.processes.length > 1 ? ` in ${data.processes[process].name}` : "";
   fill("breakdown",
     element("div", {},
-      element("h2", {}, `Where the time went${where}`),
+      element("h2", {}, `Where the time went${scope}`),
       stack(slices.map((slice) => [slice.key, slice.seconds]), wall),
       element("div.legend", {}, slices.filter((slice) => slice.seconds > 0).map(entry))),
     element("div.figures", {},
@@ -153,6 +152,7 @@ function timeColumn(title, value, bound = () => "") {
 function shareCell(row) {
   const waits = (row.team ?? []).map((time, i) => [data.categories[i].key, time]).slice(1);
   if (row.team) waits.push(["runtime_s", row.runtime]);
+  else if (row.mpi) waits.push(["mpi_s", row.mpi]);
   const pieces = [[row.team ? "work_s" : "serial_s", waits.reduce((rest, [, time]) => rest - time, row.wall)], ...waits];
   return [percent(row.wall / data.wall), stack(pieces, data.wall)];
 }
@@ -170,7 +170,7 @@ function nameCell(row) {
 }
 
 function tableColumns(nested) {
-  const waitColumn = ({ name }, i) => i > 0 && !nested && data.regions.some((region) => region.team?.[i] > 0) &&
+  const waitColumn = ({ key, name }, i) => i > 0 && key !== "mpi_s" && !nested && data.regions.some((region) => region.team?.[i] > 0) &&
     timeColumn(`${name} [s]`, (row) => row.team?.[i]);
   return [
     { title: "Region", value: (row) => row.name, cell: nameCell },
@@ -179,6 +179,7 @@ function tableColumns(nested) {
     nested && timeColumn("Self [s]", (row) => row.self),
     { title: "Calls", value: (row) => Number(row.calls), cell: (row) => grouped(row.calls) },
     ...data.categories.map(waitColumn),
+    !nested && data.job && timeColumn("MPI [s]", (row) => row.mpi),
     !nested && byId("metric").value && metricColumn(byId("metric").value),
   ].filter(Boolean);
 }
@@ -384,9 +385,10 @@ function regionFigures(region) {
     known("overhead", "Our overhead", (number) => `~${duration(number)}`));
 }
 
-function choose(region, process = region.slowest) {
+function choose(region, process = state.rank?.process) {
   state.chosen = region;
-  const part = region.parts.find((one) => one.process === process);
+  const partOf = (wanted) => region.parts.find((one) => one.process === wanted);
+  const part = partOf(process) ?? partOf(region.slowest);
   const rolledUp = data.tree.filter((node) => node.region === region.id).flatMap((node) => node.measurements.map(
     (one) => valueTable(one, `, WITH ALL THREADS${node.parent === null ? "" : ` in ${data.tree[node.parent].name}`}`)));
   fill("detail",
@@ -411,6 +413,7 @@ function drawPage() {
     drawBreakdown(data.breakdown);
     drawFindings();
   }
+  if (data.job) drawJob();
   if (data.warnings.length > 0) fill("warnings", data.warnings.map((text) => element("p.warning", {}, text)));
   drawGapsAndThreads();
   setUpTable();

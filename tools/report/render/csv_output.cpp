@@ -68,9 +68,9 @@ public:
                      : "processes,threads,calls,share,wall_s,wall_min_s,wall_mean_s,shortest_s,mean_s,longest_s,");
         CsvLine header;
         if (by_thread) {
-            for (const auto& wait : core::wait_activities) header.text(wait.key);
+            for (const auto& wait : activities_) header.text(wait.key);
         } else {
-            for (const auto& wait : core::wait_categories) header.text(wait.team_key);
+            for (const auto& wait : categories_) header.text(wait.team_key);
         }
         for (const std::string& label : labels_) header.text(label);
         header.text("estimated").text("socket_wide").write(out_);
@@ -96,7 +96,7 @@ private:
         line.count(times.calls).number(measurement.share);
         line.number(times.wall_so_far_s()).number(times.least_wall_s).number(times.mean_wall_s);
         line.number(times.shortest_s).number(times.mean_s).number(times.longest_s);
-        for (const auto& wait : core::wait_categories) line.number(is_team ? times.team_s[wait.id] : NAN);
+        for (const auto& wait : categories_) line.number(is_team ? times.team_s[wait.id] : NAN);
         finish_line(line, measurement.group, measurement.values);
     }
 
@@ -109,7 +109,7 @@ private:
                 const auto times = known_times(row, site, source);
                 line.count(part.process).id(source.process.rank.value_or(-1)).text(source.machine.host);
                 line.id(row.thread).id(row.cpu).count(row.calls).number(row.work_s()).number(known_wait_s(times));
-                for (const auto& wait : core::wait_activities) line.number(times[wait.id]);
+                for (const auto& wait : activities_) line.number(times[wait.id]);
                 finish_line(line, measurement.group,
                             with_metrics(labelled, row.events, row.counted_s(site.kind), source.machine));
             }
@@ -133,6 +133,9 @@ private:
     }
 
     const Report& report_;
+    // Scripts may count the columns, so those for MPI come only with a run that has timed it.
+    std::vector<core::ActivityInfo> activities_ = measured(report_, core::wait_activities);
+    std::vector<core::CategoryInfo> categories_ = measured(report_, core::wait_categories);
     std::ostream& out_;
     std::vector<std::string> labels_;
     std::map<std::string, std::size_t> columns_;

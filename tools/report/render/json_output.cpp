@@ -10,11 +10,6 @@
 namespace likwid_auto::report {
 namespace {
 
-template <class Value>
-std::optional<Value> only_if(bool known, const Value& value) {
-    return known ? std::optional(value) : std::nullopt;
-}
-
 /// `values` holds the events, and the metrics too unless it is a thread's or a socket's row.
 void write_values(JsonWriter& json, const LabelledGroup& labelled, std::span<const Count> values) {
     const auto write_object = [&](std::string_view name, auto wanted, auto number) {
@@ -108,7 +103,7 @@ void write_entry(JsonWriter& json, const Report& report, std::size_t id, const M
                        report.sources[measurement.times.slowest].sees_inside);
     json.field("overhead_s", only_if(!report.sources[measurement.times.slowest].plain, measurement.times.overhead_s));
     json.field("total_calls", region.times.calls).field("total_wall_s", region.times.wall_so_far_s());
-    json.field("share", measurement.share);
+    json.field("mpi_s", only_if(report.job.has_value(), region.times.mpi_s)).field("share", measurement.share);
     write_totals(json, labelled, measurement);
     json.key("sockets").begin_array();
     for (const SocketCounts& socket : distinct_sockets(measurement, report)) {
@@ -141,15 +136,16 @@ void write_sources(JsonWriter& json, const Report& report) {
 
 void write_accounting(JsonWriter& json, const Accounting& run) {
     json.begin_object().field("process", run.process).field("wall_s", run.wall_s);
-    json.field("serial_s", run.serial_s);
-    core::PerCategory<double> released_s{};
+    // In the released parts, MPI outside teams is serial code.
+    json.field("serial_s", run.serial_s + run.serial_mpi_s);
+    core::PerCategory<double> released_s{{-run.serial_mpi_s}};
     for (const auto& part : core::categories) released_s[part.released_as] += std::max(0.0, run.parallel_s[part.id]);
     for (const auto& part : core::categories) {
-        if (part.released_as == part.id) json.field(part.key, released_s[part.id]);
+        if (part.released_as == part.id) json.field(part.key, std::max(0.0, released_s[part.id]));
     }
     json.field("runtime_s", run.runtime_s + run.profiler_s).key("parts").begin_object();
     for (const Slice& slice : slices_of(run)) json.field(slice.key, slice.seconds);
-    json.field("mpi_s", 0.0).end_object().field("busy_cpus", run.busy_cpus);
+    json.end_object().field("busy_cpus", run.busy_cpus);
     json.field("pthread_s", run.pthread_s).field("unmeasured", run.unmeasured).field("team", run.team);
     json.field("parallel_efficiency", run.parallel_efficiency).field("load_balance", run.load_balance);
     json.field("speedup_limit", run.speedup_limit).end_object();
@@ -164,7 +160,8 @@ void write_findings(JsonWriter& json, const Report& report) {
             .field("kind", finding.kind)
             .field("region", only_if(finding.region.has_value(), site.name));
         json.field("id", finding.region).field("file", only_if(!finding.file.empty(), finding.file));
-        json.field("line", only_if(finding.line > 0, finding.line));
+        json.field("line", only_if(finding.line > 0, finding.line))
+            .field("ranks", only_if(!finding.ranks.empty(), finding.ranks));
         json.field("saving_s", finding.saving_s).field("text", finding_text(report, finding));
         json.field("evidence", finding.evidence).field("next_step", finding.next_step).end_object();
     }
@@ -219,10 +216,11 @@ void write_json(const Report& report, std::ostream& out) {
     write_sources(json, report);
     json.line().key("accounting");
     if (report.accounting) {
-        write_accounting(json, *report.accounting);
+        write_accounting(json, report.breakdown());
     } else {
         json.null();
     }
+    write_job(json, report);
     write_findings(json, report);
     write_sampling(json, report);
     write_gaps(json, report);

@@ -22,6 +22,11 @@ void write_folded(const Report& report, std::ostream& out);
 bool write_diff(const Report& before, const Report& after, std::optional<double> limit_percent, const Options& options,
                 std::ostream& out);
 
+template <class Value>
+std::optional<Value> only_if(bool known, const Value& value) {
+    return known ? std::optional(value) : std::nullopt;
+}
+
 // json_schema and write_site_fields are shared by the JSON of a report and of a diff.
 inline constexpr int json_schema = 1;
 void write_site_fields(JsonWriter& json, const profile::Site& site);
@@ -29,6 +34,8 @@ void write_site_fields(JsonWriter& json, const profile::Site& site);
 // The JSON's `hot` with its counts of samples, and its `sampling`.
 void write_hot_fields(JsonWriter& json, const Report& report, const HotSpots& hot);
 void write_sampling(JsonWriter& json, const Report& report);
+/// The JSON's `mpi`.
+void write_job(JsonWriter& json, const Report& report);
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
 [[nodiscard]] std::string defuse_formula(std::string text);

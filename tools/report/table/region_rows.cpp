@@ -103,7 +103,8 @@ void add_wait_columns(Table& table, const std::vector<Row>& rows) {
     const auto is_team = [](const Row& row) { return row.is_region() && row.region->site.traits().is_team(); };
     for (const auto& wait : core::wait_categories) {
         const auto has_any = [&](const Row& row) { return is_team(row) && row.region->times.team_s[wait.id] > 0; };
-        if (wait.shown == core::Shown::unless_zero && std::ranges::none_of(rows, has_any)) continue;
+        if (wait.id == Category::mpi || (wait.shown == core::Shown::unless_zero && std::ranges::none_of(rows, has_any)))
+            continue;
         add_column(table, fmt::format("{} [s]", wait.name), 1 + static_cast<int>(wait.id), rows,
                    [&](const Row& row) -> std::string {
                        if (wait.id == Category::imbalance && row.is(ConstructFamily::stretch))
@@ -113,6 +114,10 @@ void add_wait_columns(Table& table, const std::vector<Row>& rows) {
                                                            : wait_text(row.region->times.shown_team_s()[wait.id]);
                    });
     }
+    // Unlike the team's mean, this is known of a marker too.
+    add_column(table, "MPI [s]", 2, rows, [](const Row& row) {
+        return row.is_region() && row.region->times.mpi_s > 0 ? wait_text(row.region->times.mpi_s) : "";
+    });
     add_column(table, "Wait [s]", 3, rows,
                [](const Row& row) { return row.construct == nullptr ? "" : wait_text(row.construct->wait_s); });
 }
@@ -169,16 +174,17 @@ void print_spread(Screen& screen) {
     constexpr std::size_t few = 3;
     if (screen.brief && shared.size() > few) shared.resize(few);
     if (shared.empty()) return;
-    screen.terminal.heading("Spread between processes");
+    screen.terminal.heading(screen.report.job ? "Spread between ranks, of the time outside MPI"
+                                              : "Spread between processes");
     Table table{{"Region", {}}, {}, {}};
     for (const Region* region : shared) table.names.cells.push_back(screen.name_of(*region));
     const auto add = [&](const char* header, int drop_order, auto cell) {
         add_column(table, header, drop_order, shared, [&](const Region* region) { return cell(region->times); });
     };
     add("Processes", 3, [](const auto& times) { return std::to_string(times.processes); });
-    add("Min [s]", 0, [](const auto& times) { return seconds_text(times.least_wall_s); });
-    add("Mean [s]", 2, [](const auto& times) { return seconds_text(times.mean_wall_s); });
-    add("Max [s]", 0, [](const auto& times) { return seconds_text(times.wall_so_far_s()); });
+    add("Min [s]", 0, [](const auto& times) { return seconds_text(times.least_useful_s); });
+    add("Mean [s]", 2, [](const auto& times) { return seconds_text(times.mean_useful_s); });
+    add("Max [s]", 0, [](const auto& times) { return seconds_text(times.most_useful_s); });
     add("Slowest", 1, [&](const auto& times) { return printable(process_name(screen.report.sources[times.slowest])); });
     screen.terminal.table(std::move(table));
 }

@@ -42,6 +42,11 @@ void print_top_hot_spots(Screen& screen, std::size_t functions);
 /// Those of each region that print_regions() has shown, and of the serial code.
 void print_hot_spots_by_region(Screen& screen);
 
+// job_rows.cpp
+void print_efficiencies(Screen& screen, const Job& job);
+void print_mpi_calls(Screen& screen, const Job& job);
+void print_ranks(Screen& screen, const Job& job);
+
 // counter_rows.cpp
 void print_group(Screen& screen, std::size_t group);
 void print_threads(Screen& screen, const Region& region);

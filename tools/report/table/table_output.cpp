@@ -21,7 +21,7 @@ void print_findings(Screen& screen) {
     const auto is_program = [](const Region& region) { return region.site.kind == RegionKind::program; };
     if (!report.accounting) return;
     if (report.findings.empty()) {
-        if (report.hidden_findings > 0 || std::ranges::all_of(report.regions, is_program)) return;
+        if (report.hidden_findings > 0 || (!report.job && std::ranges::all_of(report.regions, is_program))) return;
         terminal.heading("No findings");
         return terminal.paragraph(checks_text(report));
     }
@@ -55,13 +55,11 @@ std::string figures_text(const Accounting& run) {
 void print_accounting(Screen& screen, const Accounting& run) {
     constexpr double bar_cells = 30;
     constexpr double visible_share = 0.0005;
-    const bool one_of_many = screen.report.sources.size() > 1;
-    std::vector<Slice> slices = slices_of(run);
+    std::vector<Slice> slices = measured(screen.report, slices_of(run));
     std::erase_if(
         slices, [&](const Slice& slice) { return !screen.options.full && slice.seconds < visible_share * run.wall_s; });
     Table table;
-    table.names.header = "Where the time went" +
-                         (one_of_many ? " in " + printable(process_name(screen.report.sources[run.process])) : "");
+    table.names.header = "Where the time went" + printable(breakdown_scope(screen.report));
     for (const Slice& slice : slices) table.names.cells.emplace_back(slice.label);
     add_column(table, "Time [s]", 0, slices, [](const Slice& slice) { return seconds_text(slice.seconds); });
     add_column(table, "Run [%]", 0, slices,
@@ -73,6 +71,7 @@ void print_accounting(Screen& screen, const Accounting& run) {
     table.columns.back().left_aligned = table.columns.back().header.empty();
     screen.terminal.blank_line();
     screen.terminal.table(std::move(table));
+    if (screen.report.job) return print_efficiencies(screen, *screen.report.job);
     screen.terminal.paragraph(figures_text(run));
 }
 
@@ -144,8 +143,12 @@ void write_table(const Report& report, const Options& options, std::ostream& out
                        report.complete ? Tone::bold : Tone::warning);
     for (const std::string& warning : warning_texts(report)) terminal.paragraph(warning, Tone::warning, "Warning: ");
     print_findings(screen);
-    if (report.accounting && (report.accounting->team > 0 || report.threads.size() > 1))
-        print_accounting(screen, *report.accounting);
+    if (report.accounting && (report.accounting->team > 0 || report.threads.size() > 1 || report.job))
+        print_accounting(screen, report.breakdown());
+    if (report.job && report.shows_all_regions()) {
+        print_ranks(screen, *report.job);
+        print_mpi_calls(screen, *report.job);
+    }
 
     const std::vector<const ThreadLife*> lives = lives_to_show(screen);
     const std::string idle = brief ? idle_threads_text(report) : "";
@@ -162,12 +165,14 @@ void write_table(const Report& report, const Options& options, std::ostream& out
            room_beside(functions) < std::min(usual_least_rows, report.shown.size()))
         --functions;
     print_top_hot_spots(screen, functions);
-    const std::size_t left_off = print_regions(screen, std::max(least_rows, room_beside(functions)));
+    // The tables above have said all that the program's row would.
+    const bool has_rows = !(brief && report.job && report.regions.size() == 1);
+    const std::size_t left_off = has_rows ? print_regions(screen, std::max(least_rows, room_beside(functions))) : 0;
     screen.print_left_off(left_off);
     print_lives(screen, lives);
     terminal.paragraph(idle, Tone::faint);
     if (options.full || !options.regions.empty()) print_hot_spots_by_region(screen);
-    print_spread(screen);
+    if (!(brief && report.job)) print_spread(screen);
     if (options.full) print_tree(screen);
     for (std::size_t group = 0; group < report.groups.size(); ++group) {
         if (shows_group(screen, report.groups[group])) print_group(screen, group);

@@ -13,7 +13,7 @@
 namespace likwid_auto::run {
 namespace {
 
-enum LongOnly : int { cpus = 256, topology, check, measure, explain, arch, settings, likwid, stats, full };
+enum LongOnly : int { cpus = 256, topology, check, measure, explain, arch, settings, likwid, stats, full, mpi, no_mpi };
 
 // "+" stops at the command, whose arguments must reach it untouched. ":" tells a missing value from a wrong option.
 constexpr const char* short_options = "+:C:c:g:mOo:s:V:fM:T:aeE:HihvS:t:";
@@ -37,6 +37,8 @@ constexpr auto long_options = std::to_array<option>({
     {"likwid", no_argument, nullptr, likwid},
     {"stats", no_argument, nullptr, stats},
     {"full", no_argument, nullptr, full},
+    {"mpi", no_argument, nullptr, mpi},
+    {"no-mpi", no_argument, nullptr, no_mpi},
     {"f", no_argument, nullptr, 'f'},  // It stood for --force before there was --full.
     {nullptr, 0, nullptr, 0},
 });
@@ -72,6 +74,8 @@ void take_option(Request& request, int letter, std::string_view word) {
         case likwid: request.likwid_tables = true; break;
         case stats: request.stats = true; break;
         case full: request.full = true; break;
+        case mpi: request.mpi = true; break;
+        case no_mpi: request.mpi = false; break;
         case arch: request.architecture = optarg; break;
         case measure: request.measure = true; break;
         case cpus: choose(request, Action::cpus, optarg); break;
@@ -149,6 +153,8 @@ What to measure:
   -c CPUS             check the list, and measure without pinning
   -g, --group GROUP   a group or an event string; repeat it for several
   -s, --skip MASK     leave unpinned the pthreads whose bits are set (hexadecimal)
+      --mpi           time the MPI calls of a program that loads MPI late
+      --no-mpi        leave MPI calls untimed
       --config FILE   read settings from FILE instead of ./likwid-auto.yaml
   -V, --verbose 0-3   say more about what the profiler does
   -m, -f, -M, -T      accepted from likwid-perfctr; markers always count
@@ -179,6 +185,7 @@ Examples:
   likwid-auto ./app                                  time every region
   likwid-auto -C S0:0-7 -g FLOPS_DP -g MEM -- ./app  pin, and count two groups
   likwid-auto -g cycles,instructions -o run.csv ./app
+  likwid-auto mpirun -n 4 ./app                      find the late rank
   mpirun -n 4 likwid-auto -C N ./app                 pin inside each rank's mask
 
 The status is the command's; 2 for bad usage or settings; 126 or 127 if the

@@ -24,6 +24,7 @@ struct Request {
     std::optional<std::string> skip;
     std::optional<std::string> verbosity;
     std::optional<std::string> settings_file;
+    std::optional<bool> mpi;  // Unset: it goes by the command.
 
     std::optional<std::string> report_file;
     bool likwid_csv = false;

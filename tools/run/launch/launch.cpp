@@ -45,7 +45,7 @@ int launch(const Request& request) {
     if (!planned.problems.empty()) return bad_usage;
     check_output(planned.settings);
     const ReportTarget target = choose_target(request, planned.settings);
-    Assignments variables = preload_variables();
+    Assignments variables = preload_variables(wants_mpi(request, planned.settings));
     if (is_rank_0(planned.settings) && !planned.settings.silent) {
         for (const auto& warning : planned.warnings) say(warning);
     }

@@ -8,8 +8,11 @@
 #include <set>
 
 #include "config/machine/cpu_expression.h"
+#include "core/base/text_buffer.h"
+#include "core/model/job_launchers.h"
 #include "support/files.h"
 #include "tools/run/cli/messages.h"
+#include "tools/run/launch/executable.h"
 
 namespace likwid_auto::run {
 namespace {
@@ -87,19 +90,43 @@ config::Planned plan_run(const Request& request) {
     return planned;
 }
 
-Assignments preload_variables() {
-    const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
-    const fs::path library = folder / "liblikwid_auto.so";
-    if (!fs::exists(library)) {
-        throw InputError(fmt::format("{} is missing; bin/ and lib/ must stay side by side", library.string()));
+bool wants_mpi(const Request& request, const config::Settings& settings) {
+    if (request.mpi) return *request.mpi;
+    // Only mpirun knows which of its words is the program, so all that name one are looked at.
+    constexpr std::size_t most_words = 256;
+    bool is_job = settings.rank.has_value();
+    bool probes = false;
+    for (const std::string& word : std::span(request.command).first(std::min(request.command.size(), most_words))) {
+        if (core::is_job_launcher(core::base_name(word))) {
+            is_job = true;
+            continue;
+        }
+        const std::string file = find_on_path(word);
+        if ((!is_job && &word != request.command.data()) || access(file.c_str(), X_OK) != 0) continue;
+        const Executable executable = inspect(file, Symbols::dynamic);
+        if (executable.links_mpi) return true;
+        probes = probes || executable.probes_mpi;
     }
+    return is_job && !probes;
+}
+
+Assignments preload_variables(bool with_mpi) {
+    const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
     if (folder.string().find(':') != std::string::npos) {
         throw InputError(fmt::format("the loader cannot take a path with a colon; move {}", folder.string()));
     }
-    if (folder.string().find(' ') == std::string::npos) return {{"LD_PRELOAD", prepended("LD_PRELOAD", library)}};
-    // LD_PRELOAD cannot hold a path with a blank, so give only the file name there, and the folder in LD_LIBRARY_PATH.
-    return {{"LD_PRELOAD", prepended("LD_PRELOAD", library.filename())},
-            {"LD_LIBRARY_PATH", prepended("LD_LIBRARY_PATH", folder)}};
+    // LD_PRELOAD cannot hold a path with a blank, so give only the file names there, and the folder in LD_LIBRARY_PATH.
+    const bool has_blank = folder.string().find(' ') != std::string::npos;
+    const auto entry = [&](const char* name) {
+        const fs::path library = folder / name;
+        if (!fs::exists(library))
+            throw InputError(fmt::format("{} is missing; bin/ and lib/ must stay side by side", library.string()));
+        return has_blank ? name : library.string();
+    };
+    const std::string libraries = entry("liblikwid_auto.so") + (with_mpi ? ':' + entry("liblikwid_auto_mpi.so") : "");
+    Assignments variables{{"LD_PRELOAD", prepended("LD_PRELOAD", libraries)}};
+    if (has_blank) variables.emplace_back("LD_LIBRARY_PATH", prepended("LD_LIBRARY_PATH", folder));
+    return variables;
 }
 
 void check_creatable(std::string_view setting, const fs::path& path) {

@@ -20,8 +20,11 @@ void export_flags(const Request& request);
 /// The plan that the command's collector will make. Its messages name the flags where the user gave flags.
 [[nodiscard]] config::Planned plan_run(const Request& request);
 
-/// The variables that load the library, which is found relative to the launcher. Throws InputError.
-[[nodiscard]] Assignments preload_variables();
+/// Whether to add the MPI preload: for a program that links MPI, and for a job, unless its program only probes for MPI.
+[[nodiscard]] bool wants_mpi(const Request& request, const config::Settings& settings);
+
+/// The variables that load the libraries, which are found relative to the launcher. Throws InputError.
+[[nodiscard]] Assignments preload_variables(bool with_mpi);
 
 /// Throws InputError, naming `setting`, unless a file can be made at `path`.
 void check_creatable(std::string_view setting, const std::filesystem::path& path);

@@ -51,7 +51,7 @@ fs::path report_path(const Request& request, const config::Settings& settings) {
 struct ProfileInfo {
     fs::path path;
     bool is_rank = false;
-    bool has_regions = false;  // It has a region other than the program and thread regions.
+    bool has_regions = false;  // It has MPI calls, or a region other than the program and thread regions.
     bool has_only_samples = false;
 };
 
@@ -59,8 +59,8 @@ ProfileInfo read_info(const fs::path& path) {
     const profile::Profile read = profile::read_profile(path);
     const auto counts = [](const profile::Region& region) { return !region.site.traits().is_whole_life(); };
     const auto is_program = [](const profile::Region& region) { return region.site.kind == core::RegionKind::program; };
-    return {path, read.process.rank.has_value(), std::ranges::any_of(read.regions, counts),
-            std::ranges::all_of(read.regions, is_program)};
+    return {path, read.process.rank.has_value(), read.mpi || std::ranges::any_of(read.regions, counts),
+            !read.mpi && std::ranges::all_of(read.regions, is_program)};
 }
 
 /// Leaves out the profiles of mpirun and srun. They start threads and so write a profile, but are not part of the job.

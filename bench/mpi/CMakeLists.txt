@@ -1,0 +1,7 @@
+foreach(mpi openmpi mpich)
+    find_program(subject_compiler_mpicc.${mpi} mpicc.${mpi} NO_CACHE)
+    if(subject_compiler_mpicc.${mpi})
+        likwid_auto_subject(benchmarks mpi_costs_${mpi} mpicc.${mpi} costs.c -fopenmp -Wno-stringop-overflow)
+    endif()
+endforeach()
+add_dependencies(benchmarks likwid-auto likwid_auto_mpi)

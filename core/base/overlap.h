@@ -1,0 +1,34 @@
+// Measures the time during which at least one of several threads' calls is under way. It takes no lock.
+#pragma once
+
+#include "core/base/atomic_max.h"
+#include "core/base/clock.h"
+
+namespace likwid_auto::core {
+
+/// It has a cache line of its own, since those threads all write to it.
+class alignas(64) Overlap {
+public:
+    /// Returns whether no other call is under way.
+    bool call_began(std::uint64_t now) noexcept {
+        const bool alone = calls_under_way_.fetch_add(1, std::memory_order_acq_rel) == 0;
+        if (alone) account_until(now);
+        return alone;
+    }
+
+    /// Returns the busy time that no earlier call has accounted for.
+    std::uint64_t call_ended(std::uint64_t now) noexcept {
+        const std::uint64_t since = account_until(now);
+        calls_under_way_.fetch_sub(1, std::memory_order_acq_rel);
+        return elapsed(since, now);
+    }
+
+private:
+    /// Returns where the mark stood. It never goes back, though threads may come with times that are out of order.
+    std::uint64_t account_until(std::uint64_t now) noexcept { return fetch_max(accounted_until_, now); }
+
+    std::atomic<std::uint32_t> calls_under_way_{0};
+    std::atomic<std::uint64_t> accounted_until_{0};
+};
+
+}  // namespace likwid_auto::core

@@ -1,0 +1,36 @@
+// What is kept for MPI calls: see core/regions/mpi_calls.h.
+#pragma once
+
+#include "core/state/registry.h"
+
+namespace likwid_auto::core {
+
+/// Where one thread books the calls from one place, or those of them that are on one channel.
+struct MpiSlot {
+    MpiRow* row = nullptr;  // Null while collection is stopped.
+    MpiChannel* channel = nullptr;
+};
+
+struct MpiThreadState {
+    // The call that is under way.
+    Tally since;  // 0 while there is none.
+    const void* frame = nullptr;
+    const MpiSlot* slot = nullptr;
+    std::uint16_t function = 0;
+    MpiRole role = MpiRole::other;  // It stays until the next call.
+    Activity activity_before{};
+    bool in_team = false;
+
+    std::uint64_t last_end = 0;
+    std::uint64_t in_gap = 0;  // Its ticks in calls since it last started an outermost team.
+};
+
+struct MpiProcessState {
+    Overlap team_calls;
+    std::atomic<std::uint32_t> slot_count{0};
+    // Process::control_mutex guards these two.
+    Table<RecordWriter::Placed<MpiChannel>> channels;
+    std::uint32_t channel_count = 0;
+};
+
+}  // namespace likwid_auto::core

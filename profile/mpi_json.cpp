@@ -1,0 +1,72 @@
+// The profile's "mpi".
+#include "profile/mpi_json.h"
+
+#include "profile/json_input.h"
+
+namespace likwid_auto::profile {
+
+void write_mpi(JsonWriter& json, const Mpi& mpi) {
+    json.line()
+        .key("mpi")
+        .begin_object()
+        .field("rank", mpi.rank)
+        .field("size", mpi.size)
+        .field("paused", mpi.was_paused);
+    json.field("main_thread_s", mpi.main_thread_s).field("other_threads_s", mpi.other_threads_s);
+    json.field("teams_s", mpi.teams_s).key("rows").begin_array();
+    for (const MpiRow& row : mpi.rows) {
+        json.line().begin_array().value(row.function).value(row.caller).value(row.file).value(row.line);
+        json.value(row.calls).value(row.time_s).value(row.bytes).value(static_cast<int>(row.bytes_known));
+        json.value(row.least_wait_s).value(row.most_wait_s).value(row.channel).end_array();
+    }
+    json.end_array().key("channels").begin_array();
+    for (const MpiChannel& channel : mpi.channels) {
+        json.line()
+            .begin_array()
+            .value(channel.id)
+            .value(channel.members)
+            .value(channel.calls)
+            .value(channel.overlapped)
+            .begin_array();
+        for (const MpiChannel::Kept& kept : channel.kept)
+            json.begin_array().value(kept.number).value(kept.duration_ns).end_array();
+        json.end_array().end_array();
+    }
+    json.end_array().line().key("open_calls").begin_array();
+    for (const OpenMpiCall& call : mpi.open_calls)
+        json.begin_array().value(call.function).value(call.caller).value(call.context).value(call.time_s).end_array();
+    json.end_array().end_object();
+}
+
+namespace input {
+
+void load(const Json& json, MpiRow& row) {
+    std::uint8_t known = 0;
+    load_columns(json, 0, row.function, row.caller, row.file, row.line, row.calls, row.time_s, row.bytes, known,
+                 row.least_wait_s, row.most_wait_s, row.channel);
+    require(row.least_wait_s <= row.most_wait_s && row.most_wait_s <= row.time_s, "its waits do not fit its time");
+    row.bytes_known = std::min(static_cast<core::Bytes>(known), core::Bytes::unknown);
+}
+
+void load(const Json& json, MpiChannel::Kept& kept) { load_columns(json, 0, kept.number, kept.duration_ns); }
+
+void load(const Json& json, MpiChannel& channel) {
+    load_columns(json, 0, channel.id, channel.members, channel.calls, channel.overlapped, channel.kept);
+}
+
+void load(const Json& json, OpenMpiCall& call) {
+    load_columns(json, 0, call.function, call.caller, call.context, call.time_s);
+}
+
+void load(const Json& json, Mpi& mpi) {
+    const Fields fields(json);
+    fields.need("rank", mpi.rank).need("size", mpi.size).need("main_thread_s", mpi.main_thread_s);
+    fields.need("paused", mpi.was_paused).need("other_threads_s", mpi.other_threads_s).need("teams_s", mpi.teams_s);
+    fields.need("rows", mpi.rows).need("channels", mpi.channels).need("open_calls", mpi.open_calls);
+    require(mpi.rank >= 0 && mpi.size >= 0 && mpi.rank < std::max(mpi.size, 1), "the rank is not in the world");
+    for (const MpiRow& row : mpi.rows)
+        require(row.channel <= mpi.channels.size(), "a row names a channel that is not there");
+}
+
+}  // namespace input
+}  // namespace likwid_auto::profile

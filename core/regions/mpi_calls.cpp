@@ -33,7 +33,7 @@ bool has_room_for_slot(Process& process) noexcept {
     return false;
 }
 
-const MpiSlot* add_slot(Thread& thread, Key key, const MpiRowKey* row, MpiChannel* channel) noexcept {
+MpiSlot* add_slot(Thread& thread, Key key, const MpiRowKey* row, MpiChannel* channel) noexcept {
     Process& process = *thread.process;
     auto* slot = create<MpiSlot>();
     if (slot == nullptr) return nullptr;
@@ -58,12 +58,12 @@ struct MpiPlace {
     }
 };
 
-[[gnu::noinline]] const MpiSlot* add_place_slot(Thread& thread, MpiPlace place) noexcept {
+[[gnu::noinline]] MpiSlot* add_place_slot(Thread& thread, MpiPlace place) noexcept {
     Process& process = *thread.process;
     if (!has_room_for_slot(process)) {
         place.caller = nullptr;
         if (place.context != nullptr) place.context = process.program;
-        if (const MpiSlot* known = thread.row_set->mpi_slots.find(place.key())) return known;
+        if (MpiSlot* known = thread.row_set->mpi_slots.find(place.key())) return known;
     }
     const SignalsBlocked blocked;
     const ConstructPlace line{.address = place.caller, .kind = ConstructKind::mpi};
@@ -80,8 +80,8 @@ struct MpiPlace {
     return add_slot(thread, place.key(), &row, nullptr);
 }
 
-const MpiSlot* place_slot(Thread& thread, const MpiPlace& place) noexcept {
-    const MpiSlot* slot = thread.row_set->mpi_slots.find(place.key());
+MpiSlot* place_slot(Thread& thread, const MpiPlace& place) noexcept {
+    MpiSlot* slot = thread.row_set->mpi_slots.find(place.key());
     return slot != nullptr ? slot : add_place_slot(thread, place);
 }
 
@@ -113,12 +113,13 @@ std::uint64_t size_class(std::uint64_t bytes) noexcept {
 
 /// Keeps an even sample of all calls so far. The choice depends only on the call's number.
 void keep_duration(MpiChannel& channel, std::uint64_t start, std::uint64_t now) noexcept {
+    constexpr std::uint64_t odd_number = 0xBF58'476D'1CE4'E5B9;
     if (start < channel.last_end.get()) channel.overlapped.store(1, std::memory_order_relaxed);
     channel.last_end.set(now);
     const std::uint64_t number = channel.calls.get() + 1;
     channel.calls.set(number);
     const auto drawn =
-        static_cast<std::uint64_t>(static_cast<__uint128_t>(mix(mix(number, 0), channel.id)) * number >> 64);
+        static_cast<std::uint64_t>(static_cast<__uint128_t>(mix(number * odd_number, channel.id)) * number >> 64);
     const std::uint64_t place = number <= MpiChannel::most_kept ? number - 1 : drawn;
     if (place >= MpiChannel::most_kept) return;
     MpiChannel::Kept& kept = channel.kept[place];
@@ -129,14 +130,27 @@ void keep_duration(MpiChannel& channel, std::uint64_t start, std::uint64_t now) 
     kept.number.set(number);
 }
 
-/// Returns the row for the call's channel, or null if it has none.
-MpiRow* book_on_channel(Thread& thread, const MpiTraffic& traffic, std::uint64_t start, std::uint64_t now) noexcept {
+[[gnu::noinline]] const MpiSlot* channel_slot(Thread& thread, const MpiTraffic& traffic) noexcept {
     const MpiThreadState& call = thread.mpi;
     // Ranks need not agree on which of MPI_Init and MPI_Init_thread they call.
     const std::uint64_t function = call.role == MpiRole::init ? 0 : call.function;
     const Key key{word(call.slot), mix(mix(traffic.group, function), size_class(traffic.most_bytes))};
     const MpiSlot* slot = thread.row_set->mpi_slots.find(key);
-    if (slot == nullptr) slot = add_channel_slot(thread, key, traffic.members);
+    return slot != nullptr ? slot : add_channel_slot(thread, key, traffic.members);
+}
+
+/// Returns the row for the call's channel, or null if it has none.
+MpiRow* book_on_channel(Thread& thread, const MpiTraffic& traffic, std::uint64_t start, std::uint64_t now) noexcept {
+    MpiSlot& place = *thread.mpi.slot;
+    if (place.last_group != traffic.group || place.last_bytes != traffic.most_bytes) [[unlikely]] {
+        place.last_group = 0;
+        keep_order();
+        place.last_channel = channel_slot(thread, traffic);
+        place.last_bytes = traffic.most_bytes;
+        keep_order();
+        place.last_group = traffic.group;
+    }
+    const MpiSlot* slot = place.last_channel;
     if (slot == nullptr || slot->channel == nullptr) return nullptr;
     keep_duration(*slot->channel, start, now);
     return slot->row;
@@ -228,7 +242,7 @@ bool begin_mpi_call(std::uint16_t function, const void* caller, const void* fram
     return measured;
 }
 
-void end_mpi_call(const void* frame, const MpiTraffic& traffic) noexcept {
+[[gnu::flatten]] void end_mpi_call(const void* frame, const MpiTraffic& traffic) noexcept {
     with_known_thread([&](Thread& thread) {
         if (is_in_mpi_call(thread) && thread.mpi.frame == frame) finish_call(thread, traffic, true);
     });

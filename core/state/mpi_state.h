@@ -9,13 +9,17 @@ namespace likwid_auto::core {
 struct MpiSlot {
     MpiRow* row = nullptr;  // Null while collection is stopped.
     MpiChannel* channel = nullptr;
+    // A place's last collective, and the slot for that one's channel.
+    std::uint64_t last_group = 0;
+    std::uint64_t last_bytes = 0;
+    const MpiSlot* last_channel = nullptr;
 };
 
 struct MpiThreadState {
     // The call that is under way.
     Tally since;  // 0 while there is none.
     const void* frame = nullptr;
-    const MpiSlot* slot = nullptr;
+    MpiSlot* slot = nullptr;
     std::uint16_t function = 0;
     MpiRole role = MpiRole::other;  // It stays until the next call.
     Activity activity_before{};

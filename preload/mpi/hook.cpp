@@ -20,7 +20,7 @@ constexpr Word other_error = 15;
 
 /// MPI_Init and MPI_Finalize are collectives of the world.
 [[gnu::noinline]] Word start_or_end(const MpiTarget& target, const MpiWords& words, MpiRole role) {
-    Communicator world = role == MpiRole::finalize ? target.library->end() : Communicator{};
+    World world = role == MpiRole::finalize ? target.library->end() : World{};
     const Word result = forward(target, words);
     if (role == MpiRole::init) world = target.library->begin();
     core::end_mpi_call(&words, {0, core::Bytes::exact, 0, world.size, world.group});
@@ -36,20 +36,20 @@ extern "C" LIKWID_AUTO_EXPORT Word likwid_auto_mpi_call(MpiWords& words, const M
         return other_error;  // The program has no MPI, and took our symbol for a sign of one.
     if (target.narrows && !counts_fit_int(words, core::mpi_functions[target.function])) [[unlikely]]
         return count_error;
-    if (target.library == nullptr || !core::begin_mpi_call(target.function, caller, &words))
-        return forward(target, words);
+    if (target.library == nullptr) return forward(target, words);
 
     const MpiRole role = core::mpi_functions[target.function].role;
-    if (role == MpiRole::init || role == MpiRole::finalize) [[unlikely]]
-        return start_or_end(target, words, role);
     const bool answers = target.library->answers();
     MpiArguments arguments(words, target);
+    // Also where the call is not measured, as when a library frees its own copy in an attribute's callback.
+    if (role == MpiRole::frees && answers) [[unlikely]]
+        arguments.forget_communicator();
+    if (!core::begin_mpi_call(target.function, caller, &words)) return forward(target, words);
+    if (role == MpiRole::init || role == MpiRole::finalize) [[unlikely]]
+        return start_or_end(target, words, role);
     if (answers) arguments.prepare();
     const Word result = forward(target, words);
-    const int call_errno = errno;
-    const core::MpiTraffic traffic = answers ? arguments.traffic_after(result) : core::MpiTraffic{};
-    errno = call_errno;
-    core::end_mpi_call(&words, traffic);
+    core::end_mpi_call(&words, answers ? arguments.traffic_after(result) : core::MpiTraffic{});
     return result;
 }
 

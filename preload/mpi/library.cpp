@@ -1,5 +1,7 @@
 #include "preload/mpi/library.h"
 
+#include <cerrno>
+
 #include "core/base/memory.h"
 
 namespace likwid_auto::preload {
@@ -10,10 +12,6 @@ constinit std::atomic<MpiLibrary*> mpi_libraries{nullptr};
 // MPICH's ABI fixes these, and Intel MPI, MVAPICH and Cray MPICH share it.
 constexpr Word mpich_world = 0x4400'0000;
 constexpr Word mpich_null_request = 0x2C00'0000;
-
-// In place of a group's number.
-constexpr std::uint64_t intercommunicator = 1;
-constexpr std::uint64_t outside_world = 2;
 
 }  // namespace
 
@@ -48,22 +46,24 @@ bool MpiLibrary::find_functions() noexcept {
            find(get_count_, "PMPI_Get_count");
 }
 
-Communicator MpiLibrary::begin() noexcept {
+World MpiLibrary::begin() noexcept {
     if (int is_ready = 0; !is_understood_ || initialized_(&is_ready) != 0 || is_ready == 0 || has_ended_) return {};
     world_ = is_open_mpi_ ? comm_f2c_(0) : mpich_world;
     null_request_ = is_open_mpi_ ? request_f2c_(0) : mpich_null_request;
     answers_.store(true, std::memory_order_release);
-    return describe(world_);
+    return {describe(world_), rank_in(world_)};
 }
 
-Communicator MpiLibrary::end() noexcept {
+World MpiLibrary::end() noexcept {
     has_ended_ = true;
-    return answers_.exchange(false) ? describe(world_) : Communicator{};
+    return answers_.exchange(false) ? World{describe(world_)} : World{};
 }
 
 /// It goes by the world's ranks of a few members, since translating all takes quadratic time in some libraries. Should
 /// two groups come out alike, the report finds too many members, and tells no wait.
-std::uint64_t MpiLibrary::identify_members(Word communicator, int size) const noexcept {
+std::uint64_t MpiLibrary::identify(Word communicator, int size) const noexcept {
+    if (answer_of(comm_test_inter_, communicator) != 0) return intercommunicator;
+    const int call_errno = errno;
     constexpr int most = 16;
     std::array<int, most> own{};
     std::array<int, most> in_world{};
@@ -76,26 +76,11 @@ std::uint64_t MpiLibrary::identify_members(Word communicator, int size) const no
     const int error = translate_ranks_(group, count, own.data(), world_group, in_world.data());
     group_free_(&group);
     group_free_(&world_group);
+    errno = call_errno;
     if (error != 0 || std::ranges::min(in_world) < 0) return outside_world;
     auto hash = static_cast<std::uint64_t>(size);
     for (const int rank : in_world) hash = core::mix(hash, static_cast<std::uint64_t>(rank));
     return std::max(hash, outside_world + 1);
-}
-
-Communicator MpiLibrary::describe(Word communicator) noexcept {
-    std::uint64_t group = groups_.find(communicator);
-    int size = 0;
-    int rank = 0;
-    comm_size_(communicator, &size);
-    comm_rank_(communicator, &rank);
-    if (group == 0) {
-        int is_inter = 1;
-        comm_test_inter_(communicator, &is_inter);
-        group = is_inter != 0 ? intercommunicator : identify_members(communicator, size);
-        groups_.put(communicator, group);
-    }
-    if (group == intercommunicator) return {};
-    return {static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(rank), group == outside_world ? 0 : group};
 }
 
 }  // namespace likwid_auto::preload

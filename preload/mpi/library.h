@@ -12,9 +12,12 @@ namespace likwid_auto::preload {
 using Word = std::uint64_t;
 
 struct Communicator {
-    std::uint32_t size = 0;  // 0 for an intercommunicator.
-    std::uint32_t rank = 0;
     std::uint64_t group = 0;  // See core::MpiTraffic.
+    std::uint32_t size = 0;   // 0 for an intercommunicator.
+};
+
+struct World : Communicator {
+    std::uint32_t rank = 0;
 };
 
 class MpiLibrary {
@@ -23,9 +26,9 @@ public:
     [[nodiscard]] static MpiLibrary* of(const core::Module& module) noexcept;
 
     /// After MPI_Init has returned. Gives the world, with a size of 0 if it is not known.
-    Communicator begin() noexcept;
+    World begin() noexcept;
     /// Before MPI_Finalize. The same.
-    Communicator end() noexcept;
+    World end() noexcept;
     /// Nothing below may be called unless this is true.
     [[nodiscard]] bool answers() const noexcept { return answers_.load(std::memory_order_acquire); }
 
@@ -55,7 +58,16 @@ public:
         get_count_(status, type, &count);
         return count;
     }
-    [[nodiscard]] Communicator describe(Word communicator) noexcept;
+    [[nodiscard]] std::uint32_t rank_in(Word communicator) const noexcept {
+        return answer_of(comm_rank_, communicator);
+    }
+    [[nodiscard]] Communicator describe(Word communicator) noexcept {
+        const std::uint32_t size = answer_of(comm_size_, communicator);
+        std::uint64_t group = groups_.find(communicator);
+        if (group == 0) [[unlikely]]
+            groups_.put(communicator, group = identify(communicator, static_cast<int>(size)));
+        return {group <= outside_world ? 0 : group, group == intercommunicator ? 0 : size};
+    }
     /// Its handle may come back as that of another.
     void forget(Word communicator) noexcept { groups_.put(communicator, 0); }
 
@@ -66,11 +78,20 @@ private:
     using Query = int(Word, int*);
     using Conversion = Word(int);
 
+    // In place of a group's number.
+    static constexpr std::uint64_t intercommunicator = 1;
+    static constexpr std::uint64_t outside_world = 2;
+
+    [[nodiscard]] static std::uint32_t answer_of(Query* query, Word communicator) noexcept {
+        int answer = 0;
+        query(communicator, &answer);
+        return static_cast<std::uint32_t>(answer);
+    }
     [[nodiscard]] Word converted(Conversion* conversion, int number) const noexcept {
         return is_open_mpi_ ? conversion(number) : static_cast<std::uint32_t>(number);
     }
     [[nodiscard]] bool find_functions() noexcept;
-    [[nodiscard]] std::uint64_t identify_members(Word communicator, int size) const noexcept;
+    [[nodiscard]] std::uint64_t identify(Word communicator, int size) const noexcept;
 
     const core::Module* module_ = nullptr;
     MpiLibrary* next_ = nullptr;

@@ -72,16 +72,22 @@ std::uint64_t MpiArguments::bytes_of_requests(std::size_t place, int how_many) c
     return sum;
 }
 
-void MpiArguments::prepare() noexcept {
+Word MpiArguments::communicator(std::size_t place) const noexcept {
+    return binding_ == Binding::fortran ? library_.communicator_of_fortran(integer(place))
+                                        : library_.handle(words_[place]);
+}
+
+void MpiArguments::forget_communicator() noexcept {
+    if (words_[0] != 0)
+        library_.forget(binding_ == Binding::fortran ? communicator(0) : library_.handle_at(pointer<void>(0), 0));
+}
+
+void MpiArguments::prepare_wait() noexcept {
     if (function_.data == MpiData::request) awaited_bytes_ = bytes_of_requests(0, 1);
     if (function_.data == MpiData::requests) awaited_bytes_ = bytes_of_requests(1, integer(0));
     if (function_.data == MpiData::receive && binding_ != Binding::fortran &&
         words_[status_of_receive] == library_.status_ignore())
         words_[status_of_receive] = core::word(status_.data());
-    if (function_.role == MpiRole::frees && words_[0] != 0) {
-        library_.forget(binding_ == Binding::fortran ? library_.communicator_of_fortran(integer(0))
-                                                     : library_.handle_at(pointer<void>(0), 0));
-    }
 }
 
 /// Fortran's MPI_STATUS_IGNORE has no fixed address, so there only the buffer's size is known.
@@ -98,12 +104,12 @@ MpiTraffic MpiArguments::collective() noexcept {
     // Every blocking collective ends with its communicator, and with its root before that.
     const std::size_t last =
         function_.data == MpiData::barrier ? 0 : function_.arguments - (function_.role == MpiRole::starts ? 2U : 1U);
-    const Communicator all = library_.describe(
-        binding_ == Binding::fortran ? library_.communicator_of_fortran(integer(last)) : library_.handle(words_[last]));
+    const Word handle = communicator(last);
+    const Communicator all = library_.describe(handle);
     if (all.size == 0) return {};
-    const auto is_root = [&] { return std::cmp_equal(integer(last - 1), all.rank); };
+    const auto is_root = [&] { return std::cmp_equal(integer(last - 1), library_.rank_in(handle)); };
     const auto own_piece = [&](std::size_t counts, std::size_t of_type) {
-        return bytes_of(pointer<int>(counts)[all.rank], of_type);
+        return bytes_of(pointer<int>(counts)[library_.rank_in(handle)], of_type);
     };
     const auto of_all = [&](std::uint64_t own, std::uint64_t most) {
         return MpiTraffic{own, Bytes::exact, most, all.size, function_.role == MpiRole::all_wait ? all.group : 0};
@@ -156,17 +162,19 @@ MpiTraffic MpiArguments::traffic() noexcept {
     }
 }
 
-MpiTraffic MpiArguments::traffic_after(Word result) noexcept {
+// Flattened, and with one result that is filled in place, since copies of it cost a tenth of the whole hook.
+[[gnu::flatten]] MpiTraffic MpiArguments::traffic_after(Word result) noexcept {
     // mpi_f08 lets the caller leave out the error code. Errors then abort, unless it has chosen to ignore them.
     const int* error = binding_ == Binding::fortran ? pointer<int>(function_.arguments) : nullptr;
-    if (binding_ == Binding::fortran ? error != nullptr && *error != 0 : static_cast<int>(result) != 0) return {};
-    MpiTraffic found = traffic();
+    const bool failed = binding_ == Binding::fortran ? error != nullptr && *error != 0 : static_cast<int>(result) != 0;
+    MpiTraffic found = failed ? MpiTraffic{} : traffic();
     if (has_unknown_size_) found = {};
-    if (function_.role == MpiRole::starts || function_.role == MpiRole::prepares) {
+    if (!failed && (function_.role == MpiRole::starts || function_.role == MpiRole::prepares)) {
         if (const Word handle = request(function_.arguments - 1U, 0); handle != 0)
             library_.requests.put(handle, found.most_bytes + 1);
+        if (function_.role == MpiRole::prepares) found = moved(0);
     }
-    return function_.role == MpiRole::prepares ? moved(0) : found;
+    return found;
 }
 
 bool counts_fit_int(const MpiWords& words, const core::MpiFunction& function) noexcept {

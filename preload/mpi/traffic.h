@@ -19,8 +19,12 @@ public:
 
     /// These two go around the call, and only while the library answers. The first may point an argument into this
     /// object.
-    void prepare() noexcept;
+    void prepare() noexcept {
+        if (function_.role == core::MpiRole::some_wait) prepare_wait();
+    }
     [[nodiscard]] core::MpiTraffic traffic_after(Word result) noexcept;
+    /// Before a call that frees one.
+    void forget_communicator() noexcept;
 
 private:
     template <typename T>
@@ -30,6 +34,7 @@ private:
     [[nodiscard]] int integer(std::size_t place) const noexcept;
     [[nodiscard]] std::int64_t count(std::size_t place) const noexcept;
     [[nodiscard]] Word type(std::size_t place) const noexcept;
+    [[nodiscard]] Word communicator(std::size_t place) const noexcept;
     [[nodiscard]] Word request(std::size_t place, std::size_t index) const noexcept;
 
     [[nodiscard]] std::uint64_t bytes_of(std::int64_t items, std::size_t type_place) noexcept;
@@ -38,6 +43,7 @@ private:
     [[nodiscard]] std::uint64_t summed_bytes(std::size_t counts_place, std::size_t type_place,
                                              std::uint32_t members) noexcept;
     [[nodiscard]] std::uint64_t bytes_of_requests(std::size_t place, int how_many) const noexcept;
+    void prepare_wait() noexcept;
     [[nodiscard]] core::MpiTraffic received() noexcept;
     [[nodiscard]] core::MpiTraffic collective() noexcept;
     [[nodiscard]] core::MpiTraffic traffic() noexcept;

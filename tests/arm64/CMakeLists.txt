@@ -14,5 +14,10 @@ add_executable(known_count known_count.c)
 target_link_libraries(known_count PRIVATE likwid_auto_options OpenMP::OpenMP_C)
 add_dependencies(known_count likwid_auto likwid-auto-collector)
 
+add_executable(mpi_host ../mpi/programs/probe.c)
+add_library(mpi_stub MODULE ../mpi/programs/stub.c)
+set_target_properties(mpi_stub PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/product/lib)
+add_dependencies(mpi_host likwid_auto_mpi)
+
 add_executable(check_counters check_counters.cpp)
 target_link_libraries(check_counters PRIVATE likwid_auto_inspect)

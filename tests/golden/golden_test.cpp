@@ -68,7 +68,7 @@ TEST_P(Golden, Page) {
 
 INSTANTIATE_TEST_SUITE_P(Version1, Golden,
                          testing::Values("regions", "markers", "threads", "groups", "ranks", "killed", "gpu", "sockets",
-                                         "plain", "constructs", "mutex", "samples"),
+                                         "plain", "constructs", "mutex", "samples", "mpi"),
                          [](const auto& info) { return info.param; });
 
 TEST(GoldenOptions, DiffSortAndFilter) {

@@ -89,20 +89,33 @@ TEST_P(EachMpi, AllThreeFortranBindingsCountEachCallOnce) {
     }
 }
 
-TEST_P(EachMpi, TheLauncherMayBeEachRankAndABarePreloadWorksToo) {
-    const Arguments bare = GetParam() == "mpich" ? Arguments{"-genv", "LD_PRELOAD", both_preloads()}
-                                                 : Arguments{"-x", "LD_PRELOAD=" + both_preloads()};
-    for (const Arguments& way : {Arguments{built("bin/likwid-auto")}, bare}) {
-        const Scratch directory;
-        const Outcome outcome = run(mpirun(2, joined(way, {subject("USE_MPI")})), local_mpi(), directory.path());
-        EXPECT_EQ(outcome.status, 0) << outcome.err;
-        const Json report = Json::parse(read_results(directory.path()).json);
-        EXPECT_EQ(report.at("mpi").at("ranks").size(), 2U);
-        EXPECT_EQ(calls_of(report, "MPI_Allreduce").at("calls"), 20);
-        if (way != bare) {
-            EXPECT_THAT(outcome.out, testing::HasSubstr("only rank 0 of the job's 2 ranks"));
-        }
-    }
+TEST_P(EachMpi, TheLauncherMayBeEachRank) {
+    const Scratch directory;
+    const Outcome outcome =
+        run(mpirun(2, {built("bin/likwid-auto"), subject("USE_MPI")}), local_mpi(), directory.path());
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, testing::HasSubstr("only rank 0 of the job's 2 ranks"));
+    const Json report = Json::parse(read_results(directory.path()).json);
+    EXPECT_EQ(report.at("mpi").at("ranks").size(), 2U);
+    EXPECT_EQ(calls_of(report, "MPI_Allreduce").at("calls"), 20);
+}
+
+TEST_P(EachMpi, TheRecipeInTheDocsPinsAndTimes) {
+    if (std::stoi(run({"nproc"}).out) < 2) GTEST_SKIP() << "it needs two CPUs";
+    const std::string recipe = R"sh(
+        eval "$(sed -n "/^    both=/p; /^    mpiexec .*$2/{s/mpiexec -n 8/mpiexec.$1 -n 2/; s/16/1/; s/[.].app/\"\$3\"/p}" "$0")")sh";
+    const Scratch directory;
+    Environment environment = local_mpi({{"PREFIX", built("")}});
+    environment["OMPI_MCA_hwloc_base_binding_policy"] = "hwthread";
+    environment["OMPI_MCA_hwloc_base_use_hwthreads_as_cpus"] = "1";
+    const Outcome outcome = run({"sh", "-c", recipe, source("docs/mpi.md"), GetParam(),
+                                 GetParam() == "mpich" ? "-genv" : "-x", subject("USE_MPI")},
+                                environment, directory.path());
+    ASSERT_EQ(outcome.out, " 3.0 2.0 T\n") << outcome.err;
+    const Json report = Json::parse(read_results(directory.path()).json);
+    EXPECT_EQ(calls_of(report, "MPI_Allreduce").at("calls"), 20);
+    for (const Json& process : report.at("processes"))
+        EXPECT_THAT(process.at("pinned_to"), testing::Not(testing::IsEmpty()));
 }
 
 TEST(Mpi4py, IsTimedInAJobAndOnRequest) {

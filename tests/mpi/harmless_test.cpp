@@ -27,7 +27,9 @@ TEST(WithoutMpi, EachPlugInKeepsItsOwnStubAndNothingIsMeasured) {
                             built("tests/programs/mpi_stub_2.so")};
     const Scratch directory;
     const Outcome outcome = run(command, {{"LD_PRELOAD", both_preloads()}}, directory.path());
-    EXPECT_EQ(outcome.out, "10 21\n20 42\n20 42\n10 21\n");
+    const std::string first = "10 21 123456789abcd\n";
+    const std::string second = "20 42 123456789abcd\n";
+    EXPECT_EQ(outcome.out, first + second + second + first);
     EXPECT_EQ(outcome.err, "");
     EXPECT_THAT(directory.files(), testing::IsEmpty());
 }

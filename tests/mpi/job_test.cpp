@@ -205,11 +205,13 @@ TEST(Job, AHangShowsTheOddRankFirst) {
         run.stored.process.complete = false;
         run.stored.mpi->open_calls = {{"MPI_Recv", "halo (cg.c:7)", {}, 9}};
     }
+    for (const std::size_t waiting : {0U, 1U, 3U}) ranks[waiting].stored.mpi->main_thread_s = 9;
     ranks[2].stored.mpi->open_calls.clear();
     ranks[2].marker("input", {9}).open = true;
     EXPECT_EQ(json_of(ranks).at("warnings"),
               Json::array({"Rank 2: killed, last seen outside MPI, inside input.",
                            "Ranks 0-1, 3: killed, last seen in MPI_Recv at halo (cg.c:7), for 9.000 s."}));
+    EXPECT_EQ(json_of(ranks).at("findings"), Json::array());
     EXPECT_EQ(json_of(job_of(4)).at("warnings"), Json::array());
 }
 

@@ -139,7 +139,9 @@ std::vector<int> ranks_where(const Report& report, const std::function<bool(std:
 
 std::vector<Finding> late_rank_findings(const Report& report, const Job& job) {
     std::vector<Finding> findings;
-    if (job.ranks.size() < 2 || !job.mpi.load_balance) return findings;
+    // A hang is no imbalance, and the warnings show it.
+    const auto hangs = [&](const Rank& rank) { return rank.open_call && rank.open_call->time_s > 0.2 * job.runtime_s; };
+    if (job.ranks.size() < 2 || !job.mpi.load_balance || std::ranges::any_of(job.ranks, hangs)) return findings;
     for (const auto& finding : {late_rank_rule(report, job), changing_late_rank_rule(report, job)}) {
         if (finding) findings.push_back(*finding);
     }

@@ -43,7 +43,7 @@ std::string_view why_profile_has_no_region(const Executable& executable, Found f
 
 std::string why_no_region(const std::string& command, Found found) {
     const std::string file = find_on_path(command);
-    const Executable executable = inspect(file, Symbols::all);
+    const Executable executable = inspect(file, Also::all_symbols);
     if (found == Found::nothing)
         return fmt::format("only the wall time is known: {} {}", command, why_no_profile(file, executable));
     const auto cause = why_profile_has_no_region(executable, found);

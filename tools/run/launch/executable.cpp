@@ -56,17 +56,17 @@ void read_constants(Executable& executable, const Elf_Data* data) {
     }
 }
 
-void read_sections(Executable& executable, Elf* elf, Symbols symbols) {
+void read_sections(Executable& executable, Elf* elf, Also also) {
     std::size_t section_names = 0;
     elf_getshdrstrndx(elf, &section_names);
     for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
         GElf_Shdr header{};
         gelf_getshdr(section, &header);
-        if (header.sh_type == SHT_DYNSYM || (header.sh_type == SHT_SYMTAB && symbols == Symbols::all)) {
+        if (header.sh_type == SHT_DYNSYM || (header.sh_type == SHT_SYMTAB && also == Also::all_symbols)) {
             read_symbols(executable, elf, elf_getdata(section, nullptr), header.sh_link);
         } else if (header.sh_type == SHT_DYNAMIC) {
             read_libraries(executable, elf, elf_getdata(section, nullptr), header.sh_link);
-        } else if (text_at(elf, section_names, header.sh_name) == ".rodata") {
+        } else if (also == Also::constants && text_at(elf, section_names, header.sh_name) == ".rodata") {
             read_constants(executable, elf_getdata(section, nullptr));
         }
     }
@@ -84,7 +84,7 @@ std::string find_on_path(const std::string& command) {
     return command;
 }
 
-Executable inspect(const std::string& file, Symbols symbols) {
+Executable inspect(const std::string& file, Also also) {
     Executable executable;
     // Merely opening a pipe or a device can disturb it.
     if (std::error_code error; !std::filesystem::is_regular_file(file, error)) return executable;
@@ -98,7 +98,7 @@ Executable inspect(const std::string& file, Symbols symbols) {
         GElf_Phdr segment{};
         for (int i = 0; gelf_getphdr(elf, i, &segment) != nullptr; ++i)
             executable.dynamic |= segment.p_type == PT_INTERP;
-        read_sections(executable, elf, symbols);
+        read_sections(executable, elf, also);
     }
     elf_end(elf);
     close(descriptor);

@@ -20,8 +20,8 @@ struct Executable {
 /// Where the shell would find the command, or else the command itself.
 [[nodiscard]] std::string find_on_path(const std::string& command);
 
-/// Reading all symbols takes a while in a large file, and only `contains_openmp` needs it.
-enum class Symbols : std::uint8_t { dynamic, all };
-[[nodiscard]] Executable inspect(const std::string& file, Symbols symbols);
+/// These take a while to read in a large file. `probes_mpi` needs the constants, and `contains_openmp` all symbols.
+enum class Also : std::uint8_t { nothing, constants, all_symbols };
+[[nodiscard]] Executable inspect(const std::string& file, Also also);
 
 }  // namespace likwid_auto::run

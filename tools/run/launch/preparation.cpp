@@ -92,18 +92,16 @@ config::Planned plan_run(const Request& request) {
 
 bool wants_mpi(const Request& request, const config::Settings& settings) {
     if (request.mpi) return *request.mpi;
-    // Only mpirun knows which of its words is the program, so all that name one are looked at.
+    // Only mpirun, taskset or the like knows which of its words is the program, so all that name one are looked at.
     constexpr std::size_t most_words = 256;
-    bool is_job = settings.rank.has_value();
+    const std::span words = std::span(request.command).first(std::min(request.command.size(), most_words));
+    const auto is_launcher = [](const std::string& word) { return core::is_job_launcher(core::base_name(word)); };
+    const bool is_job = settings.rank || std::ranges::any_of(words, is_launcher);
     bool probes = false;
-    for (const std::string& word : std::span(request.command).first(std::min(request.command.size(), most_words))) {
-        if (core::is_job_launcher(core::base_name(word))) {
-            is_job = true;
-            continue;
-        }
+    for (const std::string& word : words) {
         const std::string file = find_on_path(word);
-        if ((!is_job && &word != request.command.data()) || access(file.c_str(), X_OK) != 0) continue;
-        const Executable executable = inspect(file, Symbols::dynamic);
+        if (is_launcher(word) || access(file.c_str(), X_OK) != 0) continue;
+        const Executable executable = inspect(file, is_job ? Also::constants : Also::nothing);
         if (executable.links_mpi) return true;
         probes = probes || executable.probes_mpi;
     }

@@ -201,10 +201,10 @@ std::uint64_t longest_transfer(const Process& process, const MpiTraffic& traffic
     finish_call(thread, {}, until_now);
 }
 
-/// A loop that does nothing but poll is waiting, also in the moments between its calls.
-bool goes_on_polling(const Thread& thread, MpiRole role, std::uint64_t now) noexcept {
-    return role == MpiRole::polls && thread.mpi.role == MpiRole::polls &&
-           4 * elapsed(thread.mpi.last_end, now) < thread.process->ticks_per_microsecond;
+/// A loop that only polls is waiting, also while it is in our hook. What a gap has beyond that is the program's work.
+std::uint64_t start_of_repeated_poll(const Thread& thread, std::uint64_t now) noexcept {
+    constexpr std::uint64_t hook_ns = 50;
+    return now - std::min(elapsed(thread.mpi.last_end, now), hook_ns * thread.process->ticks_per_microsecond / 1000);
 }
 
 }  // namespace
@@ -230,7 +230,7 @@ bool begin_mpi_call(std::uint16_t function, const void* caller, const void* fram
         call.activity_before = thread.activity;
         const MpiRole role = mpi_functions[function].role;
         std::uint64_t start = switch_to(thread, Activity::mpi);
-        if (goes_on_polling(thread, role, start)) start = call.last_end;
+        if (role == MpiRole::polls && call.role == MpiRole::polls) start = start_of_repeated_poll(thread, start);
         call.role = role;
         call.function = function;
         if (call.in_team) [[unlikely]]

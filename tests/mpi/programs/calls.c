@@ -75,6 +75,7 @@ __attribute__((noinline)) static void windows_and_files(void) {
     MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL,
                   &file);
     MPI_File_write_at_all(file, rank * (MPI_Offset)sizeof out, out, 64, MPI_DOUBLE, MPI_STATUS_IGNORE);
+    MPI_Barrier(MPI_COMM_WORLD);  // Another rank may be writing this one's part.
     MPI_File_read_at(file, rank * (MPI_Offset)sizeof out, in, 8, MPI_DOUBLE, MPI_STATUS_IGNORE);
     MPI_File_close(&file);
     keep();

@@ -64,8 +64,8 @@ void explain_late_rank(const Report& report, const Job& job, Finding& finding) {
         finding.next_step = fmt::format(
             "It often had no CPU, which can explain this. Check {} for other load, and give each thread a CPU.", host);
     } else if (run.asleep_s >= extra_s / 2) {
-        finding.next_step =
-            fmt::format("It is asleep or in I/O for {} s. Find out what it waits for.", seconds_text(run.asleep_s));
+        finding.next_step = fmt::format("It is asleep or in I/O for at least {} s. Find out what it waits for.",
+                                        seconds_text(run.asleep_s));
     } else if (place.empty()) {
         finding.next_step =
             "Check that the ranks have equal shares of the work. Markers around its phases would show where they "

@@ -1,4 +1,6 @@
 // NVTX 3's injection interface. Ranges become markers, by their message alone.
+#include <bit>
+
 #include "core/base/export.h"
 #include "core/base/table.h"
 #include "core/base/text_buffer.h"
@@ -27,7 +29,7 @@ struct NvtxCallbacks {
 core::TextBuffer<511> narrowed(const wchar_t* text) noexcept {
     core::TextBuffer<511> result;
     for (; text != nullptr && *text != 0 && !result.overflowed(); ++text) {
-        const auto code = static_cast<std::uint32_t>(*text);
+        const auto code = std::bit_cast<std::uint32_t>(*text);
         unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
         result << static_cast<char>((more == 0 ? 0 : 0xFF80U >> more) | code >> 6 * more);
         while (more-- > 0) result << static_cast<char>(0x80 | (code >> 6 * more & 0x3F));

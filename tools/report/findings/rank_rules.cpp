@@ -111,7 +111,7 @@ std::optional<Finding> changing_late_rank_rule(const Report& report, const Job& 
     const profile::MpiCalls& worst = *std::ranges::max_element(job.calls, {}, [](const profile::MpiCalls& calls) {
         return calls.starts_or_ends_mpi() ? 0 : calls.least_wait_s;
     });
-    const std::string call = worst.function + (worst.caller.empty() ? "" : " at " + short_name(worst.caller));
+    const std::string call = mpi_call_text(worst.function, worst.caller);
     Finding finding =
         finding_of("late-rank", slowest.inner_wait_s, "the ranks take turns at being late; evening out each step",
                    fmt::format("Even rank {} on {}, which has the most work, waits {} s for others. The longest wait "

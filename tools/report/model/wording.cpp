@@ -91,9 +91,13 @@ std::string ranks_text(std::span<const int> ranks) {
                        first < ranks.size() ? fmt::format(" and {} more", ranks.size() - first) : "");
 }
 
+std::string mpi_call_text(const std::string& function, const std::string& caller) {
+    return caller.empty() ? function : function + " at " + short_name(caller);
+}
+
 std::string whereabouts_text(const Report& report, const Rank& rank) {
-    std::string text = rank.open_call ? "in " + rank.open_call->function : "outside MPI";
-    if (rank.open_call && !rank.open_call->caller.empty()) text += " at " + short_name(rank.open_call->caller);
+    std::string text =
+        rank.open_call ? "in " + mpi_call_text(rank.open_call->function, rank.open_call->caller) : "outside MPI";
     if (rank.open_region) return text + ", inside " + short_name(report.regions[*rank.open_region].site);
     return rank.open_call ? text : text + " and all regions";
 }
@@ -106,6 +110,10 @@ std::string_view state_text(RankState state) {
         case RankState::finished: break;
     }
     return "finished";
+}
+
+std::string unfinished_text(const Report& report, const Rank& rank) {
+    return fmt::format("{}, {}", state_text(rank.state), whereabouts_text(report, rank));
 }
 
 std::string mpi_wait_text(const profile::MpiCalls& calls) {

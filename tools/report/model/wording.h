@@ -28,10 +28,14 @@ namespace likwid_auto::report {
 [[nodiscard]] std::string process_name(const Source& source);
 /// "rank 3" or "ranks 0-3, 7". The numbers must be sorted.
 [[nodiscard]] std::string ranks_text(std::span<const int> ranks);
+/// "MPI_Recv at halo (cg.c:88)", or only the function if `caller` is empty.
+[[nodiscard]] std::string mpi_call_text(const std::string& function, const std::string& caller);
 /// "in MPI_Recv at halo (cg.c:88), inside solve", "outside MPI, inside solve" or "outside MPI and all regions".
 [[nodiscard]] std::string whereabouts_text(const Report& report, const Rank& rank);
 /// "finished", "exited without MPI_Finalize", "still running" or "killed".
 [[nodiscard]] std::string_view state_text(RankState state);
+/// The last two together: "killed, in MPI_Recv at halo (cg.c:88)".
+[[nodiscard]] std::string unfinished_text(const Report& report, const Rank& rank);
 /// A wait that is not known well enough is ">0.250" if it is at least a tenth of the time, and otherwise "n/a".
 [[nodiscard]] std::string mpi_wait_text(const profile::MpiCalls& calls);
 /// "4.80 kB", "<=1.05 MB" or "n/a". Empty for calls that move no data.

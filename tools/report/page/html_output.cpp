@@ -105,9 +105,7 @@ private:
             .field("wall", run.wall_s)
             .field("busy", run.busy_cpus);
         json_.field("useful", run.useful_s()).field("mpi", rank.all.time_s).field("wait", mpi_wait_text(rank.all));
-        if (rank.state != RankState::finished)
-            json_.field("state",
-                        printable(fmt::format("{}, {}", state_text(rank.state), whereabouts_text(report_, rank))));
+        if (rank.state != RankState::finished) json_.field("state", printable(unfinished_text(report_, rank)));
         json_.key("parts").begin_array();
         for (const Slice& slice : slices_of(run)) json_.value(slice.seconds);
         json_.end_array();

@@ -1,11 +1,8 @@
 #include "support/unicode.h"
-#include "tools/report/model/short_names.h"
 #include "tools/report/table/sections.h"
 
 namespace likwid_auto::report {
 namespace {
-
-std::string ratio_text(std::optional<double> ratio) { return ratio ? percent_text(*ratio, 1) : "n/a"; }
 
 /// In a brief table, the few that matter.
 std::span<const profile::MpiCalls> calls_to_show(const Screen& screen, const Job& job) {
@@ -21,11 +18,11 @@ std::span<const profile::MpiCalls> calls_to_show(const Screen& screen, const Job
 
 void print_efficiencies(Screen& screen, const Job& job) {
     const auto print = [&](std::string_view lead, const Efficiencies& ratios) {
-        if (!ratios.parallel) return;
-        screen.terminal.paragraph(
-            fmt::format("parallel efficiency {}% = load balance {}% x communication {}%", ratio_text(ratios.parallel),
-                        ratio_text(ratios.load_balance), ratio_text(ratios.communication)),
-            Tone::plain, lead);
+        if (!ratios.parallel) return;  // The three are known together.
+        screen.terminal.paragraph(fmt::format("parallel efficiency {}% = load balance {}% x communication {}%",
+                                              percent_text(*ratios.parallel, 1), percent_text(*ratios.load_balance, 1),
+                                              percent_text(*ratios.communication, 1)),
+                                  Tone::plain, lead);
     };
     if (!job.openmp.parallel) return print("MPI: ", job.mpi);
     print("MPI:      ", job.mpi);
@@ -36,8 +33,7 @@ void print_efficiencies(Screen& screen, const Job& job) {
 void print_mpi_calls(Screen& screen, const Job& job) {
     const std::span calls = calls_to_show(screen, job);
     Table table{{job.ranks.size() > 1 ? "MPI calls, summed over ranks" : "MPI calls", {}}, {}, {}};
-    for (const profile::MpiCalls& one : calls)
-        table.names.cells.push_back(one.function + (one.caller.empty() ? "" : " at " + short_name(one.caller)));
+    for (const profile::MpiCalls& one : calls) table.names.cells.push_back(mpi_call_text(one.function, one.caller));
     add_column(table, "Time [s]", 0, calls, [](const auto& one) { return seconds_text(one.time_s); });
     add_column(table, "Wait [s]", 0, calls, mpi_wait_text);
     add_column(table, "Calls", 1, calls, [](const auto& one) { return std::to_string(one.calls); });
@@ -70,8 +66,7 @@ void print_ranks(Screen& screen, const Job& job) {
     const std::size_t before = table.columns.size();
     add_column(table, "State", 0, ranks, [&](const Rank* rank) {
         if (rank->state == RankState::finished || screen.brief) return std::string();
-        return shorten(printable(fmt::format("{}, {}", state_text(rank->state), whereabouts_text(report, *rank))),
-                       screen.options.width * 3 / 4);
+        return shorten(printable(unfinished_text(report, *rank)), screen.options.width * 3 / 4);
     });
     if (table.columns.size() > before) table.columns.back().left_aligned = true;
     screen.terminal.blank_line();

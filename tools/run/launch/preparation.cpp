@@ -97,15 +97,15 @@ bool wants_mpi(const Request& request, const config::Settings& settings) {
     const std::span words = std::span(request.command).first(std::min(request.command.size(), most_words));
     const auto is_launcher = [](const std::string& word) { return core::is_job_launcher(core::base_name(word)); };
     const bool is_job = settings.rank || std::ranges::any_of(words, is_launcher);
-    bool probes = false;
+    std::vector<std::string> programs;
     for (const std::string& word : words) {
-        const std::string file = find_on_path(word);
+        std::string file = find_on_path(word);
         if (is_launcher(word) || access(file.c_str(), X_OK) != 0) continue;
-        const Executable executable = inspect(file, is_job ? Also::constants : Also::nothing);
-        if (executable.links_mpi) return true;
-        probes = probes || executable.probes_mpi;
+        if (inspect(file, Also::nothing).links_mpi) return true;
+        programs.push_back(std::move(file));
     }
-    return is_job && !probes;
+    const auto probes = [](const std::string& file) { return inspect(file, Also::constants).probes_mpi; };
+    return is_job && std::ranges::none_of(programs, probes);
 }
 
 Assignments preload_variables(bool with_mpi) {

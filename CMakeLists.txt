@@ -24,7 +24,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(part core support profile config preload tools/report tools/collector tools/run api bindings gpu)
+foreach(part core support profile config counting preload tools/report tools/collector tools/run api bindings gpu)
     add_subdirectory(${part})
 endforeach()
 

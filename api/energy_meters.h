@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "api/cpu_counters.h"
 #include "config/events/host.h"
+#include "counting/cpu_counters.h"
 
 namespace likwid_auto::api {
 
@@ -28,7 +28,7 @@ private:
     std::array<double, domains> units_{};
     std::map<int, int> socket_of_;
     /// For each domain and socket, one event for each die or core that has its own counter.
-    std::array<std::map<int, std::vector<OpenEvent>>, domains> counters_;
+    std::array<std::map<int, std::vector<counting::OpenEvent>>, domains> counters_;
 };
 
 }  // namespace likwid_auto::api

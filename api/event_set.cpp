@@ -3,20 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "api/entry.h"
-#include "config/events/groups.h"
-#include "config/machine/machine.h"
+#include "config/groups/groups.h"
 
 namespace likwid_auto::api {
 namespace {
 
-std::string help_of(const config::Planned& planned, std::size_t index) {
-    const auto& requests = planned.settings.events;
-    if (requests.size() != planned.groups.size()) return planned.groups[index].description;  // The default group.
-    return config::load_group(requests[index], config::detect_architecture(), planned.settings).help;
+/// Empty for the default group.
+std::string request_of(const config::Planned& planned, std::size_t index) {
+    return planned.settings.events.size() == planned.groups.size() ? planned.settings.events[index] : "";
 }
 
 void accumulate(Interval& total, const Interval& more) {
@@ -32,38 +29,29 @@ void accumulate(Interval& total, const Interval& more) {
 
 EventSet::EventSet(const config::Planned& planned, std::size_t index, std::vector<int> cpus)
     : group(planned.groups[index]),
-      help(help_of(planned, index)),
+      request(request_of(planned, index)),
       results(cpus.size()),
       planned_(planned.plan->groups[index]),
+      socket_counters_(counting::socket_counters_of(*planned.plan, index)),
       cpus_(std::move(cpus)),
       began_ns_(cpus_.size()),
       silent_(planned.settings.silent) {
-    std::copy_if(planned.plan->socket_counters.begin(),
-                 planned.plan->socket_counters.begin() + planned.plan->socket_counter_count,
-                 std::back_inserter(socket_counters_), [&](const auto& counter) { return counter.group == index; });
+    if (group.name == "Custom") group.description = group.name;
+    if (!request.empty()) help = config::load_group(request, config::detect_architecture(), planned.settings).help;
+    if (help.empty()) help = group.description;
 }
 
 void EventSet::open() {
     if (!counters_.empty()) return;
-    const Tasks tasks = countable_tasks(cpus_.front());
-    if (tasks != Tasks{-1}) {
+    const counting::Tasks tasks = counting::countable_tasks(cpus_.front());
+    if (tasks != counting::Tasks{-1}) {
         warn_once(
             "counting this process only, on the listed CPUs; to count all that runs there, "
             "set kernel.perf_event_paranoid to 0 or grant CAP_PERFMON");
     }
-    std::vector<CpuCounters> opened;
-    std::set<int> sockets;
-    for (const auto& cpu : config::describe_machine(cpus_).cpus) {
-        auto own = sockets.insert(cpu.socket).second ? socket_counters_ : std::vector<core::SocketCounter>();
-        std::erase_if(own, [&](const auto& counter) { return counter.socket != cpu.socket; });
-        const CpuCounters& counters = opened.emplace_back(planned_, own, cpu.id, tasks);
-        for (std::size_t event = 0; event < group.events.size(); ++event) {
-            if (counters.error(event) == 0 || !group.events[event].unavailable.empty()) continue;
-            warn_once(fmt::format("{} reads NaN, because perf_event_open fails for it: {}", group.events[event].name,
-                                  std::strerror(counters.error(event))));
-        }
-    }
-    counters_ = std::move(opened);
+    counting::GroupOnCpus opened = counting::open_on_cpus(group, planned_, socket_counters_, cpus_, tasks);
+    for (const std::string& failure : opened.failures) warn_once(failure);
+    counters_ = std::move(opened.cpus);
 }
 
 void EventSet::begin_interval() {

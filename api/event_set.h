@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "api/cpu_counters.h"
 #include "config/plan/planner.h"
+#include "counting/cpu_counters.h"
 #include "profile/formula.h"
 
 namespace likwid_auto::api {
@@ -28,6 +28,7 @@ public:
     EventSet(const config::Planned& planned, std::size_t index, std::vector<int> cpus);
 
     profile::Group group;
+    std::string request;  // The name or event string that it was made from.
     std::string help;
     std::vector<CpuResults> results;  // In the order of the CPUs.
 
@@ -47,7 +48,7 @@ private:
     std::vector<core::SocketCounter> socket_counters_;
     std::vector<int> cpus_;
     std::optional<profile::GroupFormulas> formulas_;  // Made at first use, since that loads a library.
-    std::vector<CpuCounters> counters_;
+    std::vector<counting::CpuCounters> counters_;
     std::vector<std::uint64_t> began_ns_;
     std::set<std::string> warned_;
     bool silent_;

@@ -1,14 +1,8 @@
 // NUMA nodes and memory policies.
 #include <fmt/core.h>
 #include <linux/mempolicy.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <deque>
-#include <span>
-#include <system_error>
 
 #include "api/entry.h"
 #include "api/layout.h"
@@ -45,27 +39,9 @@ void add_node(NumaState& state, const config::Topology& machine, const config::M
                            .distances = distances.data()});
 }
 
-struct NodeMask {
-    static constexpr unsigned long bits = 1024;
-    std::array<std::uint64_t, bits / 64> words{};
-
-    void add(int node) {
-        if (auto* word = node < 0 ? nullptr : element(words, node / 64)) *word |= std::uint64_t{1} << (node % 64);
-    }
-};
-
-void set_policy(const char* caller, int mode, const int* cpus, int count) {
+void set_policy(int mode, const int* cpus, int count) {
     if (cpus == nullptr || count <= 0) return;
-    guarded([&] {
-        const std::span wanted(cpus, static_cast<std::size_t>(count));
-        NodeMask mask;
-        for (const auto& node : layout().memory) {
-            if (std::ranges::find_first_of(node.cpus, wanted) != node.cpus.end()) mask.add(node.id);
-        }
-        if (syscall(SYS_set_mempolicy, mode, mask.words.data(), NodeMask::bits + 1) != 0) {
-            throw std::system_error(errno, std::generic_category(), caller);
-        }
-    });
+    guarded([&] { config::set_memory_policy(layout(), mode, {cpus, static_cast<std::size_t>(count)}); });
 }
 
 }  // namespace
@@ -94,20 +70,10 @@ NumaTopology_t get_numaTopology() {
 
 int likwid_getNumberOfNodes() { return static_cast<int>(get_numaTopology()->numberOfNodes); }
 
-void numa_setInterleaved(const int* cpus, int count) { set_policy(__func__, MPOL_INTERLEAVE, cpus, count); }
+void numa_setInterleaved(const int* cpus, int count) { set_policy(MPOL_INTERLEAVE, cpus, count); }
 
-void numa_setMembind(const int* cpus, int count) { set_policy(__func__, MPOL_BIND, cpus, count); }
+void numa_setMembind(const int* cpus, int count) { set_policy(MPOL_BIND, cpus, count); }
 
 void numa_membind(void* address, size_t bytes, int node) {
-    if (address == nullptr) return;
-    guarded([&] {
-        NodeMask mask;
-        mask.add(node);
-        const auto start = reinterpret_cast<std::uintptr_t>(address);
-        const auto before = start % static_cast<std::uintptr_t>(getpagesize());  // mbind needs a page-aligned start.
-        if (syscall(SYS_mbind, start - before, bytes + before, MPOL_BIND, mask.words.data(), NodeMask::bits + 1,
-                    MPOL_MF_MOVE) != 0) {
-            throw std::system_error(errno, std::generic_category(), "numa_membind");
-        }
-    });
+    if (address != nullptr) guarded([&] { likwid_auto::config::bind_memory(address, bytes, node); });
 }

@@ -3,8 +3,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "api/markers.h"
 #include "api/session.h"
-#include "config/events/groups.h"
+#include "config/groups/groups.h"
 #include "likwid-auto/likwid.h"
 
 namespace likwid_auto::api {
@@ -20,9 +21,18 @@ Result with_group(int id, Result on_failure, const auto& body) {
     });
 }
 
+/// What the program has counted through this API, or else what its markers have.
+CpuResults* results_of(EventSet& set, int group, int thread) {
+    const Session& session = *current_session();
+    CpuResults* results = element(set.results, thread);
+    if (results != nullptr && session.from_markers && session.active < 0)
+        *results = marker_results(group < 0 ? marker_group() : group, thread, set.group.events.size());
+    return results;
+}
+
 double result_of(Span span, int group, int event, int thread) {
     return with_group(group, not_a_number, [&](EventSet& set) {
-        const CpuResults* results = element(set.results, thread);
+        const CpuResults* results = results_of(set, group, thread);
         const profile::Count* count = results != nullptr ? element((results->*span).events, event) : nullptr;
         return count != nullptr ? count->value.value_or(not_a_number) : not_a_number;
     });
@@ -30,7 +40,7 @@ double result_of(Span span, int group, int event, int thread) {
 
 double metric_of(Span span, int group, int metric, int thread) {
     return with_group(group, not_a_number, [&](EventSet& set) {
-        const CpuResults* results = element(set.results, thread);
+        const CpuResults* results = results_of(set, group, thread);
         return results != nullptr ? set.metric(metric, results->*span, current_session()->machine) : not_a_number;
     });
 }
@@ -38,7 +48,8 @@ double metric_of(Span span, int group, int metric, int thread) {
 double time_of(Span span, int group) {
     return with_group(group, not_a_number, [&](EventSet& set) {
         double longest = 0;
-        for (const auto& results : set.results) longest = std::max(longest, (results.*span).seconds);
+        for (int thread = 0; thread < std::ssize(set.results); ++thread)
+            longest = std::max(longest, (results_of(set, group, thread)->*span).seconds);
         return longest;
     });
 }
@@ -132,7 +143,7 @@ char* perfmon_getGroupInfoLong(int group) {
 int perfmon_getGroups(char*** names, char*** short_infos, char*** long_infos) {
     if (names == nullptr || short_infos == nullptr || long_infos == nullptr) return -EINVAL;
     return guarded(-EINVAL, [&] {
-        const auto groups = config::list_groups(config::detect_architecture()).groups;
+        const auto groups = config::list_groups(config::detect_architecture(), current_settings()).groups;
         *names = copy_texts(groups, [](const auto& definition) { return definition.group.name; });
         *short_infos = copy_texts(groups, [](const auto& definition) { return definition.group.description; });
         *long_infos = copy_texts(groups, [](const auto& definition) { return definition.help; });

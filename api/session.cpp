@@ -5,21 +5,16 @@
 #include <cerrno>
 
 #include "api/layout.h"
+#include "api/markers.h"
 #include "config/machine/machine.h"
 #include "config/plan/group_planner.h"
-#include "config/settings/settings_reader.h"
 #include "likwid-auto/likwid.h"
 #include "support/text.h"
-
-// Weak, because it is defined in liblikwid_auto.so, which a program without markers does not load.
-extern "C" [[gnu::weak, gnu::visibility("default")]] int likwid_auto_marker_group();
 
 namespace likwid_auto::api {
 namespace {
 
 using State = Session::State;
-
-int marker_group() { return likwid_auto_marker_group != nullptr ? likwid_auto_marker_group() : -1; }
 
 Session session_from_markers() {
     std::vector<int> allowed = ids_of(layout().domains.front().threads);
@@ -33,7 +28,9 @@ Session session_from_markers() {
 int add_event_set(Session& session, std::string_view request) {
     if (request.empty()) return -EINVAL;
     config::Planned planned;
-    planned.settings = config::read_settings(config::current_variables()).settings;
+    planned.settings = current_settings();
+    planned.settings.columns = config::Columns::likwid;
+    planned.settings.strict = false;  // The program sees the NaN, and decides.
     planned.settings.events = {std::string(request)};
     planned.settings.events_origin = "perfmon_addEventSet";
     planned.plan = std::make_unique<core::Plan>();
@@ -42,10 +39,10 @@ int add_event_set(Session& session, std::string_view request) {
         warn(planned.problems.front());
         return request.find_first_of(":,") == std::string_view::npos ? -EACCES : -EINVAL;
     }
-    const auto counts = [](const core::PlannedEvent& event) {
-        return event.source != core::Source::unavailable && event.source != core::Source::zero;
+    const auto counts = [](core::Source source) {
+        return source != core::Source::unavailable && source != core::Source::zero;
     };
-    const bool usable = std::ranges::any_of(planned.plan->groups.front().events, counts);
+    const bool usable = std::ranges::any_of(planned.plan->groups.front().sources, counts);
     if (!usable || !planned.settings.silent) std::ranges::for_each(planned.warnings, warn);
     if (!usable) return -EINVAL;
     session.groups.emplace_back(planned, 0, session.cpus);

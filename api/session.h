@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 
 #include "api/entry.h"
@@ -27,11 +28,16 @@ struct Session {
     State state = State::idle;
     bool from_markers = false;  // Made implicitly for the markers, as LIKWID's likwid_markerInit calls perfmon_init.
     std::vector<profile::MarkerRegion> regions;
+    /// By group, where the marker file's columns are not the group's own, as in a file of the first release.
+    std::map<std::size_t, profile::Group> file_groups;
 };
 
 /// Returns the session, or null before perfmon_init. If the program uses markers, a session with the markers' CPUs and
 /// groups is made on demand.
 [[nodiscard]] Session* current_session();
+
+/// The user's settings, with the folder that config_setGroupPath has given.
+[[nodiscard]] config::Settings current_settings();
 
 /// Runs `body` on the session, under the lock. Returns `on_failure` if there is no session.
 template <typename Result>

@@ -1,8 +1,9 @@
-likwid_auto_library(likwid_auto_config machine/*.cpp settings/*.cpp events/*.cpp plan/*.cpp)
+likwid_auto_library(likwid_auto_config machine/*.cpp settings/*.cpp events/*.cpp groups/*.cpp plan/*.cpp)
+likwid_auto_precompile(likwid_auto_config)
 target_link_libraries(likwid_auto_config PUBLIC likwid_auto_core likwid_auto_profile PRIVATE PkgConfig::hwloc PkgConfig::yaml)
 
-file(GLOB_RECURSE event_data RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/events/data CONFIGURE_DEPENDS events/data/*)
+file(GLOB_RECURSE event_data RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/data CONFIGURE_DEPENDS data/*)
 foreach(file IN LISTS event_data)
-    configure_file(events/data/${file} ${PROJECT_BINARY_DIR}/share/likwid-auto/${file} COPYONLY)
+    configure_file(data/${file} ${PROJECT_BINARY_DIR}/share/likwid-auto/${file} COPYONLY)
 endforeach()
-install(DIRECTORY events/data/ DESTINATION share/likwid-auto)
+install(DIRECTORY data/ DESTINATION share/likwid-auto)

@@ -7,14 +7,15 @@
 namespace likwid_auto::gpu {
 namespace {
 
-/// NVML numbers the devices in its own way and ignores CUDA_VISIBLE_DEVICES, so they are matched by UUID.
+/// NVML numbers the devices in its own way and ignores CUDA_VISIBLE_DEVICES, so they are matched by UUID. This is
+/// the part after GPU or MIG.
 std::string uuid_of(const Driver& driver, int ordinal) {
     CUdevice device = 0;
     CUuuid uuid{};
     if (driver.cuDeviceGet(&device, ordinal) != CUDA_SUCCESS ||
         driver.cuDeviceGetUuid_v2(&uuid, device) != CUDA_SUCCESS)
         return {};
-    std::string text = "GPU";
+    std::string text;
     for (std::size_t i = 0; i < sizeof uuid.bytes; ++i) {
         const bool starts_field = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
         text += fmt::format("{}{:02x}", starts_field ? "-" : "", static_cast<unsigned char>(uuid.bytes[i]));
@@ -33,8 +34,12 @@ EnergyMeter::EnergyMeter(core::GpuHost host, const Driver& driver, const std::ve
         return;
     }
     for (std::size_t slot = 0; slot < devices.size(); ++slot) {
-        if (const int error = nvml_->nvmlDeviceGetHandleByUUID(uuid_of(driver, devices[slot]).c_str(), &handles_[slot]))
-            disable(slot, nvml_->nvmlErrorString(error));
+        const std::string uuid = uuid_of(driver, devices[slot]);
+        const int error = nvml_->nvmlDeviceGetHandleByUUID(("GPU" + uuid).c_str(), &handles_[slot]);
+        if (error == 0) continue;
+        const bool is_partition = nvml_->nvmlDeviceGetHandleByUUID(("MIG" + uuid).c_str(), &handles_[slot]) == 0;
+        disable(slot, is_partition ? "it measures only whole GPUs, and this is a MIG instance"
+                                   : nvml_->nvmlErrorString(error));
     }
     sample();
 }

@@ -51,8 +51,9 @@ Group parse_group(std::string_view text) {
         for (std::size_t i = 0; i < core::gpu_event_names.size(); ++i)
             group.columns.push_back({std::string(core::gpu_event_names[i]), static_cast<GpuEvent>(i)});
     }
-    if (group.columns.size() > core::max_events)
-        throw InputError(fmt::format("a group has more than {} events", core::max_events));
+    constexpr std::size_t most_events = 64;
+    if (group.columns.size() > most_events)
+        throw InputError(fmt::format("a group has more than {} events", most_events));
     return group;
 }
 

@@ -109,6 +109,19 @@ constexpr const char* built_in_variables[] = {"time", "inverseClock", "num_socke
 
 bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
+/// Takes a name or a number off the front of `text`, or else one character.
+std::string_view take_word(std::string_view& text) {
+    const std::string_view word(text.begin(),
+                                std::max(std::ranges::find_if_not(text, is_name_letter), text.begin() + 1));
+    text.remove_prefix(word.size());
+    return word;
+}
+
+void check_length(std::string_view formula) {
+    if (formula.size() > longest_formula)
+        throw InputError(fmt::format("the formula is longer than {} characters", longest_formula));
+}
+
 /// Translates a formula from LIKWID's dialect into muParser's. Variables become v0, v1, ... since a counter's name may
 /// hold ':' and '='. A signed operand gets parentheses, since in LIKWID a sign binds tighter than '^'.
 class Translation {
@@ -118,9 +131,7 @@ public:
     std::vector<const Function*> called;
 
     Translation(std::string_view formula, const std::vector<std::string>& names) : rest_(formula), names_(names) {
-        if (formula.size() > longest_formula) {
-            throw InputError(fmt::format("the formula is longer than {} characters", longest_formula));
-        }
+        check_length(formula);
         while (!(rest_ = trim(rest_)).empty()) {
             if (wants_operand_) {
                 take_operand();
@@ -251,7 +262,46 @@ CompiledFormula compile(const Translation& translation, std::vector<double>& val
     return formula;
 }
 
+std::vector<std::string> variables_of(const Group& group) {
+    std::vector<std::string> names;
+    names.reserve(group.events.size() + std::size(built_in_variables));
+    for (const Event& event : group.events) names.push_back(event.counter);
+    names.insert(names.end(), std::begin(built_in_variables), std::end(built_in_variables));
+    return names;
+}
+
 }  // namespace
+
+void check_formula(std::string_view formula, const Group& group) {
+    const std::vector<std::string> names = variables_of(group);
+    std::vector<double> values(names.size());
+    compile(Translation(formula, names), values);
+}
+
+std::string substitute(std::string_view formula, const std::map<std::string, std::string>& replacements) {
+    std::string result;
+    while (!formula.empty()) {
+        const std::string_view word = take_word(formula);
+        const auto found = replacements.find(upper(word));
+        if (found == replacements.end()) {
+            result += word;
+        } else {
+            result += std::ranges::all_of(found->second, is_name_letter) ? found->second : "(" + found->second + ")";
+        }
+        check_length(result);
+    }
+    return result;
+}
+
+bool uses_counter(std::span<const Metric> metrics, std::string_view counter) {
+    const std::string wanted = upper(counter.substr(0, counter.find(':')));
+    for (const Metric& metric : metrics) {
+        for (std::string_view rest = metric.formula; !rest.empty();) {
+            if (upper(take_word(rest)) == wanted) return true;
+        }
+    }
+    return false;
+}
 
 struct GroupFormulas::Parsers {
     std::size_t event_count = 0;
@@ -260,10 +310,7 @@ struct GroupFormulas::Parsers {
 };
 
 GroupFormulas::GroupFormulas(const Group& group) : parsers_(std::make_unique<Parsers>()) {
-    std::vector<std::string> names;
-    names.reserve(group.events.size() + std::size(built_in_variables));
-    for (const Event& event : group.events) names.push_back(event.counter);
-    names.insert(names.end(), std::begin(built_in_variables), std::end(built_in_variables));
+    const std::vector<std::string> names = variables_of(group);
     parsers_->event_count = group.events.size();
     parsers_->values.resize(names.size());
     for (const Metric& metric : group.metrics) {

@@ -1,6 +1,7 @@
 // Metric formulas in LIKWID's dialect.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,6 +10,14 @@
 #include "profile/profile.h"
 
 namespace likwid_auto::profile {
+
+/// Replaces each name that `replacements` has, in capitals, by that formula. Throws InputError if it gets too long.
+[[nodiscard]] std::string substitute(std::string_view formula, const std::map<std::string, std::string>& replacements);
+/// Whether any of these formulas names the counter.
+[[nodiscard]] bool uses_counter(std::span<const Metric> metrics, std::string_view counter);
+
+/// Throws InputError for bad syntax, or for a name that is none of the group's counters.
+void check_formula(std::string_view formula, const Group& group);
 
 /// A group's formulas, parsed once.
 class GroupFormulas {

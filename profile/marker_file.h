@@ -24,11 +24,22 @@ struct MarkerRegion {
     std::vector<MarkerRow> rows;
 };
 
+/// A token ends in this since the shipped groups have their events in LIKWID's order.
+inline constexpr std::string_view token_suffix = "-2";
+
+/// Who wrote a marker file, which decides what its columns are.
+enum class MarkerWriter : std::uint8_t { unknown, first_release, later_release };
+
 struct MarkerHeader {
     std::size_t threads = 0;
     std::size_t regions = 0;
     std::size_t groups = 0;
     std::string token;  // Empty unless likwid-auto wrote the file.
+
+    [[nodiscard]] MarkerWriter writer() const {
+        if (token.empty()) return MarkerWriter::unknown;
+        return token.ends_with(token_suffix) ? MarkerWriter::later_release : MarkerWriter::first_release;
+    }
 };
 
 struct MarkerFile {

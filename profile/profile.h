@@ -45,11 +45,14 @@ struct Event {
     std::string counter;       // Its variable in formulas, options included: PMC0, PMC1:EDGEDETECT.
     bool socket_wide = false;  // Its counts are in Region::sockets, not in the threads' rows.
     std::string unavailable;   // Why it was not counted, with the remedy. Empty if it was.
+    std::string unit{};        // As the kernel gives it, such as MiB. Empty for a plain count.
+    bool optional = false;     // The group's main metrics do without it, so its absence is no cause for a warning.
 };
 
 struct Metric {
     std::string name;  // With its unit in brackets.
     std::string formula;
+    std::string unavailable{};  // Why the formula that was given is unusable. It is not stored.
 };
 
 struct Group {

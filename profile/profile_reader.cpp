@@ -22,6 +22,7 @@ void load(const Json& json, Event& event) {
     const Fields fields(json);
     fields.need("name", event.name).need("counter", event.counter);
     fields.maybe("socket_wide", event.socket_wide).maybe("unavailable", event.unavailable);
+    fields.maybe("unit", event.unit).maybe("optional", event.optional);
 }
 
 void load(const Json& json, Metric& metric) { Fields(json).need("name", metric.name).need("formula", metric.formula); }

@@ -62,6 +62,8 @@ void write_group(JsonWriter& json, const Group& group) {
         json.begin_object().field("name", event.name).field("counter", event.counter);
         write_unless_empty(json, "socket_wide", event.socket_wide);
         write_unless_empty(json, "unavailable", event.unavailable);
+        write_unless_empty(json, "unit", event.unit);
+        write_unless_empty(json, "optional", event.optional);
         json.end_object();
     }
     json.end_array().key("metrics").begin_array();

@@ -113,12 +113,31 @@ std::vector<profile::Event> parse_event_string(std::string_view text) {
 }
 
 bool is_socket_counter_name(std::string_view counter) {
-    constexpr std::string_view numbered_kinds[] = {"PWR", "TMP", "VTG", "DFC", "CPMC", "UPMC", "UMC",  "HBM",
-                                                   "MDF", "UPI", "QPI", "IRP", "IIO",  "PCU",  "EUBOX"};
+    constexpr std::string_view numbered_kinds[] = {"PWR", "TMP", "VTG", "DFC", "CPMC", "UPMC", "UMC",   "HBM",
+                                                   "MDF", "UPI", "QPI", "IRP", "IIO",  "PCU",  "EUBOX", "SCF"};
     const std::string kind = counter_kind(counter);
     const bool numbered = kind.size() < counter.substr(0, counter.find(':')).size();
     if (kind.size() >= 4 && kind.size() <= 8 && kind.find("BOX") == 1) return true;  // MBOX0C0, UBOXFIX.
     return numbered && (std::ranges::count(numbered_kinds, kind) > 0 || upper(counter).starts_with("M2M"));
+}
+
+std::string_view pmu_of_counter(std::string_view counter) {
+    constexpr std::pair<std::string_view, std::string_view> pmus[] = {
+        {"MBOX", "uncore_imc"}, {"HBM", "uncore_hbm"}, {"BBOX", "uncore_ha"}, {"UBOX", "uncore_ubox"},
+        {"M2M", "uncore_m2m"},  {"UMC", "amd_umc"},    {"DFC", "amd_df"},     {"CPMC", "amd_l3"},
+        {"PWR", "power"},       {"SCF", "nvidia_scf"}};
+    for (const auto& [kind, pmu] : pmus) {
+        if (upper(counter).starts_with(kind)) return pmu;
+    }
+    return {};
+}
+
+std::optional<std::size_t> unit_of_counter(std::string_view counter) {
+    const std::string kind = counter_kind(counter);
+    const std::string_view rest = split(counter, ':').front().substr(kind.size());
+    const auto after_number = rest.find_first_not_of("0123456789");
+    if (!is_socket_counter_name(counter) || kind == "M" || after_number == std::string_view::npos) return std::nullopt;
+    return parse_event_number(rest.substr(0, after_number));
 }
 
 void apply_counter_options(core::Encoding& encoding, std::string_view counter, bool x86_register) {

@@ -1,6 +1,7 @@
 // Lists of events, in perf's, libpfm4's or LIKWID's notation, and LIKWID's counter names.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,12 @@ namespace likwid_auto::config {
 
 /// Whether LIKWID would read this counter once for each socket or device: PWR0, MBOX2C1, DFC0.
 [[nodiscard]] bool is_socket_counter_name(std::string_view counter);
+
+/// How the name of the PMU that such a counter belongs to begins: uncore_imc for MBOX2C1. Empty if it is not known.
+[[nodiscard]] std::string_view pmu_of_counter(std::string_view counter);
+
+/// The unit that such a counter names, from 0: 2 for MBOX2C1. Empty if it stands for all, as MBOX0 and DFC1 do.
+[[nodiscard]] std::optional<std::size_t> unit_of_counter(std::string_view counter);
 
 /// Applies the options of a counter such as PMC0:EDGEDETECT:THRESHOLD=0x1. `x86_register` says that `config` is laid
 /// out as x86's event select register. Throws InputError.

@@ -1,11 +1,12 @@
 #include "config/events/host.h"
 
-#include <dlfcn.h>
-#include <link.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <vector>
+
+#include "core/base/system.h"
 
 namespace likwid_auto::config {
 namespace {
@@ -39,18 +40,12 @@ int try_open(std::span<const core::Encoding> batch, core::PerfTarget target) {
     return error;
 }
 
-std::filesystem::path own_binary() {
-    Dl_info symbol{};
-    link_map* module = nullptr;
-    dladdr1(reinterpret_cast<void*>(&own_binary), &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
-    const bool is_library = module != nullptr && module->l_name[0] != '\0';
-    std::error_code ignored;
-    return std::filesystem::canonical(is_library ? module->l_name : "/proc/self/exe", ignored);
-}
-
 }  // namespace
 
-Host this_host() { return {detect_architecture(), "/", try_open}; }
+Host this_host() {
+    return {detect_architecture(), "/", try_open, static_cast<std::size_t>(getpagesize()),
+            core::resource_limit(RLIMIT_MEMLOCK).rlim_cur == RLIM_INFINITY};
+}
 
 Host host_for(const std::string& architecture) {
     Host host = this_host();
@@ -58,19 +53,6 @@ Host host_for(const std::string& architecture) {
     Architecture wanted = find_architecture(architecture);
     if (wanted.name == host.architecture.name) return host;
     return {std::move(wanted), {}, [](std::span<const core::Encoding>, core::PerfTarget) { return ENOENT; }};
-}
-
-std::filesystem::path data_directory() {
-    // The prefix is usually the parent of the binary's folder, but a library may sit in a subfolder of lib/.
-    static const std::filesystem::path found = [] {
-        const auto prefix = own_binary().parent_path().parent_path();
-        std::error_code ignored;
-        for (const auto& candidate : {prefix, prefix.parent_path()}) {
-            if (exists(candidate / "share/likwid-auto/groups", ignored)) return candidate / "share/likwid-auto";
-        }
-        return prefix / "share/likwid-auto";
-    }();
-    return found;
 }
 
 }  // namespace likwid_auto::config

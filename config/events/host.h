@@ -20,6 +20,8 @@ struct Host {
     /// The directory that holds sys/ and proc/. Empty for an architecture other than this machine's.
     std::filesystem::path root;
     TrialOpen try_open;
+    std::size_t page_bytes = 4096;
+    bool locks_without_limit = false;  // ulimit -l
 };
 
 [[nodiscard]] Host this_host();
@@ -27,8 +29,5 @@ struct Host {
 /// Returns this machine if `architecture` is empty or names it. Otherwise returns a host of that architecture that has
 /// no PMUs. Throws InputError.
 [[nodiscard]] Host host_for(const std::string& architecture);
-
-/// share/likwid-auto, found relative to the program or library that holds this code.
-[[nodiscard]] std::filesystem::path data_directory();
 
 }  // namespace likwid_auto::config

@@ -2,9 +2,11 @@
 
 #include <perfmon/pfmlib_perf_event.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "support/lazy_library.h"
+#include "support/text.h"
 
 namespace likwid_auto::config {
 namespace {
@@ -69,6 +71,15 @@ std::optional<core::Encoding> libpfm_encoding(const Host& host, const std::strin
                           .config = attributes.config,
                           .config1 = attributes.config1,
                           .config2 = attributes.config2};
+}
+
+std::optional<core::Encoding> libpfm_encoding_of_likwid_name(const Host& host, const std::string& name) {
+    for (const auto& [known, description] : libpfm_events(host)) {
+        std::string joined = upper(known);
+        std::ranges::replace(joined, ':', '_');
+        if (joined == upper(name)) return libpfm_encoding(host, known);
+    }
+    return std::nullopt;
 }
 
 std::vector<std::pair<std::string, std::string>> libpfm_events(const Host& host) {

@@ -75,6 +75,7 @@ void apply_terms(PmuEvent& event, std::string_view terms, bool may_name_event) {
         apply_terms(event, definition, false);
         const auto scale = first_line(event.pmu.directory / "events" / (key + ".scale"));
         event.scale = parse_number<double>(scale).value_or(1);
+        event.unit = first_line(event.pmu.directory / "events" / (key + ".unit"));
     }
 }
 
@@ -83,6 +84,11 @@ void apply_terms(PmuEvent& event, std::string_view terms, bool may_name_event) {
 std::vector<int> read_kernel_cpus(const std::filesystem::path& file) {
     const std::string list = first_line(file);
     return list.empty() ? std::vector<int>{} : parse_number_list(list);
+}
+
+int socket_of(const std::filesystem::path& root, int cpu) {
+    const auto file = root / fmt::format("sys/devices/system/cpu/cpu{}/topology/physical_package_id", cpu);
+    return std::max(parse_number<int>(first_line(file)).value_or(0), 0);
 }
 
 std::vector<std::string> names_in(const std::filesystem::path& directory) {

@@ -23,11 +23,14 @@ struct Pmu {
 struct PmuEvent {
     Pmu pmu;
     core::Encoding encoding;
-    double scale = 1;  // From raw counts to the event's unit.
+    double scale = 1;    // From raw counts to the event's unit.
+    std::string unit{};  // Such as MiB. Empty for a plain count.
 };
 
 /// Reads a CPU list in the kernel's notation, such as 0-3,8.
 [[nodiscard]] std::vector<int> read_kernel_cpus(const std::filesystem::path& file);
+/// The id of the socket that holds a CPU.
+[[nodiscard]] int socket_of(const std::filesystem::path& root, int cpu);
 /// The names in a directory, sorted; none if it cannot be read.
 [[nodiscard]] std::vector<std::string> names_in(const std::filesystem::path& directory);
 

@@ -16,10 +16,12 @@ int paranoid_level(const Host& host) {
 }
 
 std::string lower_paranoid_level(const Host& host, std::string_view what, int needed) {
+    // Levels above 2 are Debian's and Ubuntu's, whose check asks for the stronger capability.
+    const char* capability = paranoid_level(host) > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON";
     return fmt::format(
         "{0} needs kernel.perf_event_paranoid at {1} or less, and it is {2}; run 'sudo sysctl "
-        "kernel.perf_event_paranoid={1}', or have CAP_PERFMON",
-        what, needed, paranoid_level(host));
+        "kernel.perf_event_paranoid={1}', or have {3}",
+        what, needed, paranoid_level(host), capability);
 }
 
 std::string blocked_by_policy(int error) {
@@ -60,6 +62,11 @@ std::string why_not_opened(const Host& host, const PmuEvent& event, int error) {
         if (!event.pmu.cpus.empty() && paranoid_level(host) > 0) {
             return lower_paranoid_level(host, "socket-wide counting", 0);
         }
+        constexpr std::uint64_t any_thread = 1 << 21;
+        const bool x86_code = event.encoding.type != PERF_TYPE_HARDWARE && !host.architecture.in_family("arm");
+        if (event.pmu.core && x86_code && (event.encoding.config & any_thread) != 0 && paranoid_level(host) > 0) {
+            return lower_paranoid_level(host, "counting both threads of a core (ANYTHREAD, any=1)", 0);
+        }
         if (!event.encoding.exclude_kernel && paranoid_level(host) > 1) {
             return lower_paranoid_level(host, "counting in the kernel", 1);
         }
@@ -73,6 +80,19 @@ std::string why_not_opened(const Host& host, const PmuEvent& event, int error) {
     return fmt::format("perf_event_open failed: {}", std::strerror(error));
 }
 
+std::string why_no_user_reads(const Host& host) {
+    if (host.architecture.in_family("arm")) {
+        const std::string access = first_line(host.root / "proc/sys/kernel/perf_user_access");
+        if (access.empty()) return "each read is a system call; reading registers needs Linux 5.17 or later";
+        return access == "0" ? "each read is a system call; run 'sudo sysctl kernel.perf_user_access=1'" : "";
+    }
+    for (const Pmu& pmu : core_pmus(host.root)) {
+        if (first_line(pmu.directory / "rdpmc") != "0") continue;
+        return fmt::format("each read is a system call; run 'echo 1 | sudo tee {}/rdpmc'", pmu.directory.string());
+    }
+    return "";
+}
+
 std::string why_pmu_is_missing(std::string_view pmu) {
     if (pmu == "cpu") {
         return "this machine has no hardware counters (the kernel lists no core PMU), as in most virtual machines; "
@@ -80,6 +100,7 @@ std::string why_pmu_is_missing(std::string_view pmu) {
     }
     constexpr std::pair<std::string_view, std::string_view> drivers[] = {
         {"power", "'sudo modprobe rapl'"},
+        {"uncore_hbm", "a Xeon Max and 'sudo modprobe intel_uncore'"},
         {"uncore_", "'sudo modprobe intel_uncore'"},
         {"amd_umc", "Linux 6.7 or later and 'sudo modprobe amd_uncore'"},
         {"amd_", "'sudo modprobe amd_uncore'"},

@@ -15,6 +15,9 @@ namespace likwid_auto::config {
 /// Explains the errno from opening one event alone. Assumes that perf_event_open works in general.
 [[nodiscard]] std::string why_not_opened(const Host& host, const PmuEvent& event, int error);
 
+/// Explains why reading a hardware counter needs a system call. Empty if it does not.
+[[nodiscard]] std::string why_no_user_reads(const Host& host);
+
 /// Explains why sysfs does not list a PMU.
 [[nodiscard]] std::string why_pmu_is_missing(std::string_view pmu);
 

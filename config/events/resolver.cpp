@@ -1,6 +1,7 @@
 #include "config/events/resolver.h"
 
 #include <algorithm>
+#include <map>
 
 #include "config/events/event_string.h"
 #include "config/events/generic_events.h"
@@ -48,17 +49,21 @@ void apply_modifiers(core::Encoding& encoding, std::string_view modifiers) {
     encoding.exclude_kernel = !counts_kernel;
 }
 
-/// Keeps only the PMU instance that the counter's name selects: MBOX2C0 means the third memory channel. A channel that
-/// the machine lacks reads 0, since it carries no traffic.
-void select_instance(ResolvedEvent& event, std::string_view counter) {
-    const std::string name = upper(counter);
-    const bool per_instance = name.find("BOX") == 1 || name.starts_with("UMC");
-    const auto digits = name.find_first_of("0123456789");
-    const auto suffix = name.find_first_not_of("0123456789", digits);
-    if (!per_instance || suffix == std::string::npos || name[suffix] == ':' || !event.unavailable.empty()) return;
-    const auto instance = parse_event_number(std::string_view(name).substr(digits, suffix - digits));
-    event = instance < event.parts.size() ? ResolvedEvent{event.source, {event.parts[instance]}, {}}
-                                          : ResolvedEvent{Source::zero, {}, {}};
+/// Which of LIKWID's units the PMU with this place among the `count` of its socket belongs to.
+std::size_t unit_of(const Pmu& pmu, std::size_t place, std::size_t count, const Architecture& architecture) {
+    if (pmu.name.starts_with("uncore_imc_free_running")) return 0;  // LIKWID has one unit for all of a client's memory.
+    // Each of Ice Lake's four controllers has three PMUs. Two of them are its channels, and the third reads 0.
+    if (architecture.in_family("ICX") && pmu.name.starts_with("uncore_imc") && count == 12)
+        return place / 3 * 2 + std::min<std::size_t>(place % 3, 1);
+    return place;
+}
+
+/// Writes the separators of all notations alike: EVENT.UMASK, EVENT:UMASK and EVENT_UMASK.
+std::string plain_name(std::string_view name) {
+    std::string plain = upper(name);
+    std::ranges::replace_if(
+        plain, [](char letter) { return letter == '.' || letter == ':'; }, '_');
+    return plain;
 }
 
 /// An Arm core opens an event that it does not implement, and counts 0. The kernel lists in sysfs the common events
@@ -90,7 +95,7 @@ ResolvedEvent EventResolver::resolve(const profile::Event& event) {
     try {
         std::string_view name = event.name;
         const auto modifiers = take_modifiers(name);
-        auto resolved = by_any_name(name, !is_socket_counter_name(event.counter));
+        auto resolved = by_any_name(name, event.counter);
         if (!resolved) throw InputError(unknown_name(name));
         if (resolved->source == Source::task_clock || resolved->source == Source::context_switches) return *resolved;
         for (PmuEvent& part : resolved->parts) {
@@ -99,31 +104,49 @@ ResolvedEvent EventResolver::resolve(const profile::Event& event) {
             const bool in_kernel = !part.encoding.exclude_kernel;
             if (resolved->source == Source::page_faults && in_kernel) resolved->source = Source::thread_counter;
         }
-        if (resolved->source == Source::socket_counter) select_instance(*resolved, event.counter);
+        const bool has_units = resolved->source == Source::socket_counter && resolved->unavailable.empty();
+        if (const auto unit = has_units ? unit_of_counter(event.counter) : std::nullopt) select_unit(*resolved, *unit);
         return *resolved;
     } catch (const InputError& error) {
         return {Source::unavailable, {}, error.what()};
     }
 }
 
+/// Keeps only the PMUs of that unit of each socket: MBOX2C0 means the third memory channel. Intel has one PMU for a
+/// channel of all sockets, and AMD one for each socket's. A channel that is not there reads 0, as it has no traffic.
+void EventResolver::select_unit(ResolvedEvent& event, std::size_t unit) const {
+    std::map<int, std::vector<PmuEvent>> by_socket;
+    for (PmuEvent& part : std::exchange(event.parts, {})) {
+        const int socket = part.pmu.cpus.empty() ? 0 : socket_of(host_.root, part.pmu.cpus.front());
+        by_socket[socket].push_back(std::move(part));
+    }
+    for (const auto& [socket, parts] : by_socket) {
+        for (std::size_t place = 0; place < parts.size(); ++place) {
+            if (unit_of(parts[place].pmu, place, parts.size(), host_.architecture) == unit)
+                event.parts.push_back(parts[place]);
+        }
+    }
+    if (event.parts.empty()) event.source = Source::zero;
+}
+
 bool EventResolver::knows(std::string_view name) {
     try {
-        return by_any_name(name, true).has_value();
+        return by_any_name(name, "").has_value();
     } catch (const InputError&) {
         return false;
     }
 }
 
 /// Tries each notation in turn, the cheapest to look up first.
-std::optional<ResolvedEvent> EventResolver::by_any_name(std::string_view name, bool core_counter) {
+std::optional<ResolvedEvent> EventResolver::by_any_name(std::string_view name, std::string_view counter) {
     if (name.size() > longest_event_name) {
         throw InputError(fmt::format("an event's name has at most {} characters", longest_event_name));
     }
     if (auto found = by_perf_syntax(name)) return found;
-    if (auto found = by_alias(name)) return found;
+    if (auto found = by_alias(name, counter)) return found;
     if (auto found = by_sysfs_name(name)) return found;
     // Do not ask libpfm4 about a socket-wide counter: it might return a core event of the same name.
-    return core_counter ? by_libpfm(name) : std::nullopt;
+    return is_socket_counter_name(counter) ? std::nullopt : by_libpfm(name);
 }
 
 std::optional<ResolvedEvent> EventResolver::by_perf_syntax(std::string_view name) {
@@ -145,18 +168,40 @@ std::optional<ResolvedEvent> EventResolver::by_perf_syntax(std::string_view name
     return std::nullopt;
 }
 
-std::optional<ResolvedEvent> EventResolver::by_alias(std::string_view name) {
-    const auto alias = std::ranges::find_if(aliases(), [wanted = upper(name)](const Alias& known) {
-        return known.name == wanted || (!wanted.empty() && upper(known.kernel_name) == wanted);
-    });
-    if (alias == aliases().end()) return std::nullopt;
-    if (alias->target == "zero") return ResolvedEvent{Source::zero, {}, {}};
-    auto resolved = by_perf_syntax(alias->target);
-    const auto lacked = [&](const PmuEvent& part) { return arm_core_lacks(part, alias->name); };
-    if (resolved && std::ranges::any_of(resolved->parts, lacked)) {
-        resolved->unavailable = "this core does not implement it; 'likwid-auto -e' lists the events";
+/// One name can stand for events of several PMUs, as CAS_COUNT_RD does for DDR and HBM. The counter's kind chooses.
+std::optional<ResolvedEvent> EventResolver::by_alias(std::string_view name, std::string_view counter) {
+    const std::string wanted = plain_name(name);
+    const std::string_view pmu = pmu_of_counter(counter);
+    const Alias* misfit = nullptr;
+    for (const bool by_kernel_name : {false, true}) {
+        for (const Alias& alias : aliases()) {
+            const std::string& known = by_kernel_name ? alias.kernel_name : alias.name;
+            if (known.empty() || known.size() != wanted.size() || plain_name(known) != wanted) continue;
+            const bool fits = !is_socket_counter_name(counter) || alias.target == "none" ||
+                              (!pmu.empty() && alias.target.starts_with(pmu));
+            if (fits) return from_alias(alias);
+            misfit = &alias;
+        }
     }
-    return resolved;
+    if (misfit == nullptr) return std::nullopt;
+    throw InputError(fmt::format("it is known only as {}, which is no event of the unit that has the counter {}",
+                                 misfit->target, counter));
+}
+
+ResolvedEvent EventResolver::from_alias(const Alias& alias) {
+    if (alias.target == "zero") return {Source::zero, {}, {}};
+    if (alias.target == "none") throw InputError("perf_event has no such event on this CPU");
+    auto resolved = by_perf_syntax(alias.target);
+    if (!resolved)
+        throw InputError(fmt::format("its table gives {}, which is not in perf's syntax", in_quotes(alias.target)));
+    resolved->documented = alias.documented;
+    const auto is_p_core = [](const PmuEvent& part) { return part.pmu.name == "cpu_core" || part.pmu.name == "cpu"; };
+    if (alias.on_p_cores) std::erase_if(resolved->parts, std::not_fn(is_p_core));
+    if (alias.on_p_cores && resolved->parts.empty()) throw InputError("only P cores have it, and none is online");
+    const auto lacked = [&](const PmuEvent& part) { return arm_core_lacks(part, alias.name); };
+    if (std::ranges::any_of(resolved->parts, lacked))
+        resolved->unavailable = "this core does not implement it; 'likwid-auto -e' lists the events";
+    return *resolved;
 }
 
 std::optional<ResolvedEvent> EventResolver::by_sysfs_name(std::string_view name) {
@@ -171,11 +216,8 @@ std::optional<ResolvedEvent> EventResolver::by_sysfs_name(std::string_view name)
 }
 
 std::optional<ResolvedEvent> EventResolver::by_libpfm(std::string_view name) {
-    // LIKWID joins an event and its unit mask with '_'. Try the longest event name first.
     auto encoding = libpfm_encoding(host_, std::string(name));
-    for (auto at = name.rfind('_'); !encoding && at != std::string_view::npos && at > 0; at = name.rfind('_', at - 1)) {
-        encoding = libpfm_encoding(host_, std::string(name).replace(at, 1, ":"));
-    }
+    if (!encoding) encoding = libpfm_encoding_of_likwid_name(host_, std::string(name));
     if (!encoding) return std::nullopt;
     for (const GenericEvent& event : generic_events()) {
         if (event.encoding.type == encoding->type && event.encoding.config == encoding->config) {
@@ -232,7 +274,8 @@ std::vector<EventResolver::Listed> EventResolver::list() {
     }
     for (const Alias& alias : aliases()) {
         if (std::ranges::count(events, alias.name, &Listed::name) > 0) continue;
-        events.push_back({alias.name, "alias", fmt::format("{} {}", alias.target, alias.kernel_name)});
+        const std::string remark = alias.documented ? alias.kernel_name : "undocumented";
+        if (alias.target != "none") events.push_back({alias.name, "alias", fmt::format("{} {}", alias.target, remark)});
     }
     for (const auto& name : pmu_names(host_.root)) {
         const auto folder = pmu_directory(host_.root, name);

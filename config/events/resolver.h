@@ -20,6 +20,7 @@ struct ResolvedEvent {
     /// (PWR_*_ENERGY), the scale converts counts to joules.
     std::vector<PmuEvent> parts;
     std::string unavailable;  // The cause and the remedy. `parts` may still say what would have been opened.
+    bool documented = true;   // False if the vendor's tables lack its code.
 };
 
 class EventResolver {
@@ -42,13 +43,15 @@ public:
     [[nodiscard]] const std::vector<Pmu>& cores();
 
 private:
-    std::optional<ResolvedEvent> by_any_name(std::string_view name, bool core_counter);
+    std::optional<ResolvedEvent> by_any_name(std::string_view name, std::string_view counter);
     std::optional<ResolvedEvent> by_perf_syntax(std::string_view name);
-    std::optional<ResolvedEvent> by_alias(std::string_view name);
+    std::optional<ResolvedEvent> by_alias(std::string_view name, std::string_view counter);
+    ResolvedEvent from_alias(const Alias& alias);
     std::optional<ResolvedEvent> by_sysfs_name(std::string_view name);
     std::optional<ResolvedEvent> by_libpfm(std::string_view name);
     ResolvedEvent on_every_core(core::Encoding encoding);
     ResolvedEvent on_pmu(std::string_view pmu, std::string_view terms);
+    void select_unit(ResolvedEvent& event, std::size_t unit) const;
     std::string unknown_name(std::string_view name);
     const std::vector<Alias>& aliases();
 

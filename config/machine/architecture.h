@@ -13,12 +13,16 @@ struct Architecture {
     /// The names under which its event tables and group variants are looked up, most specific first: zen4, amd,
     /// generic.
     std::vector<std::string> families;
-    std::string libpfm_pmu;  // Empty if libpfm4 has no table for it.
+    std::string libpfm_pmu;    // Empty if libpfm4 has no table for it.
+    std::string likwid_label;  // What likwid-perfctr prints as the CPU type.
+    /// On a hybrid CPU, the families whose events only the P cores have.
+    std::vector<std::string> p_core_families;
 
     [[nodiscard]] bool in_family(std::string_view family) const;
 };
 
-/// For vendor "arm", the family is the implementer and the model is the part number.
+/// For vendor "arm", the family is the implementer and the model is the part number. The stepping is 16 times the
+/// variant plus the revision, so r1p2 is 0x12.
 struct CpuIdentity {
     std::string vendor;
     long family = 0;

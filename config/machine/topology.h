@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,11 @@ enum class Discovery : std::uint8_t {
 
 /// The whole machine, with every CPU allowed. Throws InputError if hwloc fails.
 [[nodiscard]] Topology load_topology(Discovery discovery);
+
+/// Sets the calling thread's memory policy, an MPOL_* value, over the nodes that hold these CPUs. Throws InputError.
+void set_memory_policy(const Topology& topology, int mode, std::span<const int> cpus);
+/// Binds the pages of a range to a node. Throws InputError.
+void bind_memory(void* address, std::size_t bytes, int node);
 
 /// The calling thread's affinity mask, in ascending order.
 [[nodiscard]] std::vector<int> current_affinity();

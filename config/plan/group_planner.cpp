@@ -1,7 +1,6 @@
 #include "config/plan/group_planner.h"
 
 #include <algorithm>
-#include <map>
 
 #include "config/events/remedies.h"
 #include "config/machine/machine.h"
@@ -12,24 +11,12 @@ namespace {
 
 using core::Source;
 
-/// The names of the event's PMUs, as a key: only events on the same PMUs can share a kernel group.
-std::string pmus_of(const ResolvedEvent& event) {
-    std::string names;
-    for (const PmuEvent& part : event.parts) names += part.pmu.name + " ";
-    return names;
-}
-
-void store_counter(core::PlannedEvent& planned, const ResolvedEvent& event, std::uint8_t batch) {
-    planned.batch = batch;
-    for (const PmuEvent& part : event.parts) planned.encodings.at(planned.encoding_count++) = part.encoding;
-}
-
-/// Adds one warning for each cause, which lists all the events that it makes unavailable.
-void warn_of_unavailable_events(Planned& planned) {
+/// Adds one message for each cause, which lists all the events that it makes unavailable.
+void describe_unavailable_events(const std::vector<profile::Group>& groups, std::vector<std::string>& messages) {
     std::vector<std::pair<std::string, std::vector<std::string>>> causes;
-    for (const profile::Group& group : planned.groups) {
+    for (const profile::Group& group : groups) {
         for (const profile::Event& event : group.events) {
-            if (event.unavailable.empty()) continue;
+            if (event.unavailable.empty() || event.optional) continue;
             auto cause = std::ranges::find(causes, event.unavailable, [](const auto& known) { return known.first; });
             if (cause == causes.end()) cause = causes.insert(cause, {event.unavailable, {}});
             const bool alone = std::ranges::count(group.events, event.unavailable, &profile::Event::unavailable) == 1;
@@ -38,12 +25,11 @@ void warn_of_unavailable_events(Planned& planned) {
             if (std::ranges::count(cause->second, name) == 0) cause->second.push_back(name);
         }
     }
-    for (const auto& [cause, names] : causes) {
-        planned.warnings.push_back(fmt::format("{} will be n/a: {}", fmt::join(names, ", "), cause));
-    }
+    for (const auto& [cause, names] : causes)
+        messages.push_back(fmt::format("{} will be n/a: {}", fmt::join(names, ", "), cause));
 }
 
-void add_requested_groups(Planned& planned, GroupPlanner& planner, const Host& host) {
+void add_requested_groups(Planned& planned, GroupPlanner& planner, const Host& host, std::vector<std::string>& gaps) {
     const Settings& settings = planned.settings;
     for (const std::string& request : settings.events) {
         if (planned.groups.size() == core::max_groups) {
@@ -52,7 +38,9 @@ void add_requested_groups(Planned& planned, GroupPlanner& planner, const Host& h
             return;
         }
         try {
-            planned.groups.push_back(planner.add(load_group(request, host.architecture, settings), *planned.plan));
+            const GroupDefinition definition = load_group(request, host.architecture, settings);
+            planned.groups.push_back(planner.add(definition, *planned.plan));
+            std::ranges::move(bad_metrics(definition), std::back_inserter(gaps));
         } catch (const InputError& error) {
             planned.problems.push_back(fmt::format("{}: {}", settings.events_origin, error.what()));
         }
@@ -76,8 +64,12 @@ void add_default_group(Planned& planned, GroupPlanner& planner) {
 
 }  // namespace
 
-GroupPlanner::GroupPlanner(const Host& host, std::vector<int> cpus)
-    : host_(host), cpus_(std::move(cpus)), resolver_(host), denial_(why_perf_is_denied(host)) {}
+GroupPlanner::GroupPlanner(const Host& host, std::vector<int> cpus, const Settings& settings)
+    : host_(host),
+      cpus_(std::move(cpus)),
+      resolver_(host),
+      denial_(why_perf_is_denied(host)),
+      batches_(host, settings) {}
 
 profile::Group GroupPlanner::add(const GroupDefinition& definition, core::Plan& plan) {
     profile::Group group = definition.group;
@@ -91,88 +83,18 @@ profile::Group GroupPlanner::add(const GroupDefinition& definition, core::Plan& 
     for (const profile::Event& event : group.events) {
         events.push_back(denial_.empty() ? resolver_.resolve(event) : ResolvedEvent{Source::unavailable, {}, denial_});
     }
-    plan_thread_counters(group, events, planned);
+    batches_.plan(group, events, resolver_.cores().size(), planned);
     for (std::size_t column = 0; column < events.size(); ++column) {
         ResolvedEvent& event = events[column];
         const bool socket_wide = event.source == Source::socket_counter;
         if (socket_wide && event.unavailable.empty()) event.unavailable = add_socket_counters(event, column, plan);
         group.events[column].socket_wide = socket_wide;
         group.events[column].unavailable = event.unavailable;
-        planned.events.at(column).source = event.unavailable.empty() ? event.source : Source::unavailable;
+        if (!event.parts.empty()) group.events[column].unit = event.parts.front().unit;
+        planned.sources.at(column) = event.unavailable.empty() ? event.source : Source::unavailable;
     }
     ++plan.group_count;
     return group;
-}
-
-void GroupPlanner::plan_thread_counters(const profile::Group& group, std::vector<ResolvedEvent>& events,
-                                        core::PlannedGroup& planned) {
-    std::map<std::string, std::vector<const ResolvedEvent*>> by_pmus;
-    std::size_t counters = 0;
-    for (ResolvedEvent& event : events) {
-        if (event.source != Source::thread_counter || !event.unavailable.empty()) continue;
-        event.unavailable = counters < core::max_thread_counters
-                                ? try_alone(event)
-                                : fmt::format("a group has at most {} counters for each thread; split it with '|'",
-                                              core::max_thread_counters);
-        if (!event.unavailable.empty()) continue;
-        by_pmus[pmus_of(event)].push_back(&event);
-        ++counters;
-    }
-    std::uint8_t batch_number = 0;
-    for (const auto& [pmus, members] : by_pmus) {
-        const bool all_fit = fit_together(members);
-        const bool on_core = members.front()->parts.front().pmu.core;
-        std::vector<const ResolvedEvent*> batch;
-        for (const ResolvedEvent* event : members) {
-            batch.push_back(event);
-            if (!all_fit && !fit_together(batch)) {
-                batch = {event};
-                ++batch_number;
-            }
-            store_counter(planned.events.at(static_cast<std::size_t>(event - events.data())), *event, batch_number);
-        }
-        ++batch_number;
-        planned.uses_pmu = planned.uses_pmu || on_core;
-        if (!all_fit && on_core) {
-            notes.push_back(
-                fmt::format("The events of {} do not fit the PMU together, so the kernel takes turns "
-                            "with them and their counts are estimates.",
-                            group.name));
-        }
-        if (on_core && members.front()->parts.size() < resolver_.cores().size()) {
-            notes.push_back(
-                fmt::format("Some events of {} count only on {}cores; for time on other cores they are "
-                            "estimates.",
-                            group.name, pmus));
-        }
-    }
-}
-
-std::string GroupPlanner::try_alone(ResolvedEvent& event) {
-    if (event.parts.size() > core::max_core_kinds) {
-        return fmt::format("it is on over {} PMUs; name one of them", core::max_core_kinds);
-    }
-    for (PmuEvent& part : event.parts) {
-        int error = host_.try_open({&part.encoding, 1}, {});
-        // Some arm64 kernels refuse an event only because it asks to be read from user space.
-        if (error != 0 && part.encoding.user_read && host_.architecture.in_family("arm")) {
-            part.encoding.user_read = false;
-            error = host_.try_open({&part.encoding, 1}, {});
-        }
-        if (error != 0) return why_not_opened(host_, part, error);
-    }
-    return "";
-}
-
-bool GroupPlanner::fit_together(const std::vector<const ResolvedEvent*>& batch) const {
-    if (batch.size() == 1) return true;
-    for (std::size_t kind = 0; kind < batch.front()->parts.size(); ++kind) {
-        std::vector<core::Encoding> encodings;
-        encodings.reserve(batch.size());
-        for (const ResolvedEvent* event : batch) encodings.push_back(event->parts[kind].encoding);
-        if (host_.try_open(encodings, {}) != 0) return false;
-    }
-    return true;
 }
 
 /// Adds all of an event's socket counters to the plan or none, since a sum over only some memory channels would be
@@ -189,12 +111,13 @@ std::string GroupPlanner::add_socket_counters(const ResolvedEvent& event, std::s
             if (count == core::max_socket_counters) {
                 return fmt::format("one run has at most {} socket-wide counters; ask for fewer groups", count);
             }
-            plan.socket_counters.at(count++) = {static_cast<std::uint16_t>(plan.group_count),
-                                                static_cast<std::uint16_t>(column),
-                                                *socket,
-                                                static_cast<std::uint16_t>(cpu),
-                                                part.scale,
-                                                part.encoding};
+            plan.socket_counters.at(count++) = {.group = static_cast<std::uint16_t>(plan.group_count),
+                                                .event = static_cast<std::uint16_t>(column),
+                                                .socket = *socket,
+                                                .cpu = static_cast<std::uint16_t>(cpu),
+                                                .needs_register = !part.pmu.name.starts_with("power"),
+                                                .scale = part.scale,
+                                                .encoding = part.encoding};
         }
     }
     if (count == plan.socket_counter_count) return "its PMU serves none of the sockets that the program may use";
@@ -202,30 +125,32 @@ std::string GroupPlanner::add_socket_counters(const ResolvedEvent& event, std::s
     return "";
 }
 
-std::optional<std::uint16_t> GroupPlanner::socket_if_used(int cpu) {
+std::optional<int> GroupPlanner::socket_if_used(int cpu) {
     const auto [entry, is_new] = sockets_.try_emplace(cpu);
     if (!is_new) return entry->second;
     const auto topology = host_.root / fmt::format("sys/devices/system/cpu/cpu{}/topology", cpu);
     const auto siblings = read_kernel_cpus(topology / "core_siblings_list");
-    if (std::ranges::find_first_of(siblings, cpus_) != siblings.end()) {
-        entry->second = parse_number<std::uint16_t>(first_line(topology / "physical_package_id")).value_or(0);
-    }
+    if (std::ranges::find_first_of(siblings, cpus_) != siblings.end()) entry->second = socket_of(host_.root, cpu);
     return entry->second;
 }
 
 void plan_events(Planned& planned, const std::vector<int>& cpus, const Host& host) {
-    GroupPlanner planner(host, cpus);
+    GroupPlanner planner(host, cpus, planned.settings);
     planned.plan->perf_available = planner.denial().empty();
-    add_requested_groups(planned, planner, host);
+    std::vector<std::string> gaps;  // In what was asked for.
+    add_requested_groups(planned, planner, host, gaps);
+    const bool is_strict = planned.settings.strict && !planned.groups.empty() && !planned.settings.pins_only;
     if (planned.groups.empty()) add_default_group(planned, planner);
-    std::ranges::move(planner.notes, std::back_inserter(planned.notes));
+    std::ranges::copy(planner.batches().notes, std::back_inserter(planned.notes));
     if (planned.plan->perf_available) {
-        warn_of_unavailable_events(planned);
+        describe_unavailable_events(planned.groups, gaps);
     } else {
-        planned.warnings.push_back(fmt::format("events will be n/a{}, while times and calls are measured: {}",
-                                               planned.settings.sampling_hz == 0U ? "" : " and there are no samples",
-                                               planner.denial()));
+        gaps.push_back(fmt::format("events will be n/a{}, while times and calls are measured: {}",
+                                   planned.settings.sampling_hz == 0U ? "" : " and there are no samples",
+                                   planner.denial()));
     }
+    for (const std::string& gap : gaps)
+        (is_strict ? planned.problems : planned.warnings).push_back(is_strict ? "strict: " + gap : gap);
 }
 
 }  // namespace likwid_auto::config

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "config/events/groups.h"
 #include "config/events/resolver.h"
+#include "config/groups/groups.h"
+#include "config/plan/batches.h"
 #include "config/plan/planner.h"
 
 namespace likwid_auto::config {
@@ -15,7 +16,7 @@ namespace likwid_auto::config {
 class GroupPlanner {
 public:
     /// Socket-wide events cover the sockets of `cpus`.
-    GroupPlanner(const Host& host, std::vector<int> cpus);
+    GroupPlanner(const Host& host, std::vector<int> cpus, const Settings& settings = {});
 
     /// Why no event at all can be counted. Empty if some can.
     [[nodiscard]] const std::string& denial() const { return denial_; }
@@ -24,23 +25,19 @@ public:
     /// Every counter that it opens is closed again before it returns.
     profile::Group add(const GroupDefinition& definition, core::Plan& plan);
 
-    /// Remarks on the groups added so far, such as multiplexing.
-    std::vector<std::string> notes;
+    [[nodiscard]] const Batches& batches() const { return batches_; }
 
 private:
-    void plan_thread_counters(const profile::Group& group, std::vector<ResolvedEvent>& events,
-                              core::PlannedGroup& planned);
-    std::string try_alone(ResolvedEvent& event);
-    [[nodiscard]] bool fit_together(const std::vector<const ResolvedEvent*>& batch) const;
     std::string add_socket_counters(const ResolvedEvent& event, std::size_t column, core::Plan& plan);
     /// The socket of `cpu`, if the program may run on that socket.
-    std::optional<std::uint16_t> socket_if_used(int cpu);
+    std::optional<int> socket_if_used(int cpu);
 
     Host host_;
     std::vector<int> cpus_;
     EventResolver resolver_;
     std::string denial_;
-    std::map<int, std::optional<std::uint16_t>> sockets_;
+    Batches batches_;
+    std::map<int, std::optional<int>> sockets_;
 };
 
 /// Fills the groups and socket counters of `planned.plan`, its `perf_available`, and `planned.groups`, from

@@ -4,23 +4,13 @@
 
 #include "config/machine/cpu_expression.h"
 #include "config/plan/group_planner.h"
+#include "config/plan/runtime_binding.h"
 #include "config/settings/settings_reader.h"
 #include "core/counters/perf_event.h"
 #include "support/text.h"
 
 namespace likwid_auto::config {
 namespace {
-
-/// The variable with which the user told the OpenMP runtime to pin, if any.
-std::string runtime_binding(const Variables& variables) {
-    for (const char* name : {"OMP_PLACES", "OMP_PROC_BIND", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
-        const auto found = variables.find(name);
-        if (found == variables.end()) continue;
-        const std::string value = upper(found->second);
-        if (value != "FALSE" && value != "DISABLED" && value != "NONE") return name;
-    }
-    return {};
-}
 
 void choose_cpus(Planned& planned, const Variables& variables, const std::vector<int>& allowed_cpus) {
     std::string expression = planned.settings.threads;
@@ -40,7 +30,7 @@ void choose_cpus(Planned& planned, const Variables& variables, const std::vector
     }
 }
 
-void plan_pinning(Planned& planned, const Variables& variables) {
+void plan_pinning(Planned& planned, const Variables& variables, core::Runtimes runtimes) {
     if (planned.settings.under_likwid) {
         planned.notes.emplace_back("Pinning was left to likwid-perfctr or likwid-pin.");
         return;
@@ -49,7 +39,10 @@ void plan_pinning(Planned& planned, const Variables& variables) {
     core::Plan& plan = *planned.plan;
     const auto length = static_cast<std::uint32_t>(planned.cpus.size());
     if (!variables.contains("OMP_NUM_THREADS")) plan.default_team_size = length;
-    if (const std::string binding = runtime_binding(variables); !binding.empty()) {
+    const std::string binding = runtime_binding(variables, runtimes);
+    if (!binding.empty() && planned.settings.cpus_are_explicit) {
+        planned.notes.push_back(fmt::format("Threads were pinned as -C says, and not as {} does.", binding));
+    } else if (!binding.empty()) {
         planned.notes.push_back(fmt::format(
             "Pinning was left to the OpenMP runtime, because {} is set; unset it to pin to the CPU list.", binding));
         return;
@@ -60,7 +53,7 @@ void plan_pinning(Planned& planned, const Variables& variables) {
 
 }  // namespace
 
-Planned make_plan(const std::vector<int>& allowed_cpus) {
+Planned make_plan(const std::vector<int>& allowed_cpus, core::Runtimes runtimes) {
     const Variables variables = current_variables();
     ReadSettings read = read_settings(variables);
     Planned planned;
@@ -75,10 +68,11 @@ Planned make_plan(const std::vector<int>& allowed_cpus) {
     plan.debug = planned.settings.debug;
     plan.exact = planned.settings.exact;
     plan.silent = planned.settings.silent;
+    plan.markers_may_rotate = !planned.settings.stands_in_for_likwid;
     plan.start_paused = planned.settings.paused;
 
     choose_cpus(planned, variables, allowed_cpus);
-    plan_pinning(planned, variables);
+    plan_pinning(planned, variables, runtimes);
     const bool runs_on_list = plan.cpu_count > 0 || (planned.settings.under_likwid && !planned.cpus.empty());
     plan_events(planned, runs_on_list ? planned.cpus : allowed_cpus);
     plan.sampling = plan.perf_available && planned.settings.sampling_hz != 0U;

@@ -26,7 +26,7 @@ struct Planned {
 };
 
 /// Reads the environment and the YAML file, and tries the events on this machine. Never throws for bad input.
-/// `allowed_cpus` is the affinity mask that the process was given.
-[[nodiscard]] Planned make_plan(const std::vector<int>& allowed_cpus);
+/// `allowed_cpus` is the affinity mask that the process was given, and `runtimes` are those that it has loaded.
+[[nodiscard]] Planned make_plan(const std::vector<int>& allowed_cpus, core::Runtimes runtimes = {});
 
 }  // namespace likwid_auto::config

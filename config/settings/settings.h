@@ -18,6 +18,13 @@ struct YamlGroup {
     std::string origin;                                        // "FILE:LINE", for messages.
 };
 
+/// Which columns the shipped groups have.
+enum class Columns : std::uint8_t {
+    own,            // In LIKWID's order, with memory channels summed, and with the event names that we have released.
+    likwid,         // As close to LIKWID's as they can be: for likwid-perfctr and the C API.
+    first_release,  // For the marker files of that release.
+};
+
 struct Settings {
     std::string threads;              // A CPU expression. Empty: no pinning.
     std::vector<std::string> events;  // One group name or event string each. Empty: the default group.
@@ -39,7 +46,14 @@ struct Settings {
     std::string threads_origin = "LIKWID_THREADS";
     std::string events_origin = "LIKWID_EVENTS";
 
-    bool under_likwid = false;  // Started by likwid-perfctr or likwid-pin.
+    // The launcher sets these four: see core/record/launcher_protocol.h.
+    bool cpus_are_explicit = false;
+    bool pins_only = false;
+    bool stands_in_for_likwid = false;
+    Columns columns = Columns::own;
+    std::string group_folder;  // From config_setGroupPath, in the C API.
+
+    bool under_likwid = false;  // Started by LIKWID's own likwid-perfctr or likwid-pin.
     std::optional<int> rank;    // From the MPI launcher or Slurm.
     std::string job;
 };

@@ -16,8 +16,9 @@ namespace {
 constexpr std::string_view our_prefix = "LIKWID_AUTO_";
 constexpr std::string_view config_variable = "LIKWID_AUTO_CONFIG";
 constexpr std::string_view application_preload_variable = "LIKWID_AUTO_APPLICATION_PRELOAD";
-constexpr auto other_variables = std::to_array<std::string_view>(
-    {config_variable, application_preload_variable, core::run_directory_variable, core::run_pid_variable});
+constexpr auto other_variables =
+    std::to_array<std::string_view>({config_variable, application_preload_variable, core::run_directory_variable,
+                                     core::run_pid_variable, core::run_mode_variable});
 
 std::string first_set(const Variables& variables, std::initializer_list<std::string_view> names) {
     for (const auto name : names) {
@@ -115,18 +116,20 @@ void apply_variables(ReadSettings& result, const Variables& variables) {
     }
 }
 
-std::optional<int> find_rank(const Variables& variables) {
-    // MPI's variables come first: under mpirun inside a Slurm allocation, SLURM_PROCID numbers mpirun's daemons.
-    std::string text = first_set(variables, {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "MV2_COMM_WORLD_RANK",
-                                             "PMI_ID", "FLUX_TASK_RANK"});
-    // sbatch also sets SLURM_PROCID for the batch script, which is no rank of anything.
-    const bool in_script = first_set(variables, {"ENVIRONMENT"}) == "BATCH" && !variables.contains("SLURM_STEP_ID");
-    if (text.empty() && !in_script) text = first_set(variables, {"SLURM_PROCID"});
-    const auto rank = parse_number<int>(text);
-    return rank >= 0 ? rank : std::nullopt;
+void apply_run_mode(Settings& settings, std::string_view mode) {
+    settings.cpus_are_explicit = !mode.empty();
+    if (mode != core::likwid_markers_mode && mode != core::pinning_only_mode) return;
+    settings.stands_in_for_likwid = true;
+    settings.columns = Columns::likwid;
+    settings.sampling_hz = 0;
+    if (mode != core::pinning_only_mode) return;
+    settings.pins_only = settings.paused = settings.silent = true;
+    settings.events = {"OS"};
+    settings.output = Settings().output;
 }
 
 void describe_launch(Settings& settings, const Variables& variables) {
+    apply_run_mode(settings, first_set(variables, {core::run_mode_variable}));
     const std::string preload = first_set(variables, {application_preload_variable, "LD_PRELOAD"});
     settings.under_likwid = variables.contains("LIKWID_HWTHREADS") || preload.find("liblikwidpin") != std::string::npos;
 
@@ -140,16 +143,32 @@ void describe_launch(Settings& settings, const Variables& variables) {
 
 }  // namespace
 
-Variables current_variables() {
+Variables to_variables(const std::vector<std::string>& assignments) {
     Variables variables;
-    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
+    for (const std::string_view text : assignments) {
         const auto equals = text.find('=');
         if (equals == 0 || equals == std::string_view::npos) continue;
         const auto value = trim(text.substr(equals + 1));
         if (!value.empty()) variables.emplace(text.substr(0, equals), value);
     }
     return variables;
+}
+
+Variables current_variables() {
+    std::vector<std::string> assignments;
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) assignments.emplace_back(*entry);
+    return to_variables(assignments);
+}
+
+std::optional<int> find_rank(const Variables& variables) {
+    // MPI's variables come first: under mpirun inside a Slurm allocation, SLURM_PROCID numbers mpirun's daemons.
+    std::string text = first_set(variables, {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "MV2_COMM_WORLD_RANK",
+                                             "PMI_ID", "FLUX_TASK_RANK"});
+    // sbatch also sets SLURM_PROCID for the batch script, which is no rank of anything.
+    const bool in_script = first_set(variables, {"ENVIRONMENT"}) == "BATCH" && !variables.contains("SLURM_STEP_ID");
+    if (text.empty() && !in_script) text = first_set(variables, {"SLURM_PROCID"});
+    const auto rank = parse_number<int>(text);
+    return rank >= 0 ? rank : std::nullopt;
 }
 
 void apply_yaml(ReadSettings& result, std::string_view text, std::string_view file) {

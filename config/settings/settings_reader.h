@@ -15,6 +15,11 @@ namespace likwid_auto::config {
 using Variables = std::map<std::string, std::string, std::less<>>;
 
 [[nodiscard]] Variables current_variables();
+/// The same from NAME=VALUE strings.
+[[nodiscard]] Variables to_variables(const std::vector<std::string>& assignments);
+
+/// The rank that an MPI launcher or Slurm has given the process with these variables.
+[[nodiscard]] std::optional<int> find_rank(const Variables& variables);
 
 struct ReadSettings {
     Settings settings;

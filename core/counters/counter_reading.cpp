@@ -14,15 +14,16 @@ CounterTotals count_between(const CounterReading& start, const CounterReading& e
     const std::uint64_t missed_ns = elapsed(start.missed_ns, end.missed_ns);
     const bool never_ran = count == 0 && end.running_ns == start.running_ns;
     const std::uint64_t noise_ns = end.rough_times && !never_ran ? 10'000 : 0;
-    if (missed_ns <= noise_ns) return {static_cast<double>(count), interval_ns, 0, 0};
+    const double value = static_cast<double>(count) * end.scale;
+    if (missed_ns <= noise_ns) return {value, interval_ns, 0, 0};
 
-    // If under a twentieth of the interval was counted, scaling would magnify the error of its times too much. It is
-    // left out, and counter_value() fills it in at the other intervals' rate.
+    // If the counted time is short, and under a twentieth of the interval, scaling would magnify the error of that
+    // time too much. The interval is left out, and counter_value() fills it in at the other intervals' rate.
     constexpr std::uint64_t largest_factor = 20;
+    constexpr std::uint64_t long_enough_ns = 500'000;  // The kernel's shortest turn on a PMU is 1 ms.
     const std::uint64_t counted_ns = elapsed(missed_ns, interval_ns);
-    if (never_ran || counted_ns * largest_factor < interval_ns) return unscaled;
-    const double factor = static_cast<double>(interval_ns) / static_cast<double>(counted_ns);
-    return {static_cast<double>(count) * factor, interval_ns, missed_ns, 0};
+    if (never_ran || (counted_ns < long_enough_ns && counted_ns * largest_factor < interval_ns)) return unscaled;
+    return {value * static_cast<double>(interval_ns) / static_cast<double>(counted_ns), interval_ns, missed_ns, 0};
 }
 
 #if defined(__x86_64__)

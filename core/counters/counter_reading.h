@@ -18,6 +18,7 @@ struct CounterReading {
     std::uint64_t running_ns = 0;  // From a user-space read: as of the last time that the kernel scheduled it.
     bool valid = false;
     bool rough_times = false;  // The times come from several reads, and may be microseconds off.
+    float scale = 1;           // From raw counts to the event's unit.
 
     [[nodiscard]] static CounterReading from(const PerfReading& reading) noexcept {
         return {reading.count, elapsed(reading.running_ns, reading.enabled_ns), reading.running_ns, true};

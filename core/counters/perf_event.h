@@ -24,6 +24,9 @@ inline constexpr std::uint64_t sampled_registers = 0x1'FFFF'FFFF;  // x0 to x30,
     return stack_bytes == 0 ? 16 : 8 * (6 + std::popcount(sampled_registers)) + stack_bytes;
 }
 
+/// The size of a thread's ring of samples.
+inline constexpr std::size_t usual_ring_bytes = std::size_t{256} << 10;
+
 /// Under a tight `ulimit -v`, the program and the collector need their memory for other things.
 [[nodiscard]] bool has_memory_for_sampling() noexcept;
 

@@ -14,8 +14,9 @@ int SocketCounters::open(const Plan& plan) noexcept {
         groups_[group] = {descriptor, count};
         for (const SocketCounter& counter : plan.sockets()) {
             if (counter.group != group) continue;
-            const int error = (descriptor++)->open(counting_attributes(counter.encoding), {-1, counter.cpu});
-            if (error != 0) failure = error;
+            EventDescriptor& own = *descriptor++;
+            if (counter.left_to_other_rank) continue;
+            if (const int error = own.open(counting_attributes(counter.encoding), {-1, counter.cpu})) failure = error;
         }
     }
     return failure;

@@ -8,10 +8,6 @@
 namespace likwid_auto::core {
 namespace {
 
-std::span<const PlannedEvent> events_of(const PlannedGroup& group) noexcept {
-    return {group.events.data(), group.event_count};
-}
-
 /// On a hybrid CPU each kind of core has a PMU of its own, and a kernel group cannot span two.
 std::uint32_t pmu_of(const Encoding& encoding) noexcept {
     const bool generic = encoding.type == PERF_TYPE_HARDWARE || encoding.type == PERF_TYPE_HW_CACHE;
@@ -44,19 +40,14 @@ private:
 
 }  // namespace
 
-std::size_t count_thread_counters(const PlannedGroup& group) noexcept {
-    return static_cast<std::size_t>(
-        std::ranges::count(events_of(group), Source::thread_counter, &PlannedEvent::source));
-}
-
 int ThreadCounters::open_group(const PlannedGroup& planned, std::span<Counter> counters) noexcept {
     const bool hybrid =
-        std::ranges::any_of(events_of(planned), [](const auto& event) { return event.encoding_count > 1; });
+        std::ranges::any_of(planned.counters(), [](const auto& event) { return event.encoding_count > 1; });
     Leaders leaders;
     int failure = 0;
     auto counter = counters.begin();
-    for (const PlannedEvent& event : events_of(planned)) {
-        if (event.source != Source::thread_counter) continue;
+    for (const ThreadCounter& event : planned.counters()) {
+        counter->scale = event.scale;
         counter->kinds = event.encoding_count;
         for (std::size_t kind = 0; kind < counter->kinds; ++kind) {
             const Encoding& encoding = event.encodings[kind];
@@ -93,7 +84,7 @@ int ThreadCounters::open(const Plan& plan) noexcept {
     selected_ = max_groups;
     int failure = 0;
     for (std::size_t i = 0; i < groups_.size(); ++i) {
-        const std::size_t count = count_thread_counters(plan.groups[i]);
+        const std::size_t count = plan.groups[i].thread_counter_count;
         if (count == 0) continue;
         Counter* counters = groups_[i].counters.empty() ? create<Counter>(count) : groups_[i].counters.data();
         if (counters == nullptr) return ENOMEM;
@@ -169,6 +160,7 @@ void ThreadCounters::read(std::size_t group, std::span<CounterReading> readings,
         const Counter& counter = groups_[group].counters[i];
         const bool done = own_thread && counter.page != nullptr && read_in_user_space(*counter.page, readings[i]);
         if (!done) readings[i] = read_from_kernel(counter);
+        readings[i].scale = counter.scale;
         readings[i].missed_ns += groups_[group].time_off_ns(cpu_ns);
     }
 }

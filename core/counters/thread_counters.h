@@ -10,9 +10,6 @@
 
 namespace likwid_auto::core {
 
-/// How many of a group's events are thread counters. Readings and rows hold them in the group's order.
-[[nodiscard]] std::size_t count_thread_counters(const PlannedGroup& group) noexcept;
-
 /// At first all groups are on, and the kernel shares the PMU between them. After select(), only one has it.
 class ThreadCounters {
 public:
@@ -38,6 +35,7 @@ private:
         std::array<EventDescriptor, max_core_kinds> descriptors;
         std::array<bool, max_core_kinds> leads{};
         std::size_t kinds = 0;
+        float scale = 1;
     };
 
     struct Group {

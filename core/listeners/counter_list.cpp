@@ -58,7 +58,7 @@ void place_event(EventCounter& event, Source source, std::size_t group, std::siz
     if (event.source == Source::unavailable) event.source = source;
     if (source != event.source || source == Source::unavailable || (event.groups >> group & 1) != 0) return;
     event.groups |= static_cast<std::uint16_t>(1U << group);
-    event.places[group] = static_cast<std::uint8_t>(place);
+    event.places[group] = static_cast<std::uint16_t>(place);
 }
 
 }  // namespace
@@ -83,10 +83,10 @@ bool CounterList::fill(Process& process, NameCache& names) noexcept {
     for (std::size_t group = 0; group < plan.group_count; ++group) {
         std::size_t next_counter = 0;
         for (std::size_t i = 0; i < plan.groups[group].event_count; ++i) {
-            const Source source = plan.groups[group].events[i].source;
+            const Source source = plan.groups[group].sources[i];
             const std::size_t place = source == Source::thread_counter ? next_counter++ : i;
             const EventNames event_names = names.of_event(process, group, i);
-            if (event_names.name.empty()) continue;
+            if (event_names.name.empty() || events_.size() == max_event_counters) continue;
             EventCounter* event = find_or_add(event_names);
             if (event == nullptr) return false;
             place_event(*event, source, group, place);

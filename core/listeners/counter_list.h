@@ -11,7 +11,7 @@
 namespace likwid_auto::core {
 
 inline constexpr int scope_count = 3;
-inline constexpr std::size_t max_event_counters = max_groups * max_events;
+inline constexpr std::size_t max_event_counters = 1024;  // Events with different names.
 /// A counter's id is its scope times this, plus its place in the scope.
 inline constexpr int ids_per_scope = 64 + max_event_counters;
 using CounterBits = std::bitset<ids_per_scope>;
@@ -48,7 +48,7 @@ struct EventCounter : Counter {
     Source source = Source::unavailable;
     std::uint16_t groups = 0;  // A bit for each that counts it.
     /// Its index in each of those groups: among the thread counters, or among all events if it is socket-wide.
-    std::array<std::uint8_t, max_groups> places{};
+    std::array<std::uint16_t, max_groups> places{};
 };
 
 /// It does not change once it is filled.

@@ -49,7 +49,7 @@ const RegionNames* NameCache::of_region(Process& process, const Site& site) noex
 
 EventNames NameCache::of_event(Process& process, std::size_t group, std::size_t event) noexcept {
     std::string_view fields = ask(process, Question::event_names, group * max_events + event);
-    if (fields.empty()) return built_in_event_names(process.plan.groups[group].events[event].source);
+    if (fields.empty()) return built_in_event_names(process.plan.groups[group].sources[event]);
     return {take_field(fields), take_field(fields)};
 }
 

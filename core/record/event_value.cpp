@@ -1,5 +1,7 @@
 #include "core/record/event_value.h"
 
+#include <algorithm>
+
 namespace likwid_auto::core {
 namespace {
 
@@ -34,12 +36,13 @@ EventValue thread_value(Source source, const ThreadTotals& totals, const Counter
     }
 }
 
-void event_values(const PlannedGroup& group, const ThreadTotals& totals, std::span<const CounterTotals> counters,
-                  std::span<EventValue> values) noexcept {
-    for (std::size_t i = 0, next = 0; i < group.event_count && i < values.size(); ++i) {
-        const bool has_counter = group.events[i].source == Source::thread_counter && next < counters.size();
-        values[i] = thread_value(group.events[i].source, totals, has_counter ? &counters[next++] : nullptr);
-    }
+EventValue event_value(const PlannedGroup& group, std::size_t event, const ThreadTotals& totals,
+                       std::span<const CounterTotals> counters) noexcept {
+    const auto planned = group.counters();
+    const auto place =
+        static_cast<std::size_t>(std::ranges::find(planned, event, &ThreadCounter::event) - planned.begin());
+    const bool has_counter = place < std::min(planned.size(), counters.size());
+    return thread_value(group.sources[event], totals, has_counter ? &counters[place] : nullptr);
 }
 
 EventValue socket_value(const Plan& plan, std::size_t group, std::size_t event, int socket,

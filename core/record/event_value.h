@@ -32,9 +32,9 @@ struct EventValue {
 /// One thread's event. A thread counter is unknown if `counter` is null, and a socket-wide event always is.
 [[nodiscard]] EventValue thread_value(Source source, const ThreadTotals& totals, const CounterTotals* counter) noexcept;
 
-/// The same for a whole group. It fills `values` in the group's order, as far as they have room.
-void event_values(const PlannedGroup& group, const ThreadTotals& totals, std::span<const CounterTotals> counters,
-                  std::span<EventValue> values) noexcept;
+/// The same for one event of a group, from a row's thread counters.
+[[nodiscard]] EventValue event_value(const PlannedGroup& group, std::size_t event, const ThreadTotals& totals,
+                                     std::span<const CounterTotals> counters) noexcept;
 
 inline constexpr int all_sockets = -1;
 

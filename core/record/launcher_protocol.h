@@ -13,4 +13,13 @@ inline constexpr const char* run_directory_variable = "LIKWID_AUTO_RUN_DIRECTORY
 /// profile is then a plain file in the run directory, and nothing is written to the `output` setting.
 inline constexpr const char* run_pid_variable = "LIKWID_AUTO_RUN_PID";
 
+/// What the launcher's command line means beyond the settings: one of the three values below.
+inline constexpr const char* run_mode_variable = "LIKWID_AUTO_RUN_MODE";
+/// The CPU list is from -C, so it also wins over the OpenMP runtime's variables. That holds in the other modes too.
+inline constexpr const char* explicit_cpus_mode = "cpus";
+/// The launcher stands in for likwid-perfctr -m.
+inline constexpr const char* likwid_markers_mode = "likwid-markers";
+/// It stands in for likwid-pin, or counts from outside: threads are pinned, and nothing is measured or written.
+inline constexpr const char* pinning_only_mode = "pinning";
+
 }  // namespace likwid_auto::core

@@ -1,12 +1,9 @@
 #include "core/record/marker_file.h"
 
 #include "core/base/table.h"
-#include "core/base/text_buffer.h"
 
 namespace likwid_auto::core {
 namespace {
-
-using Line = TextBuffer<2047>;
 
 constexpr std::size_t longest_tag = 96;
 constexpr std::size_t most_values_at_full_precision = 40;  // A row's values must fit 1,023 bytes.
@@ -16,19 +13,18 @@ bool breaks_the_format(char letter) noexcept { return is_control(letter) || lett
 
 bool is_utf8_continuation(char byte) noexcept { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
-void append_tag(Line& line, std::string_view name) noexcept {
-    if (!name.empty() && name.size() <= longest_tag && std::ranges::none_of(name, breaks_the_format)) {
-        line << name;
-        return;
-    }
+}  // namespace
+
+TextBuffer<128> marker_file_tag(std::string_view name) noexcept {
+    TextBuffer<128> tag;
+    if (!name.empty() && name.size() <= longest_tag && std::ranges::none_of(name, breaks_the_format))
+        return tag << name;
     constexpr std::size_t hash_letters = 13;
     std::size_t kept = std::min(name.size(), longest_tag - hash_letters);
     while (kept > 0 && kept < name.size() && is_utf8_continuation(name[kept])) --kept;
-    for (const char letter : std::string_view(name.data(), kept)) line << (breaks_the_format(letter) ? '_' : letter);
-    (line << '~').number(hash_text(name) >> 16, 16);
+    for (const char letter : std::string_view(name.data(), kept)) tag << (breaks_the_format(letter) ? '_' : letter);
+    return (tag << '~').number(hash_text(name) >> 16, 16);
 }
-
-}  // namespace
 
 void MarkerFileWriter::header(std::size_t threads, std::size_t regions, std::size_t groups,
                               std::string_view token) noexcept {
@@ -41,25 +37,27 @@ void MarkerFileWriter::header(std::size_t threads, std::size_t regions, std::siz
 
 void MarkerFileWriter::tag(std::size_t region, std::string_view name, std::size_t group) const noexcept {
     Line line;
-    append_tag(line << region << ':', name);
-    sink_(destination_, (line << '-' << group << '\n').view());
+    sink_(destination_, (line << region << ':' << marker_file_tag(name).view() << '-' << group << '\n').view());
 }
 
-void MarkerFileWriter::row(const Row& row) const noexcept {
+MarkerFileWriter::Line MarkerFileWriter::begin_row(const Row& row) noexcept {
     Line line;
     line << row.region << ' ' << row.group << ' ' << std::max(row.cpu, 0) << ' ' << row.calls << ' ';
-    line.number(row.seconds, std::chars_format::scientific) << ' ' << row.values.size() << ' ';
-    for (const auto [value, coverage] : row.values) {
-        if (std::isnan(value) || (coverage < 1 && !has_profile_)) {
-            line << "nan";
-        } else if (row.values.size() > most_values_at_full_precision) {
-            line.number(value, std::chars_format::scientific, 8);
-        } else {
-            line.number(value, std::chars_format::scientific);
-        }
-        line << ' ';
+    line.number(row.seconds, std::chars_format::scientific) << ' ' << row.value_count << ' ';
+    return line;
+}
+
+void MarkerFileWriter::append_value(Line& line, EventValue value, std::size_t value_count) const noexcept {
+    constexpr std::size_t nearly_full = 2000;
+    if (line.view().size() > nearly_full) sink_(destination_, std::exchange(line, {}).view());
+    if (std::isnan(value.value) || (value.coverage < 1 && !has_profile_)) {
+        line << "nan";
+    } else if (value_count > most_values_at_full_precision) {
+        line.number(value.value, std::chars_format::scientific, 8);
+    } else {
+        line.number(value.value, std::chars_format::scientific);
     }
-    sink_(destination_, (line << '\n').view());
+    line << ' ';
 }
 
 }  // namespace likwid_auto::core

@@ -9,10 +9,10 @@
 namespace likwid_auto::core {
 
 inline constexpr std::size_t max_groups = 16;
-inline constexpr std::size_t max_events = 64;           // In one group.
+inline constexpr std::size_t max_events = 512;          // In one group.
 inline constexpr std::size_t max_thread_counters = 32;  // Events of one group with Source::thread_counter.
 inline constexpr std::size_t max_core_kinds = 3;        // Kinds of core in a hybrid CPU.
-inline constexpr std::size_t max_socket_counters = 512;
+inline constexpr std::size_t max_socket_counters = 1024;
 
 /// The fields of perf_event_attr that select an event.
 struct Encoding {
@@ -36,29 +36,46 @@ enum class Source : std::uint8_t {
     socket_counter,    // The sum of the SocketCounters that name this event.
 };
 
-struct PlannedEvent {
-    Source source = Source::unavailable;
+/// A perf event that follows a thread.
+struct ThreadCounter {
+    std::uint16_t event = 0;
     /// Thread counters of one batch are opened as one kernel group, so they must fit the PMU together.
     std::uint8_t batch = 0;
     /// More than one on a hybrid CPU: one for each kind of core. Their counts are added.
     std::uint8_t encoding_count = 0;
+    float scale = 1;  // From raw counts to the event's unit.
     std::array<Encoding, max_core_kinds> encodings{};
 };
 
 struct PlannedGroup {
     std::uint32_t event_count = 0;
+    std::uint32_t thread_counter_count = 0;
     bool uses_pmu = false;  // Its thread counters compete with other groups' for hardware registers.
-    std::array<PlannedEvent, max_events> events{};
+    std::array<Source, max_events> sources{};
+    std::array<ThreadCounter, max_thread_counters> thread_counters{};
+
+    /// In the order of their events. Readings and rows hold them in this order too.
+    [[nodiscard]] std::span<const ThreadCounter> counters() const noexcept {
+        return {thread_counters.data(), thread_counter_count};
+    }
 };
 
 /// One descriptor of a socket-wide event: one memory channel of one socket, say.
 struct SocketCounter {
     std::uint16_t group = 0;
     std::uint16_t event = 0;
-    std::uint16_t socket = 0;
-    std::uint16_t cpu = 0;  // The CPU to open it on.
-    double scale = 1;       // From raw counts to the event's unit.
+    std::int32_t socket = 0;      // The kernel's package id, which on arm64 can be any number.
+    std::uint16_t cpu = 0;        // The CPU to open it on.
+    bool needs_register = false;  // The processes that open it take turns. An energy counter serves them all at once.
+    bool left_to_other_rank = false;  // It is not opened, and reads n/a.
+    double scale = 1;                 // From raw counts to the event's unit.
     Encoding encoding{};
+};
+
+/// The kinds of OpenMP runtime that a process has loaded. They read different variables.
+struct Runtimes {
+    bool gnu = false;
+    bool llvm = false;  // Intel's too.
 };
 
 struct Plan {
@@ -72,14 +89,15 @@ struct Plan {
     std::uint64_t skip_mask = 0;
     std::uint32_t default_team_size = 0;  // 0: leave it to the OpenMP runtime.
 
-    std::uint32_t callers = 0;   // Split parallel regions by this many calling frames.
-    std::uint32_t debug = 0;     // LIKWID_DEBUG's level.
-    bool perf_available = true;  // False where perf_event_open fails even for software events.
-    bool fast_os_reads = false;  // The kernel passed the self-test of core/counters/os_counters.h.
-    bool sampling = false;       // Threads keep a log for the collector's samples.
-    bool exact = false;          // Turns the overhead governor off.
-    bool silent = false;         // Print nothing but errors.
-    bool start_paused = false;   // As if collection had been stopped once.
+    std::uint32_t callers = 0;       // Split parallel regions by this many calling frames.
+    std::uint32_t debug = 0;         // LIKWID_DEBUG's level.
+    bool perf_available = true;      // False where perf_event_open fails even for software events.
+    bool fast_os_reads = false;      // The kernel passed the self-test of core/counters/os_counters.h.
+    bool sampling = false;           // Threads keep a log for the collector's samples.
+    bool exact = false;              // Turns the overhead governor off.
+    bool silent = false;             // Print nothing but errors.
+    bool markers_may_rotate = true;  // False: as in LIKWID, only the program changes the markers' group.
+    bool start_paused = false;       // As if collection had been stopped once.
 
     [[nodiscard]] std::span<const SocketCounter> sockets() const noexcept {
         return {socket_counters.data(), socket_counter_count};

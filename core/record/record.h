@@ -34,7 +34,8 @@ struct ProcessInfo {
     std::int32_t pid_in_proc = 0;  // See core/base/process_status.h.
     bool ticks_from_cpu = false;
     bool launcher_command = false;  // See run_pid_variable.
-    std::uint64_t start_ns = 0;     // On the monotonic clock.
+    Runtimes runtimes;
+    std::uint64_t start_ns = 0;  // On the monotonic clock.
     /// The id of the run, which a forked child inherits since its ancestors may have ended. If it is 0, the collector
     /// works it out from the ancestors.
     std::uint64_t run = 0;

@@ -108,6 +108,13 @@ struct Row {
         return version.load(std::memory_order_relaxed) == seen;
     }
 
+    /// Like read(), but it gives the totals as they were before the last change. The writer must be idle.
+    void read_previous(Totals& out, std::span<CounterTotals> out_counters) const noexcept {
+        const std::uint32_t previous = version.load(std::memory_order_acquire) + 1;
+        out = copies[previous & 1];
+        std::copy_n(counter_copy(previous, out_counters.size()), out_counters.size(), out_counters.begin());
+    }
+
 private:
     /// A fence that orders loads with loads and stores with stores. x86 does both anyway.
     static void order_accesses() noexcept {

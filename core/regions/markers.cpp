@@ -2,7 +2,6 @@
 
 #include <strings.h>
 
-#include "core/record/event_value.h"
 #include "core/regions/pinning.h"
 #include "core/regions/scopes.h"
 
@@ -63,6 +62,7 @@ int stop_marker(std::string_view text) noexcept {
     with_thread([&](Thread& thread) {
         NamedScope* handle = open_marker(thread, text);
         if (handle == nullptr) return refuse_stop(*thread.process, text);
+        if (handle->row != nullptr) thread.row_set->last_marker = handle->row;
         ended = end_scope(thread, *handle);
         result = 0;
     });
@@ -84,6 +84,7 @@ bool program_leaves_groups_to_us() noexcept {
 
 void init_markers() noexcept {
     with_thread([](Thread& thread) {
+        thread.process->markers_initialised = true;
         if (thread.origin == ThreadOrigin::main) pin_to_entry(*thread.process, 0);
     });
 }
@@ -107,30 +108,6 @@ int reset_marker(std::string_view text) noexcept {
                 sockets->clear();
             result = 0;
         }
-    });
-    return result;
-}
-
-MarkerTotals read_marker(std::string_view text, std::span<double> events) noexcept {
-    MarkerTotals result;
-    with_known_thread([&](Thread& thread) {
-        const Tag* tag = find_tag(thread, RegionKind::marker, text);
-        if (tag == nullptr) return;
-        const Process& process = *thread.process;
-        const std::uint8_t group = process.marker_group;
-        ThreadTotals totals;
-        std::array<CounterTotals, max_thread_counters> counters;
-        for (const RowSlot* slot = tag->slots; slot != nullptr; slot = slot->next_of_tag) {
-            if (slot->group != group) continue;
-            totals.add(slot->row->totals());
-            const auto more = slot->row->counters(thread.instruments.counter_counts[group]);
-            for (std::size_t i = 0; i < more.size(); ++i) counters[i].add(more[i]);
-        }
-        std::array<EventValue, max_events> values;
-        event_values(process.plan.groups[group], totals, counters, values);
-        result = {std::min<std::size_t>(events.size(), process.plan.groups[group].event_count),
-                  static_cast<double>(totals.ticks.sum()) * process.anchor.ns_per_tick() * 1e-9, totals.calls};
-        for (std::size_t i = 0; i < result.event_count; ++i) events[i] = values[i].value;
     });
     return result;
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/link/messages.h"
+#include "core/loader/loaded_images.h"
 #include "core/state/thread.h"
 
 namespace likwid_auto::core {
@@ -31,6 +32,17 @@ bool pinning_may_be_wanted() noexcept {
 }  // namespace
 
 bool is_pinned_by_us() noexcept { return pinned_to >= 0 || pinned_to == on_whole_list; }
+
+Runtimes loaded_runtimes() noexcept {
+    Runtimes runtimes;
+    any_loaded_image([&](const ElfImage& image) {
+        // LLVM's runtime has GCC's entry points too, and we have both but not this function.
+        if (image.find_definition("omp_get_proc_bind") != nullptr)
+            (image.find_definition("__kmpc_fork_call") != nullptr ? runtimes.llvm : runtimes.gnu) = true;
+        return false;
+    });
+    return runtimes;
+}
 
 std::uint32_t default_team_size() noexcept {
     std::uint32_t size = 0;

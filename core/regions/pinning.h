@@ -29,6 +29,8 @@ void pin_to_whole_list(Process& process) noexcept;
 /// The team size that the pin list asks for, or 0. It starts the collector only if there may be a list.
 [[nodiscard]] std::uint32_t default_team_size() noexcept;
 
+[[nodiscard]] Runtimes loaded_runtimes() noexcept;
+
 /// Whether the calling thread is where we put it, so that its mask says nothing of the process's.
 [[nodiscard]] bool is_pinned_by_us() noexcept;
 

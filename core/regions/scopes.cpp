@@ -120,12 +120,16 @@ Tag* add_tag(Thread& thread, RegionKind kind, std::string_view text) noexcept {
         *tag = {.site = site,
                 .size = static_cast<std::uint32_t>(text.size()),
                 .kind = kind,
-                .splits_waits = site->traits().splits_waits};
+                .splits_waits = site->traits().splits_waits,
+                .added_before = thread.row_set->latest_tag};
         text.copy(tag->first_bytes.data(), tag->first_bytes.size());
     }
-    if (thread.row_set->tags.insert({hash_text(text), static_cast<std::uint64_t>(kind)}, tag) != nullptr) return tag;
-    process.report_no_room();
-    return nullptr;
+    if (thread.row_set->tags.insert({hash_text(text), static_cast<std::uint64_t>(kind)}, tag) == nullptr) {
+        process.report_no_room();
+        return nullptr;
+    }
+    thread.row_set->latest_tag = tag;
+    return tag;
 }
 
 NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {

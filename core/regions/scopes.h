@@ -27,6 +27,7 @@ struct Tag {
     RowSlot* slots = nullptr;  // All its rows, under every parent and group.
     std::uint64_t calls = 0;   // These two are kept only while groups rotate.
     std::uint64_t last_ticks = 0;
+    const Tag* added_before = nullptr;
 
     [[nodiscard]] bool is(std::string_view text) const noexcept {
         if (text.size() != size) return false;

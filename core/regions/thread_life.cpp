@@ -100,8 +100,7 @@ Thread* new_thread(Process& process) noexcept {
     instruments.lap_cost = process.lap_cost;
     std::uint16_t pmu_groups = 0;
     for (std::size_t group = 0; group < process.plan.group_count; ++group) {
-        instruments.counter_counts[group] =
-            static_cast<std::uint8_t>(count_thread_counters(process.plan.groups[group]));
+        instruments.counter_counts[group] = static_cast<std::uint8_t>(process.plan.groups[group].thread_counter_count);
         if (process.plan.groups[group].uses_pmu) pmu_groups |= static_cast<std::uint16_t>(1U << group);
     }
     instruments.competing_groups = std::popcount(pmu_groups) > 1 ? pmu_groups : 0;

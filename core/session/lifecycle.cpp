@@ -102,6 +102,7 @@ void describe_process(Process& process) noexcept {
     info.pid_in_proc = pid_in_proc();
     info.ticks_from_cpu = ticks_from_cpu;
     info.launcher_command = process.launcher_command;
+    info.runtimes = loaded_runtimes();
     info.start_ns = startup().ns;
     info.run = startup().run;
     info.anchor = process.anchor;
@@ -157,7 +158,8 @@ void begin_measuring(Process& process) noexcept {
     process.lap_cost = measure_lap_cost();
     process.pauses = process.plan.start_paused ? 1 : 0;
     if (process.plan.start_paused) process.record.header().pauses.begin(startup().ns);
-    process.markers_rotate = process.plan.group_count > 1 && program_leaves_groups_to_us();
+    process.markers_rotate =
+        process.plan.markers_may_rotate && process.plan.group_count > 1 && program_leaves_groups_to_us();
     process.program = process.context(process.registry.code_site({.kind = RegionKind::program}), nullptr, false);
     if (const int error = process.sockets.open(process.plan)) {
         process.warn(Warning::counters_lost,

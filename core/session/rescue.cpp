@@ -104,9 +104,7 @@ void plan_without_collector(Process& process, int error) noexcept {
     plan.exact = true;
     plan.group_count = 1;
     plan.groups[0].event_count = 3;
-    plan.groups[0].events[0].source = Source::task_clock;
-    plan.groups[0].events[1].source = Source::page_faults;
-    plan.groups[0].events[2].source = Source::context_switches;
+    plan.groups[0].sources = {Source::task_clock, Source::page_faults, Source::context_switches};
     process.warn(Warning::no_collector,
                  {"../libexec/likwid-auto-collector did not start (", why_no_collector(error),
                   "), so settings other than LIKWID_FILEPATH are ignored: the events are task-clock, page-faults and "

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "core/base/text_buffer.h"
-#include "core/record/event_value.h"
+#include "core/record/row_sum.h"
 
 namespace likwid_auto::core {
 namespace {
@@ -105,31 +105,22 @@ void write_tag(const MarkerFileWriter& writer, const RecordIndex& index, std::si
 
 void write_row(const MarkerFileWriter& writer, const Process& process, std::size_t region,
                std::span<RowReference> parts) noexcept {
-    ThreadTotals sum;
-    std::array<CounterTotals, max_thread_counters> counter_sums;
+    RowSum sum;
     for (const RowReference& part : parts) {
-        ThreadTotals totals;
-        std::array<CounterTotals, max_thread_counters> counters;
-        const std::size_t count = std::min<std::size_t>(part.row->key.counter_count, counters.size());
-        while (!part.row->read(totals, {counters.data(), count})) {
+        const RowSum copy = RowSum::of(*part.row);
+        if (part.recursive) {
+            sum.totals.calls += copy.totals.calls;
+        } else {
+            sum.add(copy);
         }
-        sum.calls += part.recursive ? totals.calls : 0;
-        if (part.recursive) continue;
-        sum.add(totals);
-        for (std::size_t i = 0; i < count; ++i) counter_sums[i].add(counters[i]);
     }
     const std::uint8_t group = parts[0].row->key.group;
-    std::array<EventValue, max_events> values;
-    event_values(process.plan.groups[group], sum, counter_sums, values);
-    const std::uint64_t counted =
-        region_kinds[parts[0].site->kind].is_team() ? sum.ticks[Activity::work] : sum.ticks.sum();
+    const PlannedGroup& planned = process.plan.groups[group];
+    const auto& ticks = sum.totals.ticks;
+    const std::uint64_t counted = region_kinds[parts[0].site->kind].is_team() ? ticks[Activity::work] : ticks.sum();
     const double seconds = static_cast<double>(counted) * process.anchor.ns_per_tick() * 1e-9;
-    writer.row({region,
-                group,
-                parts[0].row->cpu,
-                sum.calls,
-                seconds,
-                {values.data(), process.plan.groups[group].event_count}});
+    writer.row({region, group, parts[0].row->cpu, sum.totals.calls, seconds, planned.event_count},
+               [&](std::size_t event) { return event_value(planned, event, sum.totals, sum.counters); });
 }
 
 }  // namespace

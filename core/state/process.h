@@ -63,6 +63,7 @@ struct Process {
     std::atomic<std::uint8_t> marker_group{0};
     std::atomic<bool> groups_switched_by_hand{false};
     std::atomic<bool> has_regions{false};
+    std::atomic<bool> markers_initialised{false};
     std::atomic<bool> has_changed_user{false};
     std::atomic<bool> exiting{false};
     std::atomic<bool> finished{false};

@@ -9,26 +9,27 @@ RowSet* pop(RowSet*& list) noexcept {
     return row_set;
 }
 
-RowSet* new_row_set(std::uint32_t number, bool by_creation) noexcept {
+}  // namespace
+
+RowSet* RowSetPool::make(std::uint32_t number, bool by_creation) noexcept {
     auto* row_set = create<RowSet>();
     if (row_set == nullptr) return nullptr;
     row_set->number = number;
     row_set->by_creation = by_creation;
+    row_set->made_before = std::exchange(latest_, row_set);
     return row_set;
 }
-
-}  // namespace
 
 RowSet** RowSetPool::free_list_of_member(std::uint32_t number) noexcept {
     RowSet** list = free_by_number_.find({number});
     return list != nullptr ? list : free_by_number_.insert({number}, create<RowSet*>());
 }
 
-RowSet* RowSetPool::next_by_creation() noexcept { return new_row_set(++created_, true); }
+RowSet* RowSetPool::next_by_creation() noexcept { return make(++created_, true); }
 
 RowSet* RowSetPool::for_team_member(std::uint32_t number) noexcept {
     RowSet** list = free_list_of_member(number);
-    return list != nullptr && *list != nullptr ? pop(*list) : new_row_set(number, false);
+    return list != nullptr && *list != nullptr ? pop(*list) : make(number, false);
 }
 
 RowSet* RowSetPool::for_user_thread() noexcept {

@@ -32,6 +32,9 @@ struct RowSet {
     std::uint32_t number = 0;
     bool by_creation = false;  // See RowKey.
     RowSet* next_free = nullptr;
+    RowSet* made_before = nullptr;
+    std::atomic<const Tag*> latest_tag{nullptr};  // Other threads may follow this list.
+    const ThreadRow* last_marker = nullptr;       // The row of the marker call that ended last.
 
     Table<RowSlot> rows;
     Table<LaunchSlot> launches;
@@ -55,14 +58,18 @@ public:
     /// For a runtime's thread in a nested team, or in one that the main thread did not start.
     [[nodiscard]] RowSet* for_runtime_thread() noexcept;
     void release(RowSet* row_set, bool of_runtime_thread) noexcept;
+    /// The start of the list of all that were made.
+    [[nodiscard]] const RowSet* latest() const noexcept { return latest_; }
 
 private:
+    [[nodiscard]] RowSet* make(std::uint32_t number, bool by_creation) noexcept;
     [[nodiscard]] RowSet** free_list_of_member(std::uint32_t number) noexcept;
     [[nodiscard]] RowSet* next_by_creation() noexcept;
 
     Table<RowSet*> free_by_number_;
     RowSet* free_of_users_ = nullptr;
     RowSet* free_of_runtimes_ = nullptr;
+    RowSet* latest_ = nullptr;
     std::uint32_t created_ = 0;
 };
 

@@ -19,6 +19,11 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* The version of LIKWID whose interface this is: 5.5.0. */
+#ifndef LIKWID_MAJOR
+#define LIKWID_MAJOR 5
+#define LIKWID_RELEASE 5
+#define LIKWID_MINOR 0
+#endif
 int likwid_getMajorVersion(void);
 int likwid_getMinorVersion(void);
 int likwid_getBugfixVersion(void);
@@ -169,6 +174,25 @@ void HPMmode(int mode);
 int HPMinit(void);
 int HPMaddThread(int cpu);
 void HPMfinalize(void);
+
+/* ---- Configuration ---- */
+
+typedef struct {
+    char* configFileName; /* These three are NULL. */
+    char* topologyCfgFileName;
+    char* daemonPath;
+    char* groupPath;
+    AccessMode daemonMode; /* ACCESSMODE_PERF. */
+    int maxNumThreads;
+    int maxNumNodes;
+} Likwid_Configuration, *Configuration_t;
+
+int init_configuration(void);
+int destroy_configuration(void);
+Configuration_t get_configuration(void);
+/* Groups are then looked for in PATH/ARCHITECTURE/ first. */
+int config_setGroupPath(const char* path);
+void print_supportedCPUs(void);
 
 /* ---- Counting on CPUs. A `thread` is an index into the list given to perfmon_init. ---- */
 
@@ -325,6 +349,38 @@ int power_stop(PowerData_t data, int cpu, PowerType type);
 /* Joules from start to stop. */
 double power_printEnergy(const PowerData* data);
 double power_getEnergyUnit(int domain);
+
+/* ---- Temperatures, frequencies and the GPUs' topology. They exist so that bindings build, and always fail: a
+ * frequency is 0, a text is NULL, freq_setGovernor returns 0, and every other int is negative. ---- */
+
+void thermal_init(int cpu);
+int thermal_read(int cpu, uint32_t* celsius);
+int thermal_tread(int socket, int cpu, uint32_t* celsius);
+
+int freq_init(void);
+void freq_finalize(void);
+uint64_t freq_getCpuClockCurrent(int cpu);
+uint64_t freq_getCpuClockBase(int cpu);
+uint64_t freq_getCpuClockMax(int cpu);
+uint64_t freq_getCpuClockMin(int cpu);
+uint64_t freq_getConfCpuClockMax(int cpu);
+uint64_t freq_getConfCpuClockMin(int cpu);
+uint64_t freq_setCpuClockMax(int cpu, uint64_t frequency);
+uint64_t freq_setCpuClockMin(int cpu, uint64_t frequency);
+int freq_getTurbo(int cpu);
+int freq_setTurbo(int cpu, int on);
+char* freq_getGovernor(int cpu);
+int freq_setGovernor(int cpu, const char* governor);
+char* freq_getAvailFreq(int cpu);
+char* freq_getAvailGovs(int cpu);
+uint64_t freq_getUncoreFreqCur(int socket);
+uint64_t freq_getUncoreFreqMax(int socket);
+uint64_t freq_getUncoreFreqMin(int socket);
+int freq_setUncoreFreqMax(int socket, uint64_t frequency);
+int freq_setUncoreFreqMin(int socket, uint64_t frequency);
+
+int topology_gpu_init(void);
+void topology_gpu_finalize(void);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -8,6 +8,7 @@
 
 #include "core/base/export.h"
 #include "core/regions/pinning.h"
+#include "core/session/marker_totals.h"
 #include "preload/likwid/tags.h"
 
 #pragma GCC visibility push(default)
@@ -56,12 +57,6 @@ LIKWID_AUTO_EXPORT void likwid_markerGetRegion(const char* tag, int* event_count
 LIKWID_AUTO_EXPORT int likwid_pinProcess(int cpu) { return pin(cpu); }
 LIKWID_AUTO_EXPORT int likwid_pinThread(int cpu) { return pin(cpu); }
 LIKWID_AUTO_EXPORT int likwid_getProcessorId() { return sched_getcpu(); }
-
-/// For our C API library: the markers' active group, or -1 before measuring has begun.
-LIKWID_AUTO_EXPORT int likwid_auto_marker_group() {
-    const core::Process* process = core::running_process();
-    return process == nullptr ? -1 : process->marker_group.load();
-}
 
 LIKWID_AUTO_EXPORT void likwid_markerinit_() { core::init_markers(); }
 LIKWID_AUTO_EXPORT void likwid_markerthreadinit_() { core::init_markers(); }

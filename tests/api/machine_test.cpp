@@ -169,7 +169,7 @@ TEST(ApiPower, WithoutRaplNothingPassesForAMeasurement) {
 
 // The kernel's software clock stands in for the energy counter.
 TEST(ApiPower, ReadsEachSocketsCounterOnAStandIn) {
-    if (countable_tasks(0) != Tasks{-1}) GTEST_SKIP() << "counting a whole CPU is not permitted";
+    if (counting::countable_tasks(0) != counting::Tasks{-1}) GTEST_SKIP() << "counting a whole CPU is not permitted";
     const test::Scratch root;
     const std::string pmu = "sys/bus/event_source/devices/power/";
     root.write(pmu + "type", "1\n");

@@ -8,8 +8,8 @@
 #include <future>
 #include <thread>
 
-#include "api/cpu_counters.h"
 #include "config/machine/topology.h"
+#include "counting/cpu_counters.h"
 #include "likwid-auto/likwid.h"
 #include "tests/support/command.h"
 
@@ -35,7 +35,7 @@ __attribute__((no_sanitize("address", "thread"))) void touch_new_pages(std::size
 class Perfmon : public testing::Test {
 protected:
     void SetUp() override {
-        if (OpenEvent({.type = PERF_TYPE_SOFTWARE}, {}).error() != 0) GTEST_SKIP() << "perf_event is denied";
+        if (counting::OpenEvent({.type = PERF_TYPE_SOFTWARE}, {}).error() != 0) GTEST_SKIP() << "perf_event is denied";
         affinity_pinThread(cpus.front());
     }
     void TearDown() override {
@@ -87,7 +87,8 @@ TEST_F(Perfmon, WithoutPrivilegesItCountsThisProcessAndSaysSo) {
     const bool was_root = geteuid() == 0;
     if (was_root && seteuid(65534) != 0) GTEST_SKIP() << "cannot give up root";
     const auto restore = std::shared_ptr<void>(nullptr, [&](void*) { std::ignore = was_root && seteuid(0) != 0; });
-    if (countable_tasks(cpus[0]) == Tasks{-1} || OpenEvent({.type = PERF_TYPE_SOFTWARE}, {}).error() != 0) {
+    if (counting::countable_tasks(cpus[0]) == counting::Tasks{-1} ||
+        counting::OpenEvent({.type = PERF_TYPE_SOFTWARE}, {}).error() != 0) {
         GTEST_SKIP() << "perf_event_paranoid is neither 1 nor 2";
     }
     std::promise<void> started;

@@ -34,11 +34,11 @@ MadeRecord::MadeRecord() : fd_(writer.map_shared()) {
     writer.header().info.anchor = {start_ns, start_ns};
     plan->group_count = 2;
     plan->groups[0].event_count = 3;
-    plan->groups[0].events[0].source = core::Source::task_clock;
-    plan->groups[0].events[1].source = core::Source::thread_counter;
-    plan->groups[0].events[2].source = core::Source::socket_counter;
+    plan->groups[0].sources = {core::Source::task_clock, core::Source::thread_counter, core::Source::socket_counter};
+    plan->groups[0].thread_counter_count = 1;
+    plan->groups[0].thread_counters[0].event = 1;
     plan->groups[1].event_count = 1;
-    plan->groups[1].events[0].source = core::Source::task_clock;
+    plan->groups[1].sources[0] = core::Source::task_clock;
     plan->socket_counter_count = 3;
     plan->socket_counters[0] = plan->socket_counters[1] = {.event = 2, .socket = 0, .scale = 64};
     plan->socket_counters[2] = {.event = 2, .socket = 1, .scale = 64};

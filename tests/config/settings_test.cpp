@@ -29,14 +29,15 @@ protected:
         return read_settings(variables);
     }
 
-    static Planned plan_with(const Variables& variables, const std::vector<int>& allowed = {0, 1, 2, 3}) {
+    static Planned plan_with(const Variables& variables, const std::vector<int>& allowed = {0, 1, 2, 3},
+                             core::Runtimes runtimes = {.llvm = true}) {
         const Variables before = current_variables();
         const auto install = [](const Variables& wanted) {
             clearenv();
             for (const auto& [name, value] : wanted) setenv(name.c_str(), value.c_str(), 1);
         };
         install(variables);
-        Planned planned = make_plan(allowed);
+        Planned planned = make_plan(allowed, runtimes);
         install(before);
         return planned;
     }
@@ -253,6 +254,21 @@ TEST_F(SettingsTest, ThePlanLeavesPinningToOthers) {
         EXPECT_EQ(planned.plan->cpu_count, 0U) << name;
         EXPECT_THAT(planned.cpus, ElementsAre(3, 1));
         EXPECT_THAT(planned.notes, testing::Contains(HasSubstr("Pinning was left to")));
+    }
+}
+
+TEST_F(SettingsTest, PinningIsNotLeftToARuntimeThatWillNotPin) {
+    const std::pair<Variables, core::Runtimes> cases[] = {
+        {{{"OMP_PLACES", "cores"}}, {}},
+        {{{"OMP_PLACES", "cores"}, {"OMP_PROC_BIND", "false"}}, {.gnu = true}},
+        {{{"KMP_AFFINITY", "compact"}}, {.gnu = true}},
+        {{{"KMP_AFFINITY", "compact"}}, {.gnu = true, .llvm = true}},
+        {{{"KMP_AFFINITY", "verbose"}}, {.llvm = true}},
+        {{{"KMP_AFFINITY", "verbose,none"}, {"OMP_PLACES", "cores"}}, {.llvm = true}}};
+    for (auto [variables, runtimes] : cases) {
+        variables["LIKWID_THREADS"] = "3,1";
+        EXPECT_EQ(plan_with(variables, {0, 1, 2, 3}, runtimes).plan->cpu_count, 2U)
+            << testing::PrintToString(variables);
     }
 }
 

@@ -39,6 +39,14 @@ TEST(Multiplexing, EachIntervalIsScaledByItself) {
     EXPECT_EQ(with_gap.coverage, 0.5);
 }
 
+TEST(Multiplexing, ALongIntervalIsScaledFromATinyShare) {
+    // A second in which 64 processes took turns on one register.
+    const EventValue value = total_of({count_between(
+        CounterReading::from({}), CounterReading::from({1000, 1'024'000'000, 16'000'000}), 1'024'000'000)});
+    EXPECT_EQ(value.value, 64'000);
+    EXPECT_EQ(value.coverage, 1.0 / 64);
+}
+
 TEST(Multiplexing, TurnsBetweenKindsOfCoreAreNotScaled) {
     CounterReading end = CounterReading::from({900, 1'000'000, 998'000});
     end.rough_times = true;

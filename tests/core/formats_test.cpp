@@ -17,13 +17,18 @@ MarkerFileWriter writer_to(std::string& text) {
             &text};
 }
 
+void write_row(const MarkerFileWriter& writer, MarkerFileWriter::Row row, std::span<const EventValue> values) {
+    row.value_count = values.size();
+    writer.row(row, [values](std::size_t event) { return values[event]; });
+}
+
 TEST(MarkerFileWriter, WritesAnEstimateOnlyBesideAProfileThatLabelsIt) {
     const std::array<EventValue, 2> values{{{4, 0.5}, {2, 1}}};
     for (const auto& [token, row] : {std::pair("abc", "2 4e+00 2e+00 \n"), std::pair("", "2 nan 2e+00 \n")}) {
         std::string text;
         MarkerFileWriter writer = writer_to(text);
         writer.header(1, 1, 1, token);
-        writer.row({0, 0, 0, 1, 1, values});
+        write_row(writer, {0, 0, 0, 1, 1}, values);
         EXPECT_TRUE(text.ends_with(row)) << text;
     }
 }
@@ -34,7 +39,7 @@ TEST(MarkerFileWriter, WritesLikwidsLayoutAtFullPrecision) {
     writer.header(2, 1, 3, "abc");
     writer.tag(0, "solve: x-1", 2);
     const std::array<EventValue, 3> values{{{9007199254740991}, {NAN}, {0}}};
-    writer.row({0, 2, 5, 5'000'000'000, 0.125, values});
+    write_row(writer, {0, 2, 5, 5'000'000'000, 0.125}, values);
     EXPECT_EQ(text,
               "2 1 3 likwid-auto=abc\n0:solve: x-1-2\n0 2 5 5000000000 1.25e-01 3 9.007199254740991e+15 nan 0e+00 \n");
 }
@@ -42,9 +47,17 @@ TEST(MarkerFileWriter, WritesLikwidsLayoutAtFullPrecision) {
 TEST(MarkerFileWriter, AFullGroupFitsTheReadersLine) {
     for (const std::size_t count : {std::size_t{40}, std::size_t{64}}) {
         std::string text;
-        writer_to(text).row({0, 0, 0, 1, 1, std::vector<EventValue>(count, {1.0 / 3 * 1e17})});
+        write_row(writer_to(text), {0, 0, 0, 1, 1}, std::vector<EventValue>(count, {1.0 / 3 * 1e17}));
         EXPECT_LT(text.size(), 1023);
     }
+}
+
+TEST(MarkerFileWriter, TheWidestGroupKeepsEveryValue) {
+    std::string text;
+    write_row(writer_to(text), {0, 0, 0, 1, 1}, std::vector<EventValue>(max_events, {1234567890123}));
+    std::string expected = "0 0 0 1 1e+00 512 ";
+    for (std::size_t event = 0; event < max_events; ++event) expected += "1.234567890123e+12 ";
+    EXPECT_EQ(text, expected + '\n');
 }
 
 TEST(MarkerFileWriter, AnyTagsFitAndStayDistinct) {

@@ -10,21 +10,24 @@
 namespace likwid_auto::core {
 namespace {
 
-PlannedEvent software_event(std::initializer_list<std::uint64_t> kinds) {
-    PlannedEvent event;
-    event.source = Source::thread_counter;
+PlannedGroup one_event(std::initializer_list<std::uint64_t> kinds, float scale = 1) {
+    PlannedGroup group{
+        .event_count = 1, .thread_counter_count = 1, .uses_pmu = true, .sources = {Source::thread_counter}};
+    ThreadCounter& counter = group.thread_counters[0];
+    counter.scale = scale;
     for (const std::uint64_t config : kinds)
-        event.encodings.at(event.encoding_count++) = {.type = PERF_TYPE_SOFTWARE, .config = config};
-    return event;
+        counter.encodings.at(counter.encoding_count++) = {.type = PERF_TYPE_SOFTWARE, .config = config};
+    return group;
 }
 
 class ThreadCountersTest : public testing::Test {
 protected:
     void SetUp() override {
         const auto plan = std::make_unique<Plan>();
-        plan->group_count = 2;
-        plan->groups[0] = {1, true, {software_event({PERF_COUNT_SW_PAGE_FAULTS})}};
-        plan->groups[1] = {1, true, {software_event({PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN})}};
+        plan->group_count = 3;
+        plan->groups[0] = one_event({PERF_COUNT_SW_PAGE_FAULTS});
+        plan->groups[1] = one_event({PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN});
+        plan->groups[2] = one_event({PERF_COUNT_SW_PAGE_FAULTS}, 4);
         if (counters.open(*plan) != 0) GTEST_SKIP() << "perf_event_open is not permitted here";
     }
     void TearDown() override { counters.close(); }
@@ -44,6 +47,12 @@ TEST_F(ThreadCountersTest, KindsOfCoreAreAddedAndNotScaled) {
     const CounterTotals counted = count_between(start, read(1, 0), 1'000'000);
     EXPECT_NEAR(counted.value, 2000, 50);
     EXPECT_EQ(counted.missed_ns, 0);
+}
+
+TEST_F(ThreadCountersTest, TheScaleOfSysfsIsApplied) {
+    const CounterReading start = read(2, 0);
+    touch_pages(1000);
+    EXPECT_NEAR(count_between(start, read(2, 0), 1'000'000).value, 4000, 100);
 }
 
 TEST_F(ThreadCountersTest, AGroupThatIsOffMissesThatTime) {

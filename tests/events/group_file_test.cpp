@@ -8,7 +8,7 @@
 #include <set>
 
 #include "config/events/event_string.h"
-#include "config/events/groups.h"
+#include "config/groups/groups.h"
 #include "support/text.h"
 #include "tests/support/command.h"
 
@@ -121,7 +121,29 @@ TEST_F(GroupFiles, AUsersGroupReplacesOrExtendsOurs) {
     settings.groups = {{"cpi", "From the settings", {{"C", "cycles"}}, {{"Twice", "2*C"}}, "likwid-auto.yaml:3"}};
     EXPECT_EQ(summary_of(load("CPI").group), "From the settings|C=cycles|Twice=2*C");
     settings.groups[0].metrics[0].second = "2*D";
-    EXPECT_THAT(refusal("CPI"), testing::StartsWith("likwid-auto.yaml:3: metric 'Twice': unknown name 'D'"));
+    EXPECT_THAT(bad_metrics(load("CPI")),
+                testing::ElementsAre(testing::ContainsRegex("likwid-auto.yaml:3.*Twice.*unknown name 'D'")));
+}
+
+TEST_F(GroupFiles, ABadMetricLeavesTheOthers) {
+    const auto definition =
+        load(home.write("g.txt", "EVENTSET\nPMC0 cycles\nMETRICS\nBusy FIXC1*inverseClock\nRate PMC0/time\n"));
+    EXPECT_EQ(summary_of(definition.group), "|PMC0=cycles|Busy=0/0|Rate=PMC0/time");
+    EXPECT_THAT(bad_metrics(definition), testing::ElementsAre(testing::ContainsRegex("Busy.*unknown name 'FIXC1'")));
+}
+
+TEST_F(GroupFiles, TopDownCountersAreSharesAsInLikwid) {
+    const auto file = home.write("g.txt", "EVENTSET\nFIXC3 TOPDOWN_SLOTS\nTMA0 RETIRING\nMETRICS\nUseful 100*TMA0\n");
+    EXPECT_EQ(load(file).group.metrics.at(0).formula, "100*(TMA0/FIXC3)");
+}
+
+TEST_F(GroupFiles, AnEmptyShippedGroupDoesNotHideLikwids) {
+    home.write("prefix/bin/likwid-perfctr", "");
+    home.write("prefix/share/likwid/perfgroups/knl/FLOPS_DP.txt", likwid_text);
+    const std::string path = std::getenv("PATH");
+    setenv("PATH", (home / "prefix/bin").c_str(), 1);
+    EXPECT_EQ(summary_of(load("FLOPS_DP", "knl").group), stalls_summary);
+    setenv("PATH", path.c_str(), 1);
 }
 
 TEST_F(GroupFiles, UnderLikwidItsColumnsWin) {
@@ -143,7 +165,7 @@ TEST_F(GroupFiles, UnderLikwidItsColumnsWin) {
 TEST_F(GroupFiles, ABrokenOneGetsItsFileAndCause) {
     std::string many_events = "EVENTSET\n";
     std::string doubling = "events: {D0: cycles}\ndefine:\n";
-    for (int i = 0; i < 65; ++i) many_events += fmt::format("PMC{} cycles\n", i);
+    for (int i = 0; i < 513; ++i) many_events += fmt::format("PMC{} cycles\n", i);
     for (int i = 0; i < 60; ++i) doubling += fmt::format("  D{}: D{}+D{}\n", i + 1, i, i);
     home.write(".likwid/groups/LOOP.yaml", "include: LOOP\n");
     const std::tuple<const char*, std::string, const char*> cases[] = {
@@ -152,13 +174,12 @@ TEST_F(GroupFiles, ABrokenOneGetsItsFileAndCause) {
         {"g.txt", "EVENTSET\nPMC0 cycles\npmc0 branches\n", "g.txt:3: the counter \"PMC0\" is used twice"},
         {"g.txt", "EVENTSET\nPMC0 cycles\nMETRICS\nRate PMC0 / time\n", "g.txt:4: a formula must have no blanks"},
         {"g.txt", "EVENTSET\nPMC0 cycles\nMETRICS\nRest PMC0 -time\n", "g.txt:4: a formula must have no blanks"},
-        {"g.txt", "EVENTSET\nPMC0 cycles\nMETRICS\nRate PMC1/time\n", "metric 'Rate': unknown name 'PMC1'"},
         {"g.txt", std::string("E\0V\0", 4), "g.txt:1: a control character"},
         {"g.txt",
          "\xFF\xFE"
          "E",
          "UTF-16"},
-        {"g.txt", many_events, "g.txt:66: over 64 events"},
+        {"g.txt", many_events, "g.txt:514: over 512 events"},
         {"g.txt", std::string(300'000, '\n'), "too large"},
         {"g.yaml", "- a\n", "g.yaml:1: expected the keys"},
         {"g.yaml", "events: {A: cycles}\nmetric: {}\n", "g.yaml:2: unknown key \"metric\"; did you mean metrics?"},
@@ -191,7 +212,7 @@ TEST_F(GroupFiles, EventStringsInEveryNotation) {
     EXPECT_THAT(refusal("FLOPS_DP,MEM"), HasSubstr("join groups with '|'"));
     EXPECT_THAT(refusal(","), HasSubstr("no event is named"));
     EXPECT_THAT(refusal(":PMC0"), HasSubstr("names no event"));
-    EXPECT_THAT(refusal(replaced(std::string(65, 'x'), "x", "cs,")), HasSubstr("at most 64 events"));
+    EXPECT_THAT(refusal(replaced(std::string(513, 'x'), "x", "cs,")), HasSubstr("at most 512 events"));
 }
 
 TEST(EventStringProperty, JoiningAndParsingKeepsEveryEventWithACounterOfItsOwn) {

@@ -1,13 +1,8 @@
-// Planning on fake sysfs trees, with a model of the kernel that decides what opens.
-#include <fmt/core.h>
-#include <gmock/gmock.h>
-
-#include <cerrno>
+// From requests to plans, on fake machines.
 #include <random>
 
 #include "config/machine/machine.h"
-#include "config/plan/group_planner.h"
-#include "tests/support/command.h"
+#include "tests/events/fake_machine.h"
 #include "tools/run/inspect/check.h"
 
 namespace likwid_auto::config {
@@ -17,95 +12,6 @@ using core::Source;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-/// Two sockets, with CPUs 0-3 and 4-7.
-class FakeMachine : public testing::Test {
-protected:
-    FakeMachine() {
-        setenv("HOME", root.path().c_str(), 1);
-        set_paranoid(2);
-        root.write("sys/devices/system/cpu/online", "0-7\n");
-        for (int cpu = 0; cpu < 8; ++cpu) {
-            const auto topology = fmt::format("sys/devices/system/cpu/cpu{}/topology/", cpu);
-            root.write(topology + "physical_package_id", cpu < 4 ? "0\n" : "1\n");
-            root.write(topology + "core_siblings_list", cpu < 4 ? "0-3\n" : "4-7\n");
-        }
-    }
-
-    void set_paranoid(int level) {
-        paranoid = level;
-        root.write("proc/sys/kernel/perf_event_paranoid", fmt::format("{}\n", level));
-    }
-
-    void add_pmu(const std::string& name, int type, std::map<std::string, std::string> files = {}) {
-        files.insert(
-            {{"type", std::to_string(type)}, {"format/event", "config:0-7,32-35"}, {"format/umask", "config:8-15"}});
-        for (const auto& [file, text] : files)
-            root.write(std::filesystem::path("sys/bus/event_source/devices") / name / file, text + "\n");
-        has_core = has_core || name == "cpu" || files.contains("cpus");
-    }
-
-    void add_xeon_pmus() {
-        add_pmu("cpu", 4,
-                {{"format/inv", "config:23"},
-                 {"format/ldlat", "config1:0-15"},
-                 {"events/mem-loads", "event=0xcd,umask=0x1,ldlat=3"}});
-        for (const int channel : {0, 2, 10})
-            add_pmu(fmt::format("uncore_imc_{}", channel), 20 + channel, {{"cpumask", "0,4"}});
-        add_pmu("uncore_imc_free_running_0", 40, {{"cpumask", "0,4"}});
-        add_pmu("power", 50,
-                {{"cpumask", "0,4"},
-                 {"events/energy-pkg", "event=0x02"},
-                 {"events/energy-pkg.scale", "2.3283064365386962890625e-10"}});
-    }
-
-    int open(std::span<const core::Encoding> batch, core::PerfTarget target) const {
-        if (denial != 0) return denial;
-        if (target.pid == -1) return paranoid > 0 ? EACCES : batch[0].exclude_kernel ? EINVAL : 0;
-        for (const core::Encoding& encoding : batch) {
-            if (!encoding.exclude_kernel && paranoid > 1) return EACCES;
-            if (encoding.type != PERF_TYPE_SOFTWARE && !has_core) return ENOENT;
-            if (encoding.type == PERF_TYPE_HARDWARE && encoding.config == PERF_COUNT_HW_BUS_CYCLES) return ENOENT;
-            if (encoding.user_read && refuses_user_reads) return EOPNOTSUPP;
-        }
-        return batch[0].type != PERF_TYPE_SOFTWARE && batch.size() > registers ? EINVAL : 0;
-    }
-
-    Host host() const {
-        return {find_architecture(architecture), root.path(),
-                [this](std::span<const core::Encoding> batch, core::PerfTarget target) { return open(batch, target); }};
-    }
-
-    void plan(std::vector<std::string> events, const std::vector<int>& cpus = {0, 1, 2, 3, 4, 5, 6, 7}) {
-        planned = {};
-        planned.plan = std::make_unique<core::Plan>();
-        planned.settings.events = std::move(events);
-        plan_events(planned, cpus, host());
-        ASSERT_EQ(planned.plan->group_count, planned.groups.size());
-    }
-
-    const core::PlannedEvent& event(std::size_t column) const { return planned.plan->groups[0].events.at(column); }
-    const std::string& reason(std::size_t column) const { return planned.groups[0].events.at(column).unavailable; }
-
-    /// "group.event socket cpu type config" for each.
-    std::vector<std::string> socket_counters() const {
-        std::vector<std::string> lines;
-        for (const auto& counter : std::span(planned.plan->socket_counters).first(planned.plan->socket_counter_count)) {
-            lines.push_back(fmt::format("{}.{} S{} cpu{} {} {:#x}", counter.group, counter.event, counter.socket,
-                                        counter.cpu, counter.encoding.type, counter.encoding.config));
-        }
-        return lines;
-    }
-
-    test::Scratch root;
-    std::string architecture = "SPR";
-    int paranoid = 2;
-    int denial = 0;
-    std::size_t registers = 8;
-    bool has_core = false;
-    bool refuses_user_reads = false;
-    Planned planned;
-};
 
 TEST_F(FakeMachine, TheDefaultHasCyclesAndInstructionsOnlyWhereTheyOpen) {
     plan({});
@@ -170,6 +76,19 @@ TEST_F(FakeMachine, AnUnknownGroupIsAProblemAndLeavesTheDefault) {
     EXPECT_EQ(planned.groups[0].name, "OS");
     plan(std::vector<std::string>(17, "OS"));
     EXPECT_THAT(planned.problems, ElementsAre(HasSubstr("at most 16 groups")));
+}
+
+TEST_F(FakeMachine, StrictStopsOnWhatWasAskedForAndCannotBeCounted) {
+    settings.strict = true;
+    plan({});
+    EXPECT_THAT(planned.problems, ElementsAre());
+    plan({"FLOPS_DP"});
+    EXPECT_THAT(planned.problems, ElementsAre(HasSubstr("no hardware counters")));
+    plan({"page-faults,page-fualts"});
+    EXPECT_THAT(planned.problems, ElementsAre(HasSubstr("'page-faults'")));
+    add_xeon_pmus();
+    plan({"FLOPS_DP", "CLOCK"});
+    EXPECT_THAT(planned.problems, ElementsAre()) << "CLOCK's energy is only an extra";
 }
 
 TEST_F(FakeMachine, AShippedGroupWithoutEventsHereStillRuns) {
@@ -311,12 +230,21 @@ TEST_F(FakeMachine, PropertyAnyEventStringGivesAConsistentPlan) {
 }
 
 TEST(Architectures, AreKnownByModel) {
-    const std::pair<CpuIdentity, const char*> cases[] = {
-        {{"GenuineIntel", 6, 0x55, 4}, "skylakeX"}, {{"GenuineIntel", 6, 0x55, 7}, "CLX"},
-        {{"GenuineIntel", 6, 0x8f}, "SPR"},         {{"GenuineIntel", 6, 0x97}, "generic"},
-        {{"AuthenticAMD", 0x17, 0x31}, "zen2"},     {{"AuthenticAMD", 0x19, 0x01}, "zen3"},
-        {{"AuthenticAMD", 0x19, 0x11}, "zen4"},     {{"AuthenticAMD", 0x1a, 0x02}, "zen5"},
-        {{"AuthenticAMD", 0x1b, 0x02}, "generic"},  {{"arm", 0x41, 0xd4f}, "nvidia_grace"}};
+    const std::pair<CpuIdentity, const char*> cases[] = {{{"GenuineIntel", 6, 0x55, 4}, "skylakeX"},
+                                                         {{"GenuineIntel", 6, 0x55, 7}, "CLX"},
+                                                         {{"GenuineIntel", 6, 0x8f}, "SPR"},
+                                                         {{"GenuineIntel", 6, 0x97}, "ADL"},
+                                                         {{"GenuineIntel", 6, 0xad}, "GNR"},
+                                                         {{"GenuineIntel", 6, 0x2a}, "generic"},
+                                                         {{"arm", 0x41, 0xd49, 2}, "arm8_n2_early"},
+                                                         {{"arm", 0x41, 0xd49, 3}, "arm8_n2"},
+                                                         {{"arm", 0x46, 1}, "arm64fx"},
+                                                         {{"AuthenticAMD", 0x17, 0x31}, "zen2"},
+                                                         {{"AuthenticAMD", 0x19, 0x01}, "zen3"},
+                                                         {{"AuthenticAMD", 0x19, 0x11}, "zen4"},
+                                                         {{"AuthenticAMD", 0x1a, 0x02}, "zen5"},
+                                                         {{"AuthenticAMD", 0x1b, 0x02}, "generic"},
+                                                         {{"arm", 0x41, 0xd4f}, "nvidia_grace"}};
     for (const auto& [identity, name] : cases) EXPECT_EQ(architecture_of(identity).name, name);
     EXPECT_TRUE(architecture_of({"arm", 0xc0, 0xac3}).in_family("arm"));
     EXPECT_EQ(find_architecture("Neoverse_V2").name, "nvidia_grace");

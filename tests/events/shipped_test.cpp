@@ -5,9 +5,10 @@
 #include <map>
 #include <set>
 
-#include "config/events/groups.h"
 #include "config/events/libpfm.h"
 #include "config/events/resolver.h"
+#include "config/groups/groups.h"
+#include "config/machine/shipped_data.h"
 #include "profile/formula.h"
 #include "support/text.h"
 #include "tests/support/command.h"
@@ -29,7 +30,7 @@ GroupDefinition shipped_group(const std::string& name, const std::string& archit
 
 std::vector<std::string> shipped_names() {
     std::vector<std::string> names;
-    for (const auto& file : names_in(test::source("config/events/data/groups"))) {
+    for (const auto& file : names_in(test::source("config/data/groups"))) {
         names.push_back(std::filesystem::path(file).stem());
     }
     return names;

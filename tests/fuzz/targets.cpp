@@ -5,8 +5,8 @@
 #include <map>
 
 #include "config/events/event_string.h"
-#include "config/events/group_files.h"
 #include "config/events/resolver.h"
+#include "config/groups/group_files.h"
 #include "config/machine/cpu_expression.h"
 #include "config/settings/settings_reader.h"
 #include "core/record/plan.h"

@@ -235,7 +235,7 @@ const char* nvmlErrorString(int) { return "stand-in error"; }
 /// Device 0 draws 100 W. Device 1 draws 300 W, but has no counter if the fault is one-counter.
 int nvmlDeviceGetHandleByUUID(const char* uuid, nvmlDevice_st** device) {
     static std::array<std::uint64_t, 2> watts = {100, 300};
-    const bool first = uuid == std::string_view("GPU-f0f1f2f3-f4f5-f6f7-f8f9-fafbfcfdfeff");
+    const bool first = uuid == std::string(has_fault("mig") ? "MIG" : "GPU") + "-f0f1f2f3-f4f5-f6f7-f8f9-fafbfcfdfeff";
     const bool second = uuid == std::string_view("GPU-e0e1e2e3-e4e5-e6e7-e8e9-eaebecedeeef");
     *device = reinterpret_cast<nvmlDevice_st*>(&watts[first ? 0 : 1]);
     return first || (second && !has_fault("one-counter")) ? 0 : 6;

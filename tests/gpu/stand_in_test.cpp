@@ -139,6 +139,7 @@ TEST_F(StandIn, ExplainsABadSettingOnceAndGoesOn) {
         {{{"LIKWID_NVMON_EVENTS", "FLOPS_DP"}}, "n/a: \"FLOPS_DP\""},
         {{{"LIKWID_NVMON_FILEPATH", "missing/gpu"}}, "set LIKWID_NVMON_FILEPATH"},
         {{{"STAND_IN_FAULT", "no-nvml"}}, "energy is n/a"},
+        {{{"STAND_IN_FAULT", "mig"}}, "this is a MIG instance"},
     };
     for (const auto& [environment, message] : cases) {
         const Profiled run(script("start a; launch kernel 0 0 1; stop a; close"), on_stand_in(environment));

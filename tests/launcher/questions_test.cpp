@@ -127,7 +127,7 @@ TEST(Questions, BadUsageGetsOneLineAndStartsNothing) {
         {{"--cpus", "0"}, {}, "pin with -C"},
         {{"--check", "-a"}, {}, "only one of"},
         {{"--arch", "zen4"}, {}, "--arch goes with"},
-        {{"-t", "1s"}, {}, "--watch"},
+        {{"-t", "1"}, {}, "500ms"},
         {{}, {{"LIKWID_AUTO_EXCAT", "1"}}, "did you mean LIKWID_AUTO_EXACT?"},
         {{}, {{"LIKWID_THREADS", "8000"}}, "LIKWID_THREADS: \"8000\""},
         {{}, {{"LIKWID_FILEPATH", "missing/out.txt"}}, "cannot write in"},

@@ -104,6 +104,24 @@ TEST(Merge, EachSocketOfEachHostCountsOnce) {
     EXPECT_THAT(report_of(runs), testing::HasSubstr("* is socket-wide"));
 }
 
+TEST(Merge, ASocketsCountsAreThoseOfTheRankThatCountedThem) {
+    const auto region_with = [](double others_s) {
+        std::vector<MadeRun> runs;
+        for (int rank = 0; rank < 12; ++rank) {
+            MadeRun& run = runs.emplace_back(10, rank);
+            run.stored.groups[0].events[0].socket_wide = true;
+            auto& region = run.parallel("sweep", {rank == 5 ? 2 : others_s});
+            region.threads[0].events[0] = {};
+            region.sockets = {{0, {rank == 5 ? profile::Count{1000.0} : profile::Count{}, {}}}};
+        }
+        return Json(json_of(runs)["regions"][0]);
+    };
+    EXPECT_EQ(region_with(2.001)["events"]["cycles"], 1000);
+    const Json outlasted = region_with(4);
+    EXPECT_EQ(outlasted["events"]["cycles"], 2000);
+    EXPECT_EQ(outlasted["estimated"]["cycles"], 0.5);
+}
+
 TEST(Merge, OneEventOnTwoCountersKeepsBothValues) {
     MadeRun run;
     run.stored.groups[0].events[1].name = "cycles";

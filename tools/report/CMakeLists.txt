@@ -6,10 +6,11 @@ endforeach()
 configure_file(page/page_files.h.in page_files.h @ONLY)
 
 likwid_auto_library(likwid_auto_report */*.cpp report.cpp watch.cpp)
+likwid_auto_precompile(likwid_auto_report)
 target_include_directories(likwid_auto_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(likwid_auto_report PUBLIC likwid_auto_profile Threads::Threads)
 
-add_executable(likwid-auto-report main.cpp marker_groups.cpp)
+add_executable(likwid-auto-report main.cpp)
 target_link_libraries(likwid-auto-report PRIVATE likwid_auto_report likwid_auto_config CLI11::CLI11)
 # CLI11 is all templates and runs once, so optimising it would only slow the build.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -7,10 +7,10 @@
 #include <iostream>
 #include <sstream>
 
+#include "config/groups/marker_columns.h"
 #include "support/files.h"
 #include "support/unicode.h"
 #include "tools/report/input/inputs.h"
-#include "tools/report/marker_groups.h"
 #include "tools/report/render/outputs.h"
 #include "tools/report/report.h"
 #include "tools/report/watch.h"
@@ -133,6 +133,18 @@ RegionKind kind_named(const std::string& name) {
     throw InputError(fmt::format("--kind: '{}' is none of {}", name, list_of_kinds("and")));
 }
 
+void load_marker_groups(Request& request) {
+    using enum profile::MarkerWriter;
+    const auto cpu =
+        request.architecture.empty() ? config::detect_architecture() : config::find_architecture(request.architecture);
+    try {
+        for (const auto writer : {unknown, first_release, later_release})
+            request.options.marker_groups[writer] = config::possible_columns(request.groups, cpu, writer);
+    } catch (const InputError& error) {
+        throw InputError(std::string("-g: ") + error.what());
+    }
+}
+
 void complete_request(const CLI::App& app, Request& request) {
     const auto require = [](bool condition, const char* message) {
         if (!condition) throw InputError(message);
@@ -151,7 +163,7 @@ void complete_request(const CLI::App& app, Request& request) {
     require(request.interval_s >= 0.01 && request.interval_s <= 86400, "--interval: give from 0.01 to 86400 seconds");
     for (const std::string& range : request.ranks) add_ranks(options.ranks, range);
     for (const std::string& name : request.kinds) options.kinds.push_back(kind_named(name));
-    options.marker_groups = marker_groups(request.groups, request.architecture);
+    if (!request.groups.empty()) load_marker_groups(request);
 }
 
 void write_page(const Report& report, const std::string& path) {

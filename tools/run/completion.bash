@@ -13,7 +13,7 @@ _likwid_auto_command_position() {
             --) echo $((i + 1)); return ;;
             # Bash splits S0:0-3 and --group=MEM at these characters.
             : | = | @) ((i++)) ;;
-            -[CcgosVMTE] | --group | --output | --skip | --verbose | --cpus | --arch | --config)
+            -[CcgosVMTtE] | --group | --output | --skip | --verbose | --cpus | --arch | --config)
                 [[ ${COMP_WORDS[i + 1]} == = ]] || ((i++)) ;;
             -*) ;;
             *) echo "$i"; return ;;
@@ -23,8 +23,8 @@ _likwid_auto_command_position() {
 
 _likwid_auto() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} position
-    local options='-C -c -g -s -V -m -f -O -o -a -e -E -H -i -h -v --group --skip --config --verbose --marker --force
-        --mpi --no-mpi
+    local options='-C -c -g -s -V -q -t -p -m -f -O -o -a -e -E -H -i -h -v --group --skip --config --verbose --marker --force
+        --mpi --no-mpi --quiet --execpid
         --full --likwid --stats --output --check --measure --topology --info --cpus --explain --arch --help --version'
     COMPREPLY=()
     position=$(_likwid_auto_command_position)

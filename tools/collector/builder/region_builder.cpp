@@ -112,9 +112,8 @@ private:
         row.page_faults = to_count(core::os_value(totals, totals.page_faults)).value;
         row.context_switches = to_count(core::os_value(totals, totals.context_switches)).value;
         const core::PlannedGroup& group = plan_.groups[region_.group];
-        std::vector<core::EventValue> values(group.event_count);
-        core::event_values(group, totals, sum.counters, values);
-        std::ranges::transform(values, std::back_inserter(row.events), to_count);
+        for (std::size_t event = 0; event < group.event_count; ++event)
+            row.events.push_back(to_count(core::event_value(group, event, totals, sum.counters)));
         if (const auto life = rows_.lives.find(key); life != rows_.lives.end()) {
             row.created = key.second;
             describe_life(row, life->second);

@@ -6,10 +6,12 @@
 #include <fstream>
 
 #include "config/machine/machine.h"
+#include "config/settings/settings_reader.h"
 #include "core/base/process_status.h"
 #include "core/base/table.h"
 #include "core/base/text_buffer.h"
 #include "core/record/launcher_protocol.h"
+#include "profile/marker_file.h"
 #include "support/text.h"
 
 namespace likwid_auto::collector {
@@ -71,10 +73,18 @@ Application::Application(const core::ProcessInfo& info)
     run_ = find_run(info, root);
     run_start_ns_ = find_run_start_ns(info, root);
     // The last part tells a process from the one that it becomes by exec.
-    token_ = fmt::format("{:x}.{}.{:x}.{:x}", run_, pid, process_identity(pid), info.start_ns);
+    token_ = fmt::format("{:x}.{}.{:x}.{:x}{}", run_, pid, process_identity(pid), info.start_ns, profile::token_suffix);
     for (std::size_t cpu = 0; cpu < core::max_cpus; ++cpu) {
         if (info.allowed.has(cpu)) allowed_cpus_.push_back(static_cast<int>(cpu));
     }
+}
+
+std::uint64_t Application::job_launcher() const {
+    const auto rank_of = [](int pid) { return config::find_rank(config::to_variables(strings_of(pid, "environ"))); };
+    const auto own_rank = rank_of(info_.pid_in_proc);
+    int pid = info_.pid_in_proc;
+    while (pid > 0 && own_rank && rank_of(pid) == own_rank) pid = core::ProcessStatus::of(pid).parent;
+    return process_identity(pid);
 }
 
 bool Application::has_ended() const { return core::has_ended(info_.pid, info_.pid_in_proc, start_time_); }

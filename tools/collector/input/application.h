@@ -19,6 +19,8 @@ public:
     [[nodiscard]] const std::string& thread_name() const { return thread_name_; }
     [[nodiscard]] const std::vector<std::string>& command() const { return command_; }
     [[nodiscard]] const std::vector<int>& allowed_cpus() const { return allowed_cpus_; }
+    /// Identifies the process that started this machine's ranks, such as mpirun or slurmstepd.
+    [[nodiscard]] std::uint64_t job_launcher() const;
     [[nodiscard]] bool has_ended() const;
 
     /// The id of the run, which is all that descends from the outermost process that was started with us preloaded.

@@ -109,7 +109,7 @@ bool RecordReader::map_at_least(std::size_t bytes) {
 }
 
 std::size_t RecordReader::counters_of(core::EntryType type, std::size_t group) const {
-    if (type == core::EntryType::thread_row) return core::count_thread_counters(plan_->groups[group]);
+    if (type == core::EntryType::thread_row) return plan_->groups[group].thread_counter_count;
     if (type != core::EntryType::socket_row) return 0;
     return static_cast<std::size_t>(std::ranges::count(plan_->sockets(), group, &core::SocketCounter::group));
 }

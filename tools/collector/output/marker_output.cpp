@@ -94,8 +94,10 @@ std::string to_marker_file(const profile::Profile& profile, std::size_t groups, 
     writer.header(threads, regions.size(), groups, profile.token);
     for (std::size_t i = 0; i < regions.size(); ++i) writer.tag(i, regions[i].site->name, regions[i].group);
     for (std::size_t i = 0; i < regions.size(); ++i) {
-        for (const auto& [key, column] : regions[i].columns)
-            writer.row({i, regions[i].group, column.cpu, column.calls, column.seconds, column.values});
+        for (const auto& [key, column] : regions[i].columns) {
+            writer.row({i, regions[i].group, column.cpu, column.calls, column.seconds, column.values.size()},
+                       [&values = column.values](std::size_t event) { return values[event]; });
+        }
     }
     return text;
 }

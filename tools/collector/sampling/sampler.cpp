@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "core/base/system.h"
+#include "core/counters/perf_event.h"
 #include "support/text.h"
 
 namespace likwid_auto::collector {
@@ -121,8 +122,7 @@ std::uint64_t Sampler::period_ns(const Subject& subject) const {
 /// Rings take from an allowance that all of the user's processes share. Where the application has little locked memory
 /// of its own to fall back on, we leave it half.
 void Sampler::attach(Subject& subject) {
-    constexpr std::size_t usual_bytes = std::size_t{256} << 10;
-    const bool is_short = core::resource_limit(RLIMIT_MEMLOCK).rlim_cur < 4 * usual_bytes && geteuid() != 0;
+    const bool is_short = core::resource_limit(RLIMIT_MEMLOCK).rlim_cur < 4 * core::usual_ring_bytes && geteuid() != 0;
     std::size_t rings = 0;
     std::size_t locked_bytes = 0;
     for (const Subject& other : subjects_) {
@@ -130,11 +130,11 @@ void Sampler::attach(Subject& subject) {
         locked_bytes += other.ring != nullptr ? other.ring->bytes() : 0;
     }
     // More threads than CPUs cannot all run at once.
-    const std::size_t bytes = usual_bytes / (is_short ? 2 : 1) / (rings < cpus_ ? 1 : 4);
+    const std::size_t bytes = core::usual_ring_bytes / (is_short ? 2 : 1) / (rings < cpus_ ? 1 : 4);
     // The id comes from memory that the application can overwrite.
     if (core::system_call(SYS_tgkill, info_.pid, subject.thread, 0) != 0 && errno != EPERM) return;
     try {
-        if (is_short && locked_bytes + bytes > cpus_ * usual_bytes)
+        if (is_short && locked_bytes + bytes > cpus_ * core::usual_ring_bytes)
             throw std::system_error(ENOMEM, std::generic_category());
         subject.ring = std::make_unique<PerfRing>(subject.thread, period_ns(subject), bytes);
     } catch (const std::system_error& error) {

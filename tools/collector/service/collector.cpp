@@ -53,7 +53,7 @@ Collector::Collector(RecordReader& record)
     : record_(record),
       mailbox_(record.mailbox()),
       application_(record.info()),
-      planned_(config::make_plan(application_.allowed_cpus())),
+      planned_(config::make_plan(application_.allowed_cpus(), application_.info().runtimes)),
       output_(application_, planned_),
       builder_(application_, planned_) {}
 
@@ -89,6 +89,7 @@ bool Collector::hand_over_plan() {
             application_.info().pid, plan.group_count, fmt::join(std::span(plan.cpus.data(), plan.cpu_count), ","),
             plan.fast_os_reads ? "mostly without" : "through"));
     }
+    if (plan.socket_counter_count != 0) socket_claims_.settle(planned_, application_.job_launcher());
     record_.publish(plan);
     mailbox_.refuse_to_run = refuse;
     mailbox_.quiet = output_.under_launcher();
@@ -125,6 +126,7 @@ Collector::Written Collector::as_of_now(RunState state) const {
 /// The first context is the program's own, and is no region. A damaged record may have had regions, so its files are
 /// written too, with a note.
 bool Collector::has_regions() const {
+    if (planned_.settings.pins_only) return false;
     const RecordCopy& record = record_.copy();
     return record.contexts.size() > 1 || !record.gpu_texts.empty() || !record.mpi.rows.empty() || record.damaged ||
            record.out_of_memory;
@@ -245,6 +247,7 @@ bool Collector::serve_request() {
 
 /// The first region gets the files written at once: that settles their names, and shows the job to --watch.
 void Collector::poll_record() {
+    if (planned_.settings.pins_only) return;
     record_.read_new_entries();
     builder_.name_new_sites(record_.copy());
     if (mailbox_.requested == served_ + 1 || is_leaving()) return;

@@ -5,6 +5,7 @@
 #include "tools/collector/output/output.h"
 #include "tools/collector/sampling/sampler.h"
 #include "tools/collector/service/schedule.h"
+#include "tools/collector/service/socket_claims.h"
 
 namespace likwid_auto::collector {
 
@@ -57,6 +58,7 @@ private:
     config::Planned planned_;
     Output output_;
     ProfileBuilder builder_;
+    SocketClaims socket_claims_;
     std::optional<Sampler> sampler_;
     SampleSet samples_;
     double next_naming_s_ = 0;  // On the monotonic clock.

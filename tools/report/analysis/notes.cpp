@@ -121,7 +121,8 @@ void NoteCollector::add_process(const profile::Profile& stored) {
     std::map<std::string, std::vector<std::string>> events_by_reason;
     for (const auto& group : stored.groups) {
         for (const auto& event : group.events) {
-            if (!event.unavailable.empty()) events_by_reason[event.unavailable].push_back(event.name);
+            const bool is_missed = !event.optional || profile::uses_counter(group.metrics, event.counter);
+            if (!event.unavailable.empty() && is_missed) events_by_reason[event.unavailable].push_back(event.name);
         }
     }
     for (const auto& [reason, events] : events_by_reason) {

@@ -126,6 +126,17 @@ private:
     std::optional<std::vector<Count>> sum_;
 };
 
+/// A socket's counts, scaled up as estimates if the rank that counted them left the region well before another.
+std::vector<Count> over_longest_time(const SocketCounts& socket) {
+    constexpr double nearly_all = 0.99;
+    std::vector<Count> counts = socket.row->events;
+    const double share = socket.part->times.wall_s / socket.longest_s;
+    if (!(share < nearly_all)) return counts;
+    for (Count& count : counts)
+        count = count.value && share > 0 ? Count{*count.value / share, count.coverage * share} : Count{};
+    return counts;
+}
+
 }  // namespace
 
 std::vector<Count> sum_events(std::span<const ThreadRow> rows, std::size_t events) {
@@ -218,12 +229,18 @@ std::vector<Count> with_metrics(const LabelledGroup& labelled, std::vector<Count
 }
 
 std::vector<SocketCounts> distinct_sockets(const Measurement& measurement, const Report& report) {
+    const auto merit = [](const ProcessPart& part, const profile::SocketRow& row) {
+        return std::pair(std::ranges::count_if(row.events, [](const Count& count) { return count.value.has_value(); }),
+                         part.times.wall_s);
+    };
     std::map<std::pair<std::string_view, int>, SocketCounts> by_socket;
     for (const ProcessPart& part : measurement.parts) {
         const std::string_view host = report.sources[part.process].machine.host;
         for (const auto& row : part.sockets) {
             SocketCounts& kept = by_socket[{host, row.socket}];
-            if (kept.part == nullptr || part.times.wall_s > kept.part->times.wall_s) kept = {&part, &row};
+            kept.longest_s = std::max(kept.longest_s, part.times.wall_s);
+            if (kept.part == nullptr || merit(part, row) > merit(*kept.part, *kept.row))
+                kept = {&part, &row, kept.longest_s};
         }
     }
     std::vector<SocketCounts> sockets;
@@ -240,7 +257,8 @@ void compute_totals(Measurement& measurement, const Report& report) {
     CountSum over_threads;
     for (const ProcessPart& part : measurement.parts) over_threads.add_threads(part.threads);
     CountSum over_sockets;
-    for (const SocketCounts& socket : distinct_sockets(measurement, report)) over_sockets.add(socket.row->events);
+    for (const SocketCounts& socket : distinct_sockets(measurement, report))
+        over_sockets.add(over_longest_time(socket));
 
     std::vector<Count> events = over_threads.total(count);
     const std::vector<Count> socket_events = over_sockets.total(count);

@@ -26,8 +26,9 @@ void add_part(ProcessPart& sum, ProcessPart other, RegionKind kind, const profil
 void compute_totals(Measurement& measurement, const Report& report);
 
 struct SocketCounts {
-    const ProcessPart* part;  // The process on that socket that spent longest in the region.
+    const ProcessPart* part;  // Of the processes that counted on that socket, the one that spent longest in the region.
     const profile::SocketRow* row;
+    double longest_s;  // The longest that any process on that socket spent in the region.
 };
 /// Each socket of each host once, since all its processes see the same traffic.
 [[nodiscard]] std::vector<SocketCounts> distinct_sockets(const Measurement& measurement, const Report& report);

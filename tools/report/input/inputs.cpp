@@ -92,7 +92,11 @@ Input read_stored_profile(const fs::path& path) {
 
 Input read_input(const fs::path& path, const Options& options) {
     if (!is_json(head_of(path))) {
-        return {path, true, plain_profile(profile::read_marker_file(path), path.string(), options.marker_groups)};
+        const profile::MarkerFile file = profile::read_marker_file(path);
+        const auto named = options.marker_groups.find(file.header.writer());
+        return {path, true,
+                plain_profile(file, path.string(),
+                              named == options.marker_groups.end() ? std::vector<Groups>() : named->second)};
     }
     Input input = read_stored_profile(path);
     // The collector may have written for the last time, and ended, between our reading the file and asking for it.

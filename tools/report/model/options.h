@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "profile/marker_file.h"
 #include "profile/profile.h"
 
 namespace likwid_auto::report {
@@ -21,7 +23,7 @@ struct Options {
 
     // What to read.
     /// Candidate groups for plain marker files, which do not name their groups. The first list that fits is used.
-    std::vector<Groups> marker_groups;
+    std::map<profile::MarkerWriter, std::vector<Groups>> marker_groups;
     bool progress = false;  // Show a bar on stderr while a long read lasts.
 
     // What to show. An empty list means everything.
@@ -40,6 +42,8 @@ struct Options {
     bool threads = false;   // The table adds a row for each thread.
     bool events = false;    // The table shows the events of large groups too, and not only their metrics.
     bool stats = false;     // LIKWID's STAT tables, even for a single thread.
+    /// Set for likwid-perfctr, to its name for the CPU. LIKWID's layouts then match its own in every detail.
+    std::optional<std::string> perfctr_cpu_type;
 };
 
 }  // namespace likwid_auto::report

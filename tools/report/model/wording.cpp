@@ -69,6 +69,8 @@ std::string count_text(const Count& count) {
 
 std::string label_text(const LabelledGroup& labelled, std::size_t label) {
     const std::string& name = labelled.labels[label];
+    if (labelled.is_event(label) && !labelled.group.events[label].unit.empty())
+        return fmt::format("{} [{}]", name, labelled.group.events[label].unit);
     return name == "task-clock" || name == "cpu-clock" ? name + " [ns]" : name;
 }
 

@@ -1,5 +1,5 @@
 // The tables and the CSV of likwid-perfctr -m, for scripts that parse them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,6 +26,7 @@ struct Box {
 struct Series {
     Cells labels;
     std::vector<std::optional<double>> values;
+    bool with_exponent = false;
 };
 
 struct ThreadColumn {
@@ -135,18 +136,21 @@ void add_boxes(std::vector<Box>& boxes, const std::string& title, const Cells& l
     summary.lines.front().insert(summary.lines.front().end(), {"Sum", "Min", "Max", "Avg"});
     for (const Series& series : rows) {
         Cells& line = values.lines.emplace_back(series.labels);
-        for (const auto& value : series.values) line.push_back(likwid_number(value));
+        for (const auto& value : series.values)
+            line.push_back(series.with_exponent && value ? fmt::format("{:e}", *value) : likwid_number(value));
         summary.lines.push_back(stat_line(series));
     }
     boxes.push_back(std::move(values));
     if (stats || columns.size() > 1) boxes.push_back(std::move(summary));
 }
 
-std::vector<Box> boxes_of(const LabelledGroup& labelled, const std::vector<ThreadColumn>& columns, bool stats) {
+std::vector<Box> boxes_of(const LabelledGroup& labelled, const std::vector<ThreadColumn>& columns,
+                          const Options& options) {
     std::vector<Series> events;
     std::vector<Series> metrics;
     if (labelled.group.metrics.empty()) {
-        Series& runtime = events.emplace_back(Series{{"Runtime (RDTSC) [s]", "TSC"}, {}});
+        Series& runtime =
+            events.emplace_back(Series{{"Runtime (RDTSC) [s]", "TSC"}, {}, options.perfctr_cpu_type.has_value()});
         for (const ThreadColumn& column : columns) runtime.values.emplace_back(column.seconds);
     }
     for (const std::size_t i : labelled.shown) {
@@ -156,8 +160,8 @@ std::vector<Box> boxes_of(const LabelledGroup& labelled, const std::vector<Threa
         for (const ThreadColumn& column : columns) series.values.push_back(column.values[i].value);
     }
     std::vector<Box> boxes{info_box(columns)};
-    add_boxes(boxes, "Raw", {"Event", "Counter"}, events, columns, stats);
-    add_boxes(boxes, "Metric", {"Metric"}, metrics, columns, stats);
+    add_boxes(boxes, "Raw", {"Event", "Counter"}, events, columns, options.stats);
+    add_boxes(boxes, "Metric", {"Metric"}, metrics, columns, options.stats);
     return boxes;
 }
 
@@ -184,42 +188,41 @@ void draw_box(Box box, std::ostream& out) {
     out << text << rule << "\n\n";
 }
 
-/// LIKWID quotes nothing and its readers split at every comma, so a name must not hold one.
-std::string bare_cell(const std::string& name) {
-    std::string cell = defuse_formula(printable(name));
-    std::ranges::replace_if(
-        cell, [](char letter) { return letter == ',' || letter == '"'; }, '_');
-    return cell;
-}
-
-std::vector<Cells> banner_of(const profile::Machine& machine) {
+std::vector<Cells> banner_of(const profile::Machine& machine, const Options& options, bool as_csv) {
     const auto known = [](const std::string& text) { return text.empty() ? "n/a" : text; };
+    const std::string ghz = as_csv && options.perfctr_cpu_type ? fmt::format("{}", std::round(machine.clock_hz) / 1e9)
+                                                               : fmt::format("{:.2f}", machine.clock_hz / 1e9);
     return {{"CPU name:", known(machine.cpu_name)},
-            {"CPU type:", known(machine.architecture)},
-            {"CPU clock:", machine.clock_hz > 0 ? fmt::format("{:.2f} GHz", machine.clock_hz / 1e9) : "n/a"}};
+            {"CPU type:", known(options.perfctr_cpu_type.value_or(machine.architecture))},
+            {"CPU clock:", machine.clock_hz > 0 ? ghz + " GHz" : "n/a"}};
 }
 
+/// `title` has the region, if any, and then the group's number and name.
 void write_csv_boxes(const std::vector<Box>& boxes, const Cells& title, const profile::Machine& machine,
-                     std::ostream& out) {
-    std::size_t width = title.size() + 2;
+                     const Options& options, std::ostream& out) {
+    // LIKWID pads to its widest table, which can be narrower than the lines that begin with TABLE.
+    std::size_t width = options.perfctr_cpu_type ? 0 : title.size() + 2;
     for (const Box& box : boxes) width = std::max(width, box.lines.front().size());
     const auto write_line = [&](const Cells& line, std::size_t names) {
         std::string text;
         for (std::size_t i = 0; i < line.size(); ++i)
-            text.append(i < names ? bare_cell(line[i]) : line[i]).push_back(',');
-        text.append(width - line.size(), ',').back() = '\n';
+            text.append(i < names ? likwid_csv_cell(line[i]) : line[i]).push_back(',');
+        text.append(width - std::min(width, line.size()), ',').back() = '\n';
         out << text;
     };
     const auto write_lines = [&](const Box& box) {
         for (const Cells& line : box.lines) write_line(line, &line == &box.lines.front() ? width : box.label_columns);
     };
     write_line({"STRUCT", "Info", "3"}, 0);
-    for (const Cells& line : banner_of(machine)) write_line(line, width);
-    for (std::size_t i = 1; i < boxes.size(); ++i) {
-        const Box& box = boxes[i];
-        write_line({"TABLE", title[0], title[1] + ' ' + box.title, title[2], std::to_string(box.lines.size() - 1)},
-                   width);
-        if (i == 1) write_lines(boxes.front());
+    for (const Cells& line : banner_of(machine, options, true)) write_line(line, width);
+    for (const Box& box : boxes) {
+        if (box.title.empty()) continue;
+        Cells line{"TABLE"};
+        line.insert(line.end(), title.begin(), title.end());
+        line[line.size() - 2] += ' ' + box.title;
+        line.push_back(std::to_string(box.lines.size() - 1));
+        write_line(line, line.size());
+        if (box.title == "Raw" && boxes.front().title.empty()) write_lines(boxes.front());
         write_lines(box);
     }
 }
@@ -236,29 +239,43 @@ void write_remarks(const LabelledGroup& labelled, const Measurement& measurement
 
 }  // namespace
 
+std::string likwid_csv_cell(const std::string& name) {
+    std::string cell = defuse_formula(printable(name));
+    std::ranges::replace_if(
+        cell, [](char letter) { return letter == ',' || letter == '"'; }, '_');
+    return cell;
+}
+
+std::string likwid_banner(const profile::Machine& machine, const Options& options) {
+    std::string text = likwid_rule() + '\n';
+    for (const Cells& line : banner_of(machine, options, false)) text += line[0] + '\t' + printable(line[1]) + '\n';
+    return text + likwid_rule() + '\n';
+}
+
 void write_likwid(const Report& report, const Options& options, std::ostream& out) {
     const profile::Machine& machine = report.sources.front().machine;
     const bool as_csv = options.format == Format::likwid_csv;
-    if (!as_csv) {
-        const std::string rule(80, '-');
-        out << rule << '\n';
-        for (const Cells& line : banner_of(machine)) out << line[0] << '\t' << printable(line[1]) << '\n';
-        out << rule << '\n';
-    }
+    if (!as_csv && !options.perfctr_cpu_type) out << likwid_banner(machine, options);
     for (const std::size_t index : report.shown) {
         const Region& region = report.regions[index];
         for (const Measurement& measurement : region.measurements) {
             const LabelledGroup& labelled = report.groups[measurement.group];
             const auto columns = thread_columns(report, measurement, region.site.kind);
             if (columns.empty()) continue;
-            std::vector<Box> boxes = boxes_of(labelled, columns, options.stats);
-            const Cells title{"Region " + region.site.name, fmt::format("Group {}", measurement.group + 1),
-                              labelled.group.name};
+            std::vector<Box> boxes = boxes_of(labelled, columns, options);
+            Cells title{"Region " + region.site.name, fmt::format("Group {}", measurement.group + 1),
+                        labelled.group.name};
+            if (options.perfctr_cpu_type &&
+                region.site.kind == RegionKind::program) {  // LIKWID's whole run is no region.
+                title.erase(title.begin());
+                boxes.erase(boxes.begin());
+            }
             if (as_csv) {
-                write_csv_boxes(boxes, title, machine, out);
+                write_csv_boxes(boxes, title, machine, options, out);
                 continue;
             }
-            out << printable(fmt::format("{}, {}: {}", title[0], title[1], title[2])) << '\n';
+            out << printable(fmt::format("{}: {}", fmt::join(title.begin(), title.end() - 1, ", "), title.back()))
+                << '\n';
             for (Box& box : boxes) draw_box(std::move(box), out);
             write_remarks(labelled, measurement, out);
         }

@@ -9,6 +9,12 @@
 namespace likwid_auto::report {
 
 void write_table(const Report& report, const Options& options, std::ostream& out);
+/// The parts of LIKWID's layouts that the launcher prints too.
+[[nodiscard]] inline std::string likwid_rule() { return std::string(80, '-'); }
+[[nodiscard]] std::string likwid_banner(const profile::Machine& machine, const Options& options);
+/// LIKWID quotes nothing and its readers split at every comma, so a name must not hold one.
+[[nodiscard]] std::string likwid_csv_cell(const std::string& name);
+
 void write_likwid(const Report& report, const Options& options, std::ostream& out);
 void write_json(const Report& report, std::ostream& out);
 void write_csv(const Report& report, const Options& options, std::ostream& out);

@@ -30,6 +30,11 @@ bool hides_events(const Screen& screen, const LabelledGroup& labelled) {
            !labelled.group.metrics.empty() && labelled.labels.size() > few_columns;
 }
 
+bool hides_event(const Screen& screen, const LabelledGroup& labelled, const profile::Event& event) {
+    const bool asked_for = screen.options.events || !screen.options.metrics.empty();
+    return hides_events(screen, labelled) || (event.optional && !asked_for);
+}
+
 /// Returns the labels that have no value in any row, and so get no column.
 std::string add_counter_columns(Screen& screen, Table& table, const LabelledGroup& labelled,
                                 const std::vector<CounterRow>& rows) {
@@ -37,7 +42,7 @@ std::string add_counter_columns(Screen& screen, Table& table, const LabelledGrou
     std::vector<std::size_t> metrics_first = labelled.shown;
     std::ranges::stable_sort(metrics_first, {}, [&](std::size_t i) { return labelled.is_event(i); });
     for (const std::size_t i : metrics_first) {
-        if (labelled.is_event(i) && hides_events(screen, labelled)) continue;
+        if (labelled.is_event(i) && hides_event(screen, labelled, labelled.group.events[i])) continue;
         if (std::ranges::none_of(rows, [&](const CounterRow& row) { return row.values[i].value.has_value(); })) {
             missing += (missing.empty() ? "" : ", ") + labelled.labels[i];
             continue;

@@ -3,20 +3,36 @@
 #include "tools/run/cli/request.h"
 
 #include <getopt.h>
+#include <linux/mempolicy.h>
 
 #include <algorithm>
 #include <array>
 #include <span>
 
 #include "support/text.h"
+#include "tools/run/cli/messages.h"
 
 namespace likwid_auto::run {
 namespace {
 
-enum LongOnly : int { cpus = 256, topology, check, measure, explain, arch, settings, likwid, stats, full, mpi, no_mpi };
+enum LongOnly : int {
+    cpus = 256,
+    topology,
+    check,
+    measure,
+    explain,
+    arch,
+    settings,
+    likwid,
+    stats,
+    full,
+    mpi,
+    no_mpi,
+    execpid
+};
 
 // "+" stops at the command, whose arguments must reach it untouched. ":" tells a missing value from a wrong option.
-constexpr const char* short_options = "+:C:c:g:mOo:s:V:fM:T:aeE:HihvS:t:";
+constexpr const char* short_options = "+:C:c:g:mOo:s:V:fM:T:aeE:HihvS:t:qp";
 constexpr auto long_options = std::to_array<option>({
     {"group", required_argument, nullptr, 'g'},
     {"marker", no_argument, nullptr, 'm'},
@@ -39,18 +55,64 @@ constexpr auto long_options = std::to_array<option>({
     {"full", no_argument, nullptr, full},
     {"mpi", no_argument, nullptr, mpi},
     {"no-mpi", no_argument, nullptr, no_mpi},
-    {"f", no_argument, nullptr, 'f'},  // It stood for --force before there was --full.
+    {"quiet", no_argument, nullptr, 'q'},
+    {"execpid", no_argument, nullptr, execpid},
+    // These abbreviations were released before there were --full and --execpid.
+    {"f", no_argument, nullptr, 'f'},
+    {"e", no_argument, nullptr, explain},
+    {"ex", no_argument, nullptr, explain},
     {nullptr, 0, nullptr, 0},
 });
 
-[[noreturn]] void refuse_option(std::string_view word) {
-    if (!word.starts_with("--")) {
-        throw InputError(fmt::format("unknown option in {}; see likwid-auto --help", in_quotes(word)));
+// likwid-pin has other meanings for -c, -i, -m and -S.
+constexpr const char* pin_short_options = "+:C:c:s:V:d:imSqphv";
+constexpr auto pin_long_options = std::to_array<option>({
+    {"skip", required_argument, nullptr, 's'},
+    {"verbose", required_argument, nullptr, 'V'},
+    {"sweep", no_argument, nullptr, 'S'},
+    {"quiet", no_argument, nullptr, 'q'},
+    {"help", no_argument, nullptr, 'h'},
+    {"version", no_argument, nullptr, 'v'},
+    {nullptr, 0, nullptr, 0},
+});
+
+std::span<const option> long_options_of(Name name) {
+    return name == Name::likwid_pin ? std::span<const option>(pin_long_options) : long_options;
+}
+
+const char* spelling(Name name) {
+    return name == Name::likwid_auto ? "likwid-auto" : name == Name::likwid_perfctr ? "likwid-perfctr" : "likwid-pin";
+}
+
+Name name_of(std::string_view path) {
+    for (const Name name : {Name::likwid_perfctr, Name::likwid_pin}) {
+        if (path.substr(path.rfind('/') + 1) == spelling(name)) return name;
     }
+    return Name::likwid_auto;
+}
+
+[[noreturn]] void refuse_option(Name name, std::string_view word) {
+    if (!word.starts_with("--"))
+        throw InputError(fmt::format("unknown option in {}; see {} --help", in_quotes(word), spelling(name)));
     std::vector<std::string> names;
-    for (const auto& known : std::span(long_options).first(long_options.size() - 2)) names.emplace_back(known.name);
+    for (const option& known : long_options_of(name)) {
+        if (known.name != nullptr && std::string_view(known.name).size() > 2) names.emplace_back(known.name);
+    }
     throw InputError(fmt::format("unknown option {}; did you mean --{}?", in_quotes(word),
                                  nearest(word.substr(2, word.find('=') - 2), names)));
+}
+
+/// A time as LIKWID writes it: 2s, 500ms or 900us.
+double parse_seconds(std::string_view flag, std::string_view text) {
+    const std::string time = lower(trim(text));
+    for (const auto& [unit, seconds] : {std::pair<std::string_view, double>{"us", 1e-6}, {"ms", 1e-3}, {"s", 1}}) {
+        if (!time.ends_with(unit)) continue;
+        const double value =
+            parse_number<double>(trim(time.substr(0, time.size() - unit.size()))).value_or(0) * seconds;
+        if (value >= 99e-6 && value <= 1e6) return value;
+    }
+    throw InputError(
+        fmt::format("{}: {} is not a time of 100us or more with its unit, such as 2s or 500ms", flag, in_quotes(text)));
 }
 
 void choose(Request& request, Action action, const char* argument = "") {
@@ -87,16 +149,37 @@ void take_option(Request& request, int letter, std::string_view word) {
         case 'e': choose(request, Action::events); break;
         case 'E': choose(request, Action::events, optarg); break;
         case 'H': choose(request, Action::group_help); break;
-        // likwid-perfctr's -m, -f, -M and -T are accepted and ignored: markers always count, the kernel allocates the
-        // counter registers, and groups rotate from call to call.
-        case 'm':
+        case 'q': request.quiet = true; break;
+        case 't': request.timeline_s = parse_seconds("-t", optarg); break;
+        case 'p': choose(request, Action::domains); break;
+        case 'm': request.markers = true; break;
+        case execpid: request.command_only = true; break;
+        // likwid-perfctr's -f, -M and -T are accepted and ignored: the kernel allocates the counter registers, and
+        // groups take turns by themselves.
         case 'f':
         case 'M':
         case 'T': break;
-        case 'S': throw InputError("-S: counters follow a command's threads, so there is no stethoscope mode");
-        case 't': throw InputError("-t: there is no timeline mode; follow a run with likwid-auto-report --watch");
-        case ':': throw InputError(fmt::format("{} needs a value; see likwid-auto --help", word));
-        default: refuse_option(word);
+        case 'S':
+            if (request.name == Name::likwid_auto)
+                throw InputError(
+                    "-S: counters follow a command's threads; lib/likwid-auto/bin/likwid-perfctr has a stethoscope "
+                    "mode");
+            request.stethoscope = true;
+            request.command = {"sleep", fmt::format("{:f}", parse_seconds("-S", optarg))};
+            break;
+        case ':': throw InputError(fmt::format("{} needs a value; see {} --help", word, spelling(request.name)));
+        default: refuse_option(request.name, word);
+    }
+}
+
+void take_pin_option(Request& request, int letter, std::string_view word) {
+    switch (letter) {
+        case 'c': request.pinned_cpus = optarg; break;
+        case 'd': request.delimiter = optarg; break;
+        case 'i': request.memory_policy = MPOL_INTERLEAVE; break;
+        case 'm': request.memory_policy = MPOL_BIND; break;
+        case 'S': say("-S has no effect: memory and caches are not swept"); break;
+        default: take_option(request, letter, word);
     }
 }
 
@@ -108,7 +191,7 @@ void check_combination(const Request& request) {
         throw InputError("--arch goes with --explain, -a, -e, -E or -H");
     }
     if (runs && request.command.empty()) {
-        throw InputError("no command to run; try likwid-auto -- ./app, or see likwid-auto --help");
+        throw InputError(fmt::format("no command to run; try {0} -- ./app, or see {0} --help", spelling(request.name)));
     }
     if (!runs && !request.command.empty()) {
         throw InputError(fmt::format("unexpected {}: this option runs no command{}", in_quotes(request.command.front()),
@@ -124,73 +207,31 @@ void check_combination(const Request& request) {
 
 Request parse_request(int argc, char** argv) {
     Request request;
+    request.name = name_of(argc > 0 ? argv[0] : "");
+    const bool is_pin = request.name == Name::likwid_pin;
     for (;;) {
         const std::string_view word = optind < argc ? argv[optind] : "";
         optarg = nullptr;
-        const int letter = getopt_long(argc, argv, short_options, long_options.data(), nullptr);
+        const int letter = getopt_long(argc, argv, is_pin ? pin_short_options : short_options,
+                                       long_options_of(request.name).data(), nullptr);
         if (letter == -1) break;
         if (letter == 'h' || letter == 'v') {
+            const Name name = request.name;
             request = {};
+            request.name = name;
             request.action = letter == 'h' ? Action::help : Action::version;
             return request;
         }
         // Refuse an empty value, which usually comes from an unset shell variable, instead of using the default.
-        if (optarg != nullptr && trim(optarg).empty()) throw InputError(fmt::format("{} is empty", word));
-        take_option(request, letter, word);
+        if (optarg != nullptr && trim(optarg).empty() && letter != 'd')
+            throw InputError(fmt::format("{} is empty", word));
+        (is_pin ? take_pin_option : take_option)(request, letter, word);
     }
-    request.command.assign(argv + optind, argv + argc);
+    if (request.stethoscope && optind < argc) throw InputError("-S runs no command; give either of the two");
+    if (!request.stethoscope) request.command.assign(argv + optind, argv + argc);
+    if (is_pin && request.action == Action::run && !request.pinned_cpus) request.pinned_cpus = "N";
     check_combination(request);
     return request;
-}
-
-std::string_view usage() {
-    return R"(Usage: likwid-auto [OPTION]... [--] COMMAND [ARGUMENT]...
-Runs an unmodified program, measures its OpenMP regions, threads and markers,
-and prints a report.
-
-What to measure:
-  -C CPUS             pin threads to these CPUs: 0-3, S0:0-3, E:N:8:1:2, M:scatter
-  -c CPUS             check the list, and measure without pinning
-  -g, --group GROUP   a group or an event string; repeat it for several
-  -s, --skip MASK     leave unpinned the pthreads whose bits are set (hexadecimal)
-      --mpi           time the MPI calls of a program that loads MPI late
-      --no-mpi        leave MPI calls untimed
-      --config FILE   read settings from FILE instead of ./likwid-auto.yaml
-  -V, --verbose 0-3   say more about what the profiler does
-  -m, -f, -M, -T      accepted from likwid-perfctr; markers always count
-
-The report:
-      --full          every section and row, and not only the first screen
-      --likwid        LIKWID's tables
-  -O                  LIKWID's CSV
-      --stats         LIKWID's STAT tables, even for one thread
-  -o, --output FILE   write it to FILE: LIKWID's tables for .txt, JSON for .json,
-                      a page for .html, else LIKWID's CSV.
-                      %h is the host, %p the pid, %r the rank and %j the job
-
-Questions, with no command:
-      --check         what this machine allows, and how to allow more
-      --check --measure   also run known kernels, and compare the counts
-      --topology, -i  sockets, cores, caches and the domains of CPU expressions
-      --cpus CPUS     the list that an expression gives
-  -a                  list the groups
-  -e, -E TEXT         list the events, or those with TEXT in their names
-  -H -g GROUP         describe a group
-      --explain -g GROUP  its events' encodings and its formulas
-      --arch NAME     answer -a, -e, -H or --explain for another CPU, such as zen4
-  -h, --help          this text
-  -v, --version       the version
-
-Examples:
-  likwid-auto ./app                                  time every region
-  likwid-auto -C S0:0-7 -g FLOPS_DP -g MEM -- ./app  pin, and count two groups
-  likwid-auto -g cycles,instructions -o run.csv ./app
-  likwid-auto mpirun -n 4 ./app                      find the late rank
-  mpirun -n 4 likwid-auto -C N ./app                 pin inside each rank's mask
-
-The status is the command's; 2 for bad usage or settings; 126 or 127 if the
-command cannot be started. See also: man likwid-auto, likwid-auto-report --help
-)";
 }
 
 }  // namespace likwid_auto::run

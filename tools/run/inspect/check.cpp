@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "config/events/remedies.h"
 #include "config/machine/machine.h"
 #include "config/plan/group_planner.h"
 #include "support/text.h"
@@ -26,13 +27,14 @@ Trial try_group(const config::GroupDefinition& definition, const config::Host& h
     Trial trial;
     for (std::size_t column = 0; column < group.events.size(); ++column) {
         const profile::Event& event = group.events[column];
-        const core::Source source = plan->groups[0].events.at(column).source;
-        if (source == core::Source::thread_counter || source == core::Source::socket_counter) ++trial.counted;
-        if (event.unavailable.empty()) continue;
+        const core::Source source = plan->groups[0].sources.at(column);
+        if (!event.optional && (source == core::Source::thread_counter || source == core::Source::socket_counter))
+            ++trial.counted;
+        if (event.unavailable.empty() || event.optional) continue;
         if (trial.missing.empty()) trial.cause = event.unavailable;
         trial.missing.push_back(event.name);
     }
-    trial.multiplexed = !planner.notes.empty();
+    trial.multiplexed = planner.batches().multiplexes;
     return trial;
 }
 
@@ -44,28 +46,15 @@ std::string obstacle_to(const char* events, const config::Host& host) {
     return try_group(config::load_group(events, host.architecture), host).cause;
 }
 
-std::string obstacle_to_user_reads(const config::Host& host) {
-    if (host.architecture.in_family("arm")) {
-        const std::string access = config::first_line(host.root / "proc/sys/kernel/perf_user_access");
-        if (access.empty()) return "each read is a system call; reading registers needs Linux 5.17 or later";
-        return access == "0" ? "each read is a system call; run 'sudo sysctl kernel.perf_user_access=1'" : "";
-    }
-    for (const config::Pmu& pmu : config::core_pmus(host.root)) {
-        if (config::first_line(pmu.directory / "rdpmc") != "0") continue;
-        return fmt::format("each read is a system call; run 'echo 1 | sudo tee {}/rdpmc'", pmu.directory.string());
-    }
-    return "";
-}
-
 /// Why the socket-wide events of a shipped group cannot be counted, or "" if they can. Its other events are ignored.
 std::string obstacle_to_socket_events(const char* name, const config::Host& host) {
     config::GroupDefinition definition = config::load_group(name, host.architecture);
     if (!definition.supported) return fmt::format("there are no such events for this CPU ({})", host.architecture.name);
     config::EventResolver resolver(host);
     std::erase_if(definition.group.events, [&](const profile::Event& event) {
-        return resolver.resolve(event).source != core::Source::socket_counter;
+        return event.optional || resolver.resolve(event).source != core::Source::socket_counter;
     });
-    if (definition.group.events.empty()) return "the kernel does not provide the events of this group";
+    if (definition.group.events.empty()) return obstacle_to("cycles", host);  // The A64FX counts them in its cores.
     return try_group(definition, host).cause;
 }
 
@@ -85,7 +74,7 @@ CheckRows check_capabilities(const config::Host& host) {
     const std::string no_hardware = obstacle_to("cycles", host);
     rows.push_back(answer("Hardware counters", no_hardware, fmt::format("on {}", fmt::join(cores, " and "))));
     if (no_hardware.empty()) {
-        rows.push_back(answer("Reads in user space", obstacle_to_user_reads(host), "the kernel allows them"));
+        rows.push_back(answer("Reads in user space", config::why_no_user_reads(host), "the kernel allows them"));
         const bool watchdog = config::first_line(host.root / "proc/sys/kernel/nmi_watchdog") == "1";
         rows.push_back(answer("All counters free",
                               watchdog ? "the NMI watchdog holds one; run 'sudo sysctl kernel.nmi_watchdog=0'" : "",

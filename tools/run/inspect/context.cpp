@@ -32,6 +32,7 @@ std::vector<config::GroupDefinition> load_groups(const std::vector<std::string>&
     for (const auto& joined : requests) {
         for (const auto request : split(joined, '|')) {
             groups.push_back(config::load_group(request, host.architecture, counter_settings()));
+            std::ranges::for_each(config::bad_metrics(groups.back()), say);
         }
     }
     return groups;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "config/events/groups.h"
 #include "config/events/host.h"
+#include "config/groups/groups.h"
 #include "config/settings/settings.h"
 
 namespace likwid_auto::run {

@@ -23,21 +23,29 @@ std::string encoding_text(const config::PmuEvent& part) {
     if (encoding.config1 != 0) text += fmt::format("  config1 {:#x}", encoding.config1);
     if (encoding.config2 != 0) text += fmt::format("  config2 {:#x}", encoding.config2);
     if (part.scale != 1) text += fmt::format("  scale {}", part.scale);
+    if (!part.unit.empty()) text += fmt::format("  in {}", part.unit);
     if (part.pmu.core && !encoding.exclude_kernel) text += encoding.exclude_user ? "  kernel only" : "  with kernel";
     return text;
 }
 
-void add_event_rows(Rows& rows, const profile::Event& event, const config::ResolvedEvent& resolved) {
+void add_event_rows(Rows& rows, profile::Event event, config::EventResolver& resolver) {
+    // An optional event that is left uncounted here still has an encoding.
+    std::string remark = event.optional ? std::exchange(event.unavailable, "") : "";
+    const config::ResolvedEvent resolved = resolver.resolve(event);
+    if (!resolved.documented) remark = "its code is not in the vendor's tables";
+    const auto add = [&](const std::string& text) {
+        rows.push_back({event.counter, event.name, remark.empty() ? text : fmt::format("{}  ({})", text, remark)});
+    };
     if (resolved.parts.empty()) {
-        const bool zero = resolved.source == core::Source::zero;
-        rows.push_back({event.counter, event.name, zero ? "not opened; reads 0" : "n/a: " + resolved.unavailable});
+        rows.push_back(
+            {event.counter, event.name,
+             resolved.source == core::Source::zero ? "not opened; reads 0" : "n/a: " + resolved.unavailable});
     } else if (resolved.source == core::Source::socket_counter) {
         const auto instances = resolved.parts.size();
-        rows.push_back({event.counter, event.name,
-                        encoding_text(resolved.parts.front()) + "  socket-wide" +
-                            (instances > 1 ? fmt::format(", summed over {} PMUs", instances) : "")});
+        add(encoding_text(resolved.parts.front()) + "  socket-wide" +
+            (instances > 1 ? fmt::format(", summed over {} PMUs", instances) : ""));
     } else {
-        for (const auto& part : resolved.parts) rows.push_back({event.counter, event.name, encoding_text(part)});
+        for (const auto& part : resolved.parts) add(encoding_text(part));
     }
 }
 
@@ -52,7 +60,9 @@ void print_title(const config::GroupDefinition& definition, const config::Archit
 void print_formulas(const profile::Group& group) {
     if (group.metrics.empty()) return;
     Rows rows;
-    for (const auto& metric : group.metrics) rows.push_back({metric.name, "= " + metric.formula});
+    for (const auto& metric : group.metrics)
+        rows.push_back(
+            {metric.name, metric.unavailable.empty() ? "= " + metric.formula : "n/a: " + metric.unavailable});
     fmt::print("\nMetrics\n");
     print_columns(rows);
 }
@@ -128,7 +138,7 @@ int explain_groups(const std::vector<std::string>& groups, const std::string& ar
         fmt::print("{}", std::exchange(gap, "\n"));
         print_title(definition, host.architecture);
         Rows rows;
-        for (const auto& event : definition.group.events) add_event_rows(rows, event, resolver.resolve(event));
+        for (const auto& event : definition.group.events) add_event_rows(rows, event, resolver);
         fmt::print("\nEvents\n");
         print_columns(rows);
         print_formulas(definition.group);

@@ -27,13 +27,13 @@ public:
     explicit OpenGroup(const core::Plan& plan) : planned_(plan.groups[0]) {
         std::map<std::pair<int, std::size_t>, int> leaders;  // By batch and kind of core.
         for (std::size_t column = 0; column < planned_.event_count; ++column) {
-            const core::PlannedEvent& event = planned_.events.at(column);
-            if (event.source == Source::page_faults) {
+            if (planned_.sources.at(column) == Source::page_faults)
                 open(column, {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS}, {}, -1, 1);
-            }
-            for (std::size_t kind = 0; kind < event.encoding_count; ++kind) {
-                int& leader = leaders.try_emplace({event.batch, kind}, -1).first->second;
-                const int descriptor = open(column, event.encodings.at(kind), {}, leader, 1);
+        }
+        for (const core::ThreadCounter& counter : planned_.counters()) {
+            for (std::size_t kind = 0; kind < counter.encoding_count; ++kind) {
+                int& leader = leaders.try_emplace({counter.batch, kind}, -1).first->second;
+                const int descriptor = open(counter.event, counter.encodings.at(kind), {}, leader, counter.scale);
                 if (leader < 0) leader = std::max(descriptor, -1);
             }
         }
@@ -78,7 +78,7 @@ private:
     /// Sums an event's counters, scaled for multiplexing. On a hybrid CPU, a thread's counters each run for a part of
     /// its time, so their sum is scaled. Socket counters run at the same time, so each is scaled by itself.
     [[nodiscard]] Count total(std::size_t column) const {
-        const Source source = planned_.events.at(column).source;
+        const Source source = planned_.sources.at(column);
         if (source == Source::zero) return {0.0};
         double raw = 0;
         double scaled = 0;
@@ -104,7 +104,10 @@ private:
 std::optional<Count> value_named(const std::string& name, const profile::Group& group, std::span<const Count> counts) {
     for (std::size_t column = 0; column < group.events.size(); ++column) {
         const profile::Event& event = group.events[column];
-        if (event.name == name || event.counter == upper(name)) return counts[column];
+        const bool counts_instructions =
+            event.name == "INSTR_RETIRED_ANY" || event.name == "RETIRED_INSTRUCTIONS" || event.name == "INST_RETIRED";
+        if (event.name == name || event.counter == upper(name) || (name == "instructions" && counts_instructions))
+            return counts[column];
     }
     const auto metric = std::ranges::find(group.metrics, name, &profile::Metric::name);
     if (metric == group.metrics.end()) return std::nullopt;
@@ -125,7 +128,8 @@ public:
         std::vector<Count> possible;
         for (const auto& event : group.events) {
             possible.push_back(event.unavailable.empty() ? Count{1.0} : Count{});
-            const bool known = event.unavailable.empty() || std::ranges::count(obstacles, event.unavailable) > 0;
+            const bool known =
+                event.unavailable.empty() || event.optional || std::ranges::count(obstacles, event.unavailable) > 0;
             if (!known) obstacles.push_back(event.unavailable);
         }
         for (const Kernel& kernel : known_kernels()) {

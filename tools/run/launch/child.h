@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,9 +21,20 @@ struct ChildResult {
     double wall_s = 0;
 };
 
+/// For counting from outside. Neither function may throw.
+struct ChildWatcher {
+    std::function<void(pid_t)> before_exec;  // The command waits until it returns.
+    std::function<void()> tick;              // It is called every `interval_s`, if that is not 0.
+    double interval_s = 0;
+};
+
 /// Starts the command with these variables and its own pid in core::run_pid_variable, and forwards signals to it until
 /// it ends. Those signals stay blocked afterwards, so that a second Ctrl-C cannot interrupt the report.
-[[nodiscard]] ChildResult run_child(const std::vector<std::string>& command, const Assignments& variables);
+[[nodiscard]] ChildResult run_child(const std::vector<std::string>& command, const Assignments& variables,
+                                    const ChildWatcher& watcher = {});
+
+/// Makes this process the command. Returns only if that fails.
+[[nodiscard]] ChildResult become(const std::vector<std::string>& command, const Assignments& variables);
 
 /// Kills the launcher with the signal that killed the command, without a core file. A shell leaves a loop on Ctrl-C
 /// only if its child died of the signal, not if it exited with a status.

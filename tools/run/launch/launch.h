@@ -8,4 +8,7 @@ namespace likwid_auto::run {
 /// Call export_flags first. Returns the exit status. Throws InputError for what is wrong before the command starts.
 [[nodiscard]] int launch(const Request& request);
 
+/// The same for likwid-pin, which becomes the command.
+[[nodiscard]] int launch_pinned(const Request& request);
+
 }  // namespace likwid_auto::run

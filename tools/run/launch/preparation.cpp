@@ -8,8 +8,10 @@
 #include <set>
 
 #include "config/machine/cpu_expression.h"
+#include "config/plan/runtime_binding.h"
 #include "core/base/text_buffer.h"
 #include "core/model/job_launchers.h"
+#include "core/record/launcher_protocol.h"
 #include "support/files.h"
 #include "tools/run/cli/messages.h"
 #include "tools/run/launch/executable.h"
@@ -30,8 +32,7 @@ bool same_as_variable(const std::string& expression, const std::vector<int>& cpu
 
 /// The value of LIKWID_THREADS for -C. If the expression means the same there, it is passed on unresolved, so that each
 /// rank of a command such as mpirun resolves it inside its own mask. Otherwise it is the resolved list.
-std::string threads_variable(const std::string& expression) {
-    const auto cpus = cpus_of_flag("-C", expression);
+std::string threads_variable(const std::string& expression, const std::vector<int>& cpus) {
     std::set<int> seen;
     for (const int cpu : cpus) {
         if (seen.insert(cpu).second) continue;
@@ -39,6 +40,45 @@ std::string threads_variable(const std::string& expression) {
                                      in_quotes(expression), cpu));
     }
     return same_as_variable(expression, cpus) ? expression : config::format_number_list(cpus);
+}
+
+void assign(const char* variable, const std::string& value) { setenv(variable, value.c_str(), 1); }
+
+/// Keeps the OpenMP runtime from pinning against -C.
+void remove_runtime_binding(const Request& request) {
+    const config::Variables variables = config::current_variables();
+    std::string binding = config::runtime_binding(variables, {.gnu = true});
+    if (binding.empty()) binding = config::runtime_binding(variables, {.llvm = true});
+    if (binding.empty()) return;
+    for (const char* name : config::binding_variables) unsetenv(name);
+    if (!request.quiet && environment("LIKWID_SILENT").empty() && config::find_rank(variables).value_or(0) == 0)
+        say(fmt::format("the CPU list wins over {}, so the command runs without OpenMP's variables for pinning",
+                        binding));
+}
+
+void export_pinning(const Request& request) {
+    const std::vector<int> cpus = cpus_of_flag(request.name == Name::likwid_pin ? "-c" : "-C", *request.pinned_cpus);
+    if (request.action != Action::run) return;
+    remove_runtime_binding(request);
+    const std::string threads = request.name == Name::likwid_pin ? "" : threads_variable(*request.pinned_cpus, cpus);
+    if (request.name == Name::likwid_auto) return assign("LIKWID_THREADS", threads);
+    // As under LIKWID, the command starts on these CPUs. That also holds a program into which nothing can be preloaded.
+    assign("LIKWID_THREADS", fmt::to_string(fmt::join(cpus, ",")));
+    if (environment("OMP_NUM_THREADS").empty()) assign("OMP_NUM_THREADS", std::to_string(cpus.size()));
+    if (request.memory_policy)
+        config::set_memory_policy(config::load_topology(config::Discovery::quick), *request.memory_policy, cpus);
+    core::CpuMask mask;
+    for (const int cpu : cpus) mask.add(static_cast<std::size_t>(cpu));
+    if (!mask.apply_to_this_thread())
+        throw InputError(fmt::format("cannot move to those CPUs: {}", std::strerror(errno)));
+}
+
+const char* run_mode(const Request& request) {
+    if (request.name == Name::likwid_perfctr) return core::likwid_markers_mode;
+    // A script may set up the markers' variables itself, and use likwid-pin only to pin.
+    const bool has_marker_settings = !environment("LIKWID_EVENTS").empty() && !environment("LIKWID_FILEPATH").empty();
+    if (request.name == Name::likwid_pin && !has_marker_settings) return core::pinning_only_mode;
+    return request.pinned_cpus ? core::explicit_cpus_mode : nullptr;
 }
 
 void rename_origin(config::Planned& planned, std::string_view variable, std::string_view flag) {
@@ -68,9 +108,13 @@ std::vector<int> cpus_of_flag(std::string_view flag, const std::string& expressi
 }
 
 void export_flags(const Request& request) {
-    const auto assign = [](const char* variable, const std::string& value) { setenv(variable, value.c_str(), 1); };
-    if (request.pinned_cpus) assign("LIKWID_THREADS", threads_variable(*request.pinned_cpus));
-    if (request.measured_cpus) std::ignore = cpus_of_flag("-c", *request.measured_cpus);
+    if (request.action == Action::domains) return;
+    if (request.pinned_cpus) export_pinning(request);
+    if (request.measured_cpus && !request.timeline_s && request.name == Name::likwid_auto)
+        std::ignore = cpus_of_flag("-c", *request.measured_cpus);
+    unsetenv(core::run_mode_variable);
+    if (const char* mode = run_mode(request)) assign(core::run_mode_variable, mode);
+    if (request.quiet) assign("LIKWID_SILENT", "1");
     if (!request.groups.empty()) assign("LIKWID_EVENTS", fmt::to_string(fmt::join(request.groups, "|")));
     if (request.skip) assign("LIKWID_SKIP", *request.skip);
     if (request.verbosity) assign("LIKWID_DEBUG", *request.verbosity);

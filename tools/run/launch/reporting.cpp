@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "config/machine/architecture.h"
 #include "config/machine/machine.h"
 #include "config/machine/topology.h"
 #include "config/settings/setting_keys.h"
@@ -24,7 +25,8 @@ using report::Format;
 Format choose_format(const Request& request) {
     if (request.likwid_csv) return Format::likwid_csv;
     if (request.likwid_tables) return Format::likwid;
-    if (!request.report_file) return request.stats ? Format::likwid : Format::table;
+    if (!request.report_file)
+        return request.stats || request.name == Name::likwid_perfctr ? Format::likwid : Format::table;
     const std::string suffix = upper(fs::path(*request.report_file).extension().string());
     if (suffix == ".TXT") return Format::likwid;
     if (suffix == ".JSON") return Format::json;
@@ -85,37 +87,16 @@ bool hides_regions(const config::Settings& settings) {
     return !settings.include.empty() || !settings.exclude.empty() || settings.paused;
 }
 
-/// Builds a profile from the launcher's own timing, for a command that the preloaded library did not measure.
+/// For a command that the preloaded library did not measure.
 profile::Profile timed_from_outside(const Request& request, const config::Planned& planned, const ChildResult& child,
                                     Format format) {
-    profile::Profile timed;
-    timed.machine = config::describe_machine(config::current_affinity());
-    timed.groups = planned.groups;
-    profile::Process& process = timed.process;
-    process.pid = child.pid;
-    process.rank = planned.settings.rank;
-    process.job = planned.settings.job;
-    process.program = fs::path(request.command.front()).filename();
-    process.command = request.command;
-    process.started_at = child.started_at;
-    process.written_at = child.started_at + child.wall_s;
-    process.wall_s = child.wall_s;
-    process.complete = child.signal == 0;
-    process.partial = true;
-    for (std::size_t group = 0; group < timed.groups.size(); ++group) {
-        for (auto& event : timed.groups[group].events) event.unavailable = "the program was only timed from outside";
-        profile::Region& row = timed.regions.emplace_back();
-        row.site.kind = core::RegionKind::program;
-        row.site.name = row.site.module = process.program;
-        row.group = group;
-        row.calls = 1;
-        row.wall_s = child.wall_s;
+    profile::Profile timed = profile_from_outside(request, planned, child);
+    for (profile::Region& region : timed.regions) {
+        auto& events = timed.groups[region.group].events;
+        for (profile::Event& event : events) event.unavailable = "the program was only timed from outside";
         // The threads are unknown, but LIKWID's layout can show a time only in a thread's column, so add one thread.
-        if (format != Format::likwid && format != Format::likwid_csv) continue;
-        profile::ThreadRow& main_thread = row.threads.emplace_back();
-        main_thread.calls = 1;
-        main_thread.seconds[core::Activity::work] = child.wall_s;
-        main_thread.events.resize(timed.groups[group].events.size());
+        if (format == Format::likwid || format == Format::likwid_csv)
+            add_whole_run_thread(region).events.resize(events.size());
     }
     return timed;
 }
@@ -144,6 +125,41 @@ std::string closing_line(const report::Paths& profiles, const config::Settings& 
 
 }  // namespace
 
+profile::Profile profile_from_outside(const Request& request, const config::Planned& planned,
+                                      const ChildResult& child) {
+    profile::Profile timed;
+    timed.machine = config::describe_machine(config::current_affinity());
+    timed.groups = planned.groups;
+    profile::Process& process = timed.process;
+    process.pid = child.pid;
+    process.rank = planned.settings.rank;
+    process.job = planned.settings.job;
+    process.program = fs::path(request.command.front()).filename();
+    process.command = request.command;
+    process.started_at = child.started_at;
+    process.written_at = child.started_at + child.wall_s;
+    process.wall_s = child.wall_s;
+    process.complete = child.signal == 0;
+    process.partial = true;
+    for (std::size_t group = 0; group < timed.groups.size(); ++group) {
+        profile::Region& row = timed.regions.emplace_back();
+        row.site.kind = core::RegionKind::program;
+        row.site.name = row.site.module = process.program;
+        row.group = group;
+        row.calls = 1;
+        row.wall_s = child.wall_s;
+    }
+    return timed;
+}
+
+profile::ThreadRow& add_whole_run_thread(profile::Region& program) {
+    profile::ThreadRow& row = program.threads.emplace_back();
+    row.thread = static_cast<int>(program.threads.size()) - 1;
+    row.calls = 1;
+    row.seconds[core::Activity::work] = program.wall_s;
+    return row;
+}
+
 ReportTarget choose_target(const Request& request, const config::Settings& settings) {
     ReportTarget target;
     if (request.report_file) {
@@ -155,6 +171,9 @@ ReportTarget choose_target(const Request& request, const config::Settings& setti
     target.options.stats = request.stats;
     target.options.full = request.full;
     target.options.counters = !settings.events.empty();
+    if (request.name != Name::likwid_perfctr) return target;
+    target.options.perfctr_cpu_type = config::detect_architecture().likwid_label;
+    if (request.markers) target.options.kinds = {core::RegionKind::marker};
     return target;
 }
 
@@ -163,7 +182,7 @@ Report render_report(const Request& request, const config::Planned& planned, con
     const bool finished = directory.wait_for_collectors();
     if (!is_rank_0(planned.settings) && target.file.empty()) return {};
     const auto tell = [&](const std::string& message) {
-        if (is_rank_0(planned.settings) && !message.empty()) say(message);
+        if (is_rank_0(planned.settings) && !request.quiet && !message.empty()) say(message);
     };
     if (!finished) tell("some of the command's processes are still running, so this is what has been written so far");
 

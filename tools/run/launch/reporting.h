@@ -22,6 +22,12 @@ struct ReportTarget {
 /// Whether this is rank 0 or no MPI rank at all. The other ranks print no report and no warnings.
 [[nodiscard]] inline bool is_rank_0(const config::Settings& settings) { return settings.rank.value_or(0) == 0; }
 
+/// A profile from the launcher's own timing. It has the program's row for each group, with no threads.
+[[nodiscard]] profile::Profile profile_from_outside(const Request& request, const config::Planned& planned,
+                                                    const ChildResult& child);
+/// Adds a thread to such a row, without events.
+profile::ThreadRow& add_whole_run_thread(profile::Region& program);
+
 struct Report {
     std::string text;
     std::string closing_line;  // Says where the profiles are, and gives the command that reads them.

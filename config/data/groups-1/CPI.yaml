@@ -1,0 +1,4 @@
+description: Cycles per instruction
+include: CLOCK
+metrics:
+  IPC: INSTRUCTIONS/CYCLES

@@ -1,0 +1,2 @@
+likwid_auto_library(likwid_auto_counting *.cpp)
+target_link_libraries(likwid_auto_counting PUBLIC likwid_auto_config)

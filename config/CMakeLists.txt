@@ -3,6 +3,7 @@ likwid_auto_precompile(likwid_auto_config)
 target_link_libraries(likwid_auto_config PUBLIC likwid_auto_core likwid_auto_profile PRIVATE PkgConfig::hwloc PkgConfig::yaml)
 
 file(GLOB_RECURSE event_data RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/data CONFIGURE_DEPENDS data/*)
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/likwid-auto)  # A table that was deleted must not linger there.
 foreach(file IN LISTS event_data)
     configure_file(data/${file} ${PROJECT_BINARY_DIR}/share/likwid-auto/${file} COPYONLY)
 endforeach()

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t longest_tag = 96;
 constexpr std::size_t most_values_at_full_precision = 40;  // A row's values must fit 1,023 bytes.
+constexpr std::size_t most_values_for_likwid = 64;         // Its reader has no room for more, at any precision.
 
 /// LIKWID's CSV has no quoting, so a comma would shift its fields.
 bool breaks_the_format(char letter) noexcept { return is_control(letter) || letter == ','; }
@@ -52,7 +53,7 @@ void MarkerFileWriter::append_value(Line& line, EventValue value, std::size_t va
     if (line.view().size() > nearly_full) sink_(destination_, std::exchange(line, {}).view());
     if (std::isnan(value.value) || (value.coverage < 1 && !has_profile_)) {
         line << "nan";
-    } else if (value_count > most_values_at_full_precision) {
+    } else if (value_count > most_values_at_full_precision && value_count <= most_values_for_likwid) {
         line.number(value.value, std::chars_format::scientific, 8);
     } else {
         line.number(value.value, std::chars_format::scientific);

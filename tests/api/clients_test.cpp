@@ -84,6 +84,41 @@ TEST_F(Clients, FindPackageGivesMarkersAndTheApi) {
     EXPECT_EQ(calls_of("sum"), 3U);
 }
 
+TEST_F(Clients, FindPackageLikwidTakesTheCompatFolder) {
+    directory.write("main.c", marked_program);
+    directory.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)\nproject(client C)\nfind_package(LIKWID 5.2 REQUIRED)\n"
+        "add_executable(client main.c)\ntarget_compile_definitions(client PRIVATE WITH_API LIKWID_PERFMON)\n"
+        "target_include_directories(client PRIVATE ${LIKWID_INCLUDE_DIRS})\n"
+        "target_link_libraries(client ${LIKWID_LIBRARIES})\n");
+    shell(fmt::format("CMAKE_PREFIX_PATH=$compat cmake -B b -G {}; cmake --build b; b/client",
+                      installed("ninja") ? "Ninja" : "'Unix Makefiles'"));
+    EXPECT_EQ(calls_of("sum"), 3U);
+}
+
+class MarkerGetters : public Clients {
+protected:
+    MarkerGetters() { environment.insert({{"top", source("")}, {"LIKWID_EVENTS", "OS"}}); }
+
+    static void expect_answers(const Outcome& outcome) {
+        if (outcome.err.find("will be n/a") != std::string::npos) GTEST_SKIP() << outcome.err;
+        EXPECT_THAT(outcome.out, testing::MatchesRegex("group 0 with 3 events\npage-faults: 20[01][0-9] last, "
+                                                       "30[012][0-9] in all\n1 region step with 2 calls\n"))
+            << outcome.err;
+    }
+
+    const std::string compile = "cc -D_GNU_SOURCE -I$top $top/tests/api/marker_getters.c ";
+};
+
+TEST_F(MarkerGetters, Answer) { expect_answers(attempt(compile + "$flags; ./a.out")); }
+
+TEST_F(MarkerGetters, AnswerAProgramThatIsLinkedWithTheRealLikwid) {
+    if (attempt(compile + "-llikwid").status != 0) GTEST_SKIP() << "LIKWID is not installed";
+    environment["library"] = built("lib/liblikwid_auto.so");
+    expect_answers(attempt("LD_PRELOAD=$library ./a.out"));
+}
+
 TEST_F(Clients, TheApiAloneLeavesNoFile) {
     const Outcome outcome = attempt("cc $examples/perfmon.c -Wl,--as-needed $flags; ./a.out");
     if (outcome.err.find("will be n/a") != std::string::npos) GTEST_SKIP() << outcome.err;

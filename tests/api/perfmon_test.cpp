@@ -53,6 +53,35 @@ protected:
     test::Scratch directory;
 };
 
+/// The calls that pylikwid and LIKWID.jl make as they start, and some that they offer and we cannot do.
+TEST_F(Perfmon, BindingsStartAndChooseAFolderOfGroups) {
+    ASSERT_EQ(init_configuration(), 0);
+    EXPECT_EQ(get_configuration()->daemonMode, ACCESSMODE_PERF);
+    EXPECT_LT(config_setGroupPath((directory / "absent").c_str()), 0);
+    directory.write(config::detect_architecture().name + "/MINE.txt", "EVENTSET\nPMC0 minor-faults\n");
+    ASSERT_EQ(config_setGroupPath(directory.path().c_str()), 0);
+    EXPECT_EQ(get_configuration()->groupPath, directory.path());
+    start("MINE");
+    EXPECT_STREQ(perfmon_getEventName(0, 0), "minor-faults");
+    EXPECT_EQ(destroy_configuration(), 0);
+    EXPECT_NE(get_configuration()->groupPath, directory.path());
+
+    std::uint32_t celsius = 0;
+    EXPECT_LT(thermal_read(0, &celsius), 0);
+    EXPECT_EQ(freq_setCpuClockMax(0, 2'000'000), 0U);
+    EXPECT_EQ(freq_getGovernor(0), nullptr);
+}
+
+TEST_F(Perfmon, AShippedGroupHasLikwidsIndexes) {
+    if (config::detect_architecture().in_family("arm") || config::detect_architecture().name == "generic")
+        GTEST_SKIP() << "LIKWID has this order on the x86 CPUs that it knows";
+    ASSERT_EQ(perfmon_init(int(cpus.size()), cpus.data()), 0);
+    const int group = perfmon_addEventSet("BRANCH");
+    EXPECT_STREQ(perfmon_getMetricName(group, 1), "Runtime unhalted [s]");
+    EXPECT_STREQ(perfmon_getMetricName(group, 3), "CPI");
+    EXPECT_THAT(perfmon_getCounterName(group, 0), testing::StartsWith("FIXC"));
+}
+
 TEST_F(Perfmon, IntervalsAddUpAndMetricsFollowThem) {
     const std::string group = directory.write(
         "MINE.txt",

@@ -29,13 +29,33 @@ TEST(CounterCommands, ExplainWorksForAnyArchitecture) {
     EXPECT_THAT(output_of({"--explain", "-g", "FLOPS_DP", "--arch", "zen4"}), HasSubstr("config 0x1f03"));
     EXPECT_THAT(output_of({"--explain", "-g", "FLOPS_DP", "--arch", "neoverse-v2"}), HasSubstr("config 0x80c0"));
     EXPECT_THAT(output_of({"--explain", "-g", "FLOPS_DP", "--arch", "arm8_n1"}), HasSubstr("n/a: the group has no"));
+    EXPECT_THAT(output_of({"--explain", "-g", "L2", "--arch", "ICX"}),
+                ContainsRegex("L1D_WB .*not in the vendor's tables"));
 }
 
 TEST(CounterCommands, ListGroupsEventsAndHelp) {
     EXPECT_THAT(output_of({"-a"}), AllOf(HasSubstr("\n  OS "), HasSubstr("\n  BRANCH ")));
     EXPECT_THAT(output_of({"-e"}), AllOf(HasSubstr("task-clock"), HasSubstr("PWR_PKG_ENERGY")));
     EXPECT_THAT(output_of({"-E", "FAULT"}), AllOf(HasSubstr("page-faults"), Not(HasSubstr("task-clock"))));
-    EXPECT_THAT(output_of({"-H", "-g", "branch"}), AllOf(HasSubstr("per branch"), HasSubstr("BRANCHES/INSTRUCTIONS")));
+    EXPECT_THAT(output_of({"-H", "-g", "branch"}),
+                AllOf(HasSubstr("per branch"), ContainsRegex("Branch rate += [A-Z0-9]+/[A-Z0-9]+")));
+}
+
+TEST(CounterCommands, LikwidsInstalledGroupFilesLoad) {
+    const std::filesystem::path folders = "/usr/share/likwid/perfgroups";
+    if (!exists(folders / "zen3")) GTEST_SKIP() << "Debian's likwid package is not installed";
+    std::size_t files = 0;
+    std::size_t whole = 0;
+    for (const char* architecture : {"zen", "zen2", "zen3", "haswell", "haswellEP", "broadwell", "broadwellEP",
+                                     "skylake", "skylakeX", "CLX", "ICL", "ICX", "arm8_n1", "arm64fx"}) {
+        for (const auto& file : std::filesystem::directory_iterator(folders / architecture)) {
+            ++files;
+            if (output_of({"--explain", "--arch", architecture, "-g", file.path()}).find("n/a: ") == std::string::npos)
+                ++whole;
+        }
+    }
+    std::cout << whole << " of " << files << " group files are whole\n";
+    EXPECT_GE(whole, files * 85 / 100);
 }
 
 TEST(CounterCommands, BadInputIsStatusTwo) {

@@ -93,6 +93,11 @@ protected:
         const auto counter = std::ranges::find(counters, column, &core::ThreadCounter::event);
         return {counter == counters.end() ? core::ThreadCounter{} : *counter, group.sources.at(column)};
     }
+    std::size_t column_of(const std::string& name) const {
+        const auto& events = planned.groups.at(0).events;
+        return static_cast<std::size_t>(std::ranges::find(events, name, &profile::Event::name) - events.begin());
+    }
+
     const std::string& reason(std::size_t column) const { return planned.groups[0].events.at(column).unavailable; }
 
     /// "group.event socket cpu type config" for each.

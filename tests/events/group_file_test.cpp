@@ -130,6 +130,16 @@ TEST_F(GroupFiles, ABadMetricLeavesTheOthers) {
         load(home.write("g.txt", "EVENTSET\nPMC0 cycles\nMETRICS\nBusy FIXC1*inverseClock\nRate PMC0/time\n"));
     EXPECT_EQ(summary_of(definition.group), "|PMC0=cycles|Busy=0/0|Rate=PMC0/time");
     EXPECT_THAT(bad_metrics(definition), testing::ElementsAre(testing::ContainsRegex("Busy.*unknown name 'FIXC1'")));
+    for (const std::string line : {"Rate PMC0 / time", "Rest PMC0 -time"}) {
+        EXPECT_THAT(bad_metrics(load(home.write("g.txt", "EVENTSET\nPMC0 cycles\nMETRICS\n" + line))),
+                    testing::ElementsAre(testing::AllOf(HasSubstr(line), HasSubstr("no blanks"))));
+    }
+}
+
+TEST_F(GroupFiles, AGroupsOwnNamesWinOverThoseThatItIncludes) {
+    const auto file = home.write("g.yaml", "include: CPI\nmetrics: {CPI: 1}\n");
+    EXPECT_EQ(std::ranges::count(load(file).group.metrics, "CPI", &profile::Metric::name), 1);
+    EXPECT_THAT(summary_of(load(file).group), HasSubstr("|CPI=1"));
 }
 
 TEST_F(GroupFiles, TopDownCountersAreSharesAsInLikwid) {
@@ -172,8 +182,6 @@ TEST_F(GroupFiles, ABrokenOneGetsItsFileAndCause) {
         {"g.txt", "", "g.txt: the group has no events"},
         {"g.txt", "EVENTS\nPMC0 cycles\n", "g.txt:1: \"EVENTS\" is not SHORT"},
         {"g.txt", "EVENTSET\nPMC0 cycles\npmc0 branches\n", "g.txt:3: the counter \"PMC0\" is used twice"},
-        {"g.txt", "EVENTSET\nPMC0 cycles\nMETRICS\nRate PMC0 / time\n", "g.txt:4: a formula must have no blanks"},
-        {"g.txt", "EVENTSET\nPMC0 cycles\nMETRICS\nRest PMC0 -time\n", "g.txt:4: a formula must have no blanks"},
         {"g.txt", std::string("E\0V\0", 4), "g.txt:1: a control character"},
         {"g.txt",
          "\xFF\xFE"
@@ -186,7 +194,6 @@ TEST_F(GroupFiles, ABrokenOneGetsItsFileAndCause) {
         {"g.yaml", "events: {A: cycles}\nevents: {B: cycles}\n", "g.yaml:2: events is given twice"},
         {"g.yaml", "events: [cycles]\n", "expected lines of COUNTER: EVENT"},
         {"g.yaml", "events: {A: }\n", "an event needs a counter and a name"},
-        {"g.yaml", "include: CPI\nmetrics: {CPI: 1}\n", "the metric \"CPI\" has two formulas"},
         {"g.yaml", "include: NOTHING\n", "no group \"NOTHING\" to include"},
         {"g.yaml", "include: LOOP\n", "includes itself"},
         {"g.yaml", "variants: [{events: {A: cycles}}]\n", "a variant needs architectures"},

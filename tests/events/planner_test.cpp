@@ -138,7 +138,7 @@ TEST_F(FakeMachine, SocketEventsCoverEachChannelOfEachUsedSocketOnce) {
                             "1.0 S1 cpu4 22 0xcf05", "1.0 S0 cpu0 30 0xcf05", "1.0 S1 cpu4 30 0xcf05"));
     plan({"MEM"}, {5, 6});
     EXPECT_THAT(socket_counters(), testing::AllOf(testing::SizeIs(6), testing::Each(HasSubstr(" S1 cpu4 "))));
-    EXPECT_TRUE(planned.groups[0].events[3].socket_wide);
+    EXPECT_TRUE(planned.groups[0].events.back().socket_wide);
     EXPECT_FALSE(planned.groups[0].events[0].socket_wide);
 
     plan({"CAS_COUNT_WR:MBOX2C1,CAS_COUNT_WR:MBOX3C1"}, {1});
@@ -150,10 +150,10 @@ TEST_F(FakeMachine, EnergyIsInJoulesAndAMissingDomainIsNotZero) {
     add_xeon_pmus();
     set_paranoid(0);
     plan({"ENERGY"}, {0});
-    EXPECT_THAT(socket_counters(), ElementsAre("0.3 S0 cpu0 50 0x2"));
+    EXPECT_THAT(socket_counters(), ElementsAre("0.5 S0 cpu0 50 0x2"));
     EXPECT_EQ(planned.plan->socket_counters[0].scale, 1.0 / 4294967296);
-    EXPECT_EQ(event(4).source, Source::unavailable);
-    EXPECT_THAT(reason(4), HasSubstr("energy-ram"));
+    EXPECT_EQ(event(column_of("PWR_DRAM_ENERGY")).source, Source::unavailable);
+    EXPECT_THAT(reason(column_of("PWR_DRAM_ENERGY")), HasSubstr("energy-ram"));
     plan({"energy-pkg,power/energy-pkg/"}, {7});
     EXPECT_THAT(socket_counters(), ElementsAre("0.0 S1 cpu4 50 0x2", "0.1 S1 cpu4 50 0x2"));
 }
@@ -163,7 +163,7 @@ TEST_F(FakeMachine, SocketEventsWithoutPermissionNameTheRemedy) {
     plan({"MEM_DP"});
     EXPECT_THAT(socket_counters(), ElementsAre());
     EXPECT_THAT(planned.warnings, ElementsAre(HasSubstr("sysctl kernel.perf_event_paranoid=0")));
-    EXPECT_EQ(event(3).source, Source::thread_counter);
+    EXPECT_EQ(event(column_of("FP_ARITH_INST_RETIRED_SCALAR_DOUBLE")).source, Source::thread_counter);
     EXPECT_THAT(run::check_capabilities(host()),
                 testing::IsSupersetOf({ElementsAre("Hardware counters", "yes", HasSubstr("cpu")),
                                        ElementsAre("Memory traffic", "no", HasSubstr("paranoid=0"))}));
@@ -177,7 +177,8 @@ TEST_F(FakeMachine, AHybridCpuCountsOnBothKindsOfCore) {
     plan({"instructions,r1a2,cpu/event=0xc4/,cpu_atom/event=0xc5/"});
     const auto encodings = [this](std::size_t column) {
         std::string text;
-        for (const auto& encoding : std::span(event(column).encodings).first(event(column).encoding_count)) {
+        const Column counter = event(column);
+        for (const auto& encoding : std::span(counter.encodings).first(counter.encoding_count)) {
             text += fmt::format("{}:{:#x} ", encoding.type, encoding.config);
         }
         return text;

@@ -29,11 +29,6 @@ protected:
         }
         return times;
     }
-
-    std::size_t column_of(const std::string& name) const {
-        const auto& events = planned.groups.at(0).events;
-        return static_cast<std::size_t>(std::ranges::find(events, name, &profile::Event::name) - events.begin());
-    }
 };
 
 TEST_F(Servers, AmdNumbersItsMemoryControllersThroughBothSockets) {

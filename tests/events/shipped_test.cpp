@@ -18,30 +18,44 @@ namespace {
 
 using Values = std::map<std::string, double>;
 
-const std::vector<std::string> covered_architectures = {"zen2", "zen3", "zen4",    "zen5",    "skylakeX",    "CLX",
-                                                        "ICX",  "SPR",  "arm8_n1", "arm8_v1", "nvidia_grace"};
-
 /// With no PMUs, even where it is this machine's architecture.
 Host described_host(const std::string& name) { return {find_architecture(name), {}, {}}; }
 
-GroupDefinition shipped_group(const std::string& name, const std::string& architecture) {
-    return load_group((data_directory() / "groups" / (name + ".yaml")).string(), find_architecture(architecture));
+GroupDefinition shipped_group(const std::string& name, const std::string& architecture,
+                              Columns columns = Columns::own) {
+    Settings settings;
+    settings.columns = columns;
+    const char* folder = columns == Columns::first_release ? "groups-1" : "groups";
+    return load_group((data_directory() / folder / (name + ".yaml")).string(), find_architecture(architecture),
+                      settings);
+}
+
+/// The fields of each line of one of this folder's tables.
+std::vector<std::vector<std::string>> rows_of(const std::string& file, char separator) {
+    std::vector<std::vector<std::string>> rows;
+    const std::string table = test::read_file(test::source("tests/events/" + file));
+    for (const auto line : split(table, '\n')) {
+        const auto fields = split(line, separator);
+        if (!line.empty() && !line.starts_with('#')) rows.emplace_back(fields.begin(), fields.end());
+    }
+    return rows;
 }
 
 std::vector<std::string> shipped_names() {
     std::vector<std::string> names;
     for (const auto& file : names_in(test::source("config/data/groups"))) {
-        names.push_back(std::filesystem::path(file).stem());
+        if (!file.starts_with('_')) names.push_back(std::filesystem::path(file).stem());
     }
     return names;
 }
 
-/// Over 2 s at 2 GHz. An event that `counts` leaves out counts `otherwise`.
+/// Over 2 s at 2 GHz. An event that `counts` leaves out counts `otherwise`, and the next one more.
 Values metrics_from(const profile::Group& group, const Values& counts, std::optional<double> otherwise) {
     std::vector<profile::Count> events;
     events.reserve(group.events.size());
     for (const auto& event : group.events) {
         events.push_back({counts.contains(event.name) ? counts.at(event.name) : otherwise});
+        if (otherwise) ++*otherwise;
     }
     profile::Machine machine;
     machine.clock_hz = 2e9;
@@ -67,25 +81,72 @@ TEST(ShippedGroups, AllLoadResolveAndEvaluateOnEveryArchitecture) {
             for (const auto& [metric, value] : metrics_from(definition.group, {}, 1000)) {
                 EXPECT_TRUE(std::isfinite(value)) << metric;
             }
-            const auto has_no_encoding = [&](const auto& event) { return resolver.resolve(event).parts.empty(); };
-            EXPECT_EQ(std::ranges::none_of(definition.group.events, has_no_encoding), definition.supported);
+            std::string unresolved;
+            for (const profile::Event& event : definition.group.events) {
+                if (!event.optional && resolver.resolve(event).parts.empty()) unresolved += event.name + " ";
+            }
+            EXPECT_EQ(unresolved.empty(), definition.supported) << unresolved;
         }
     }
 }
 
-TEST(ShippedGroups, AreMissingOnlyWhereTheHardwareLacksTheEvents) {
+TEST(ShippedGroups, TheMainOnesAreMissingOnlyWhereTheHardwareLacksTheEvents) {
     std::map<std::string, std::string> missing;
-    for (const auto& architecture : covered_architectures) {
-        for (const auto& name : shipped_names()) {
-            if (!shipped_group(name, architecture).supported) missing[architecture] += name + " ";
+    for (const Architecture& architecture : known_architectures()) {
+        for (const std::string name : {"FLOPS_DP", "FLOPS_SP", "MEM", "L2", "L3", "TMA"}) {
+            if (!shipped_group(name, architecture.name).supported) missing[name] += architecture.name + " ";
         }
     }
-    const decltype(missing) expected = {{"zen2", "TMA "},
-                                        {"zen3", "TMA "},
-                                        {"arm8_n1", "ENERGY FLOPS_DP FLOPS_SP MEM MEM_DP MEM_SP TMA "},
-                                        {"arm8_v1", "ENERGY MEM MEM_DP MEM_SP "},
-                                        {"nvidia_grace", "ENERGY "}};
+    const decltype(missing) expected = {
+        {"FLOPS_DP", "haswell haswellEP ADLN knl arm8 arm8_n1 generic "},
+        {"FLOPS_SP", "haswell haswellEP ADLN knl arm8 arm8_n1 generic "},
+        {"L2", "SRF ADLN knl arm8 generic "},
+        {"L3", "knl arm8 arm64fx generic "},
+        {"MEM", "knl arm8 arm8_n1 arm8_n2 arm8_n2_early arm8_n3 arm8_v1 arm8_v3 generic "},
+        {"TMA", "zen zen2 zen3 knl arm8 arm8_n1 arm64fx generic "}};
     EXPECT_EQ(missing, expected);
+}
+
+TEST(ShippedGroups, HaveLikwidsOrderAndCounters) {
+    // LIKWID's N1 group MEM counts accesses of L1, and the units of the A64FX's energy events are not published.
+    const std::set<std::string> left_out{"MEM on arm8_n1", "ENERGY on arm64fx"};
+    for (const auto& row : rows_of("likwid_group_names.tsv", '\t')) {
+        for (const auto architecture : split(row.at(1), ',')) {
+            const std::string title = fmt::format("{} on {}", row[0], architecture);
+            SCOPED_TRACE(title);
+            const GroupDefinition ours = shipped_group(row[0], std::string(architecture), Columns::likwid);
+            ASSERT_NE(ours.supported, left_out.contains(title));
+            if (!ours.supported) continue;
+            std::string metrics;
+            for (const profile::Metric& metric : ours.group.metrics) metrics += metric.name + "|";
+            std::string their_metrics = row.at(3) + "|";
+            // That group has this name twice. The second time, it means L2.
+            if (title == "TLB on arm8_n1") their_metrics.at(their_metrics.rfind("L1 DTLB refill ratio") + 1) = '2';
+            EXPECT_THAT(metrics, testing::StartsWith(their_metrics));
+
+            const auto theirs = words(row.at(2));
+            for (std::size_t i = 0; i < ours.group.events.size(); ++i) {
+                const profile::Event& event = ours.group.events[i];
+                const auto is_it = [&](std::string_view item) { return item.starts_with(event.name + ":"); };
+                if (std::ranges::none_of(theirs, is_it)) continue;
+                ASSERT_LT(i, theirs.size()) << event.name;
+                EXPECT_THAT(std::string(theirs[i]) + ":", testing::StartsWith(event.name + ":" + event.counter + ":"));
+            }
+        }
+    }
+}
+
+TEST(ShippedGroups, KeepTheMetricsOfTheFirstRelease) {
+    for (const auto architecture :
+         words("zen2 zen3 zen4 zen5 skylakeX CLX ICX SPR EMR arm8_n1 arm8_v1 nvidia_grace generic")) {
+        for (const std::filesystem::path file : names_in(test::source("config/data/groups-1"))) {
+            if (file.extension() != ".yaml") continue;
+            const auto then = shipped_group(file.stem(), std::string(architecture), Columns::first_release);
+            const Values now = metrics_from(shipped_group(file.stem(), std::string(architecture)).group, {}, 1000);
+            for (const profile::Metric& metric : then.group.metrics)
+                EXPECT_TRUE(now.contains(metric.name)) << file << " on " << architecture << ": " << metric.name;
+        }
+    }
 }
 
 struct KnownCounts {
@@ -118,7 +179,30 @@ const KnownCounts known_counts[] = {
     {"FLOPS_SP", xeons, {{fp + "SCALAR_SINGLE", 4e6}, {fp + "128B_PACKED_SINGLE", 3e6},
                          {fp + "256B_PACKED_SINGLE", 2e6}, {fp + "512B_PACKED_SINGLE", 1e6}},
      {{"SP [MFLOP/s]", 24}, {"AVX SP [MFLOP/s]", 16}, {"AVX512 SP [MFLOP/s]", 8}}},
-    {"MEM_DP", "zen4 zen5", {{"RETIRED_SSE_AVX_FLOPS_ALL", 64e6}, {"CAS_CMD_RD", 3e6}, {"CAS_CMD_WR", 1e6}},
+    {"FLOPS_DP", "zen5", {{"RETIRED_SSE_AVX_FLOPS_ALL_DP_SCALAR", 2e6}, {"RETIRED_SSE_AVX_FLOPS_ALL_DP_PACKED", 8e6}},
+     {{"DP [MFLOP/s]", 5}}},
+    {"MEM_SP", "zen5", {{"RETIRED_SSE_AVX_FLOPS_ALL_SP_SCALAR", 4e6}, {"RETIRED_SSE_AVX_FLOPS_ALL_SP_PACKED", 60e6},
+                        {"CAS_CMD_RD", 3e6}, {"CAS_CMD_WR", 1e6}},
+     {{"SP [MFLOP/s]", 32}, {"Operational intensity [FLOP/Byte]", 0.25}}},
+    {"FLOPS_DP", "zen", {{"RETIRED_SSE_AVX_FLOPS_DOUBLE_ALL", 8e6}}, {{"DP [MFLOP/s]", 4}}},
+    {"FLOPS_DP", "broadwellEP skylake ADL LNL", {{fp + "SCALAR_DOUBLE", 4e6}, {fp + "128B_PACKED_DOUBLE", 3e6},
+                                                 {fp + "256B_PACKED_DOUBLE", 2e6}}, {{"DP [MFLOP/s]", 9}}},
+    {"MEM_DP", "arm64fx", {{"FP_DP_FIXED_OPS_SPEC", 2e6}, {"FP_DP_SCALE_OPS_SPEC", 4e6}, {"L2D_CACHE_REFILL", 7e6},
+                           {"L2D_SWAP_DM", 1e6}, {"L2D_CACHE_MIBMCH_PRF", 2e6}, {"L2D_CACHE_WB", 1e6}},
+     {{"DP [MFLOP/s]", 9}, {"Memory read bandwidth [MBytes/s]", 512}, {"Memory bandwidth [MBytes/s]", 640}}},
+    {"MEM", "GNR SRF", {{"CAS_COUNT_SCH0_RD", 1e6}, {"CAS_COUNT_SCH1_RD", 2e6}, {"CAS_COUNT_SCH0_WR", 4e6},
+                        {"CAS_COUNT_SCH1_WR", 8e6}},
+     {{"Memory read bandwidth [MBytes/s]", 96}, {"Memory bandwidth [MBytes/s]", 480}}},
+    {"MEM", "skylake TGL ADL", {{"DRAM_READS", 3e6}, {"DRAM_WRITES", 1e6}}, {{"Memory bandwidth [MBytes/s]", 128}}},
+    {"L2", "CLX", {{"L1D_REPLACEMENT", 1e6}, {"L1D_M_EVICT", 2e6}, {"ICACHE_64B_IFTAG_MISS", 4e6}},
+     {{"L2D evict bandwidth [MBytes/s]", 64}, {"L2 bandwidth [MBytes/s]", 224}}},
+    {"L2", zens, {{"REQUESTS_TO_L2_GRP1_ALL_NO_PF", 1e6}}, {{"L2 bandwidth [MBytes/s]", 32}}},
+    {"DIVIDE", zens, {{"DIV_OP_COUNT", 10}, {"DIV_BUSY_CYCLES", 140}}, {{"Avg. divide unit usage duration", 14}}},
+    {"NUMA", "zen4", {{"ANY_DATA_CACHE_FILLS_LOCAL_ALL", 3e6}, {"ANY_DATA_CACHE_FILLS_REMOTE_ALL", 1e6}},
+     {{"Remote bandwidth [MBytes/s]", 32}, {"Total bandwidth [MBytes/s]", 128}}},
+    {"TLB", "zen3", {{"DATA_CACHE_ACCESSES", 100}, {"L1_DTLB_MISS_ANY_L2_HIT", 6}, {"L1_DTLB_MISS_ANY_L2_MISS", 2}},
+     {{"L1 DTLB miss ratio", 0.08}, {"L2 DTLB miss ratio", 0.25}}},
+    {"MEM_DP", "zen4", {{"RETIRED_SSE_AVX_FLOPS_ALL", 64e6}, {"CAS_CMD_RD", 3e6}, {"CAS_CMD_WR", 1e6}},
      {{"DP [MFLOP/s]", 32}, {"Memory read bandwidth [MBytes/s]", 96}, {"Operational intensity [FLOP/Byte]", 0.25}}},
     {"MEM_SP", "zen2 zen3", {{"RETIRED_SSE_AVX_FLOPS_ALL", 64e6}, {"DRAM_CHANNEL_0", 1e6}, {"DRAM_CHANNEL_1", 2e6},
                              {"DRAM_CHANNEL_2", 3e6}, {"DRAM_CHANNEL_3", 4e6}, {"DRAM_CHANNEL_4", 5e6},
@@ -146,7 +230,10 @@ const KnownCounts known_counts[] = {
     {"L2", zens, {{"REQUESTS_TO_L2_GRP1_DATA_READS", 1e6}}, {{"L2D load bandwidth [MBytes/s]", 32}}},
     {"L2", neoverses, {{"L1D_CACHE_REFILL", 2e6}, {"L1D_CACHE_WB", 1e6}},
      {{"L2D evict bandwidth [MBytes/s]", 32}, {"L2 bandwidth [MBytes/s]", 96}, {"L2 data volume [GBytes]", 0.192}}},
-    {"L3", xeons, {{"L2_LINES_IN_ALL", 2e6}, {"L2_TRANS_L2_WB", 1e6}},
+    {"L3", "skylakeX CLX ICX", {{"L2_LINES_IN_ALL", 2e6}, {"L2_TRANS_L2_WB", 1e6}, {"IDI_MISC_WB_UPGRADE", 5e5},
+                                {"L2_LINES_OUT_NON_SILENT", 5e5}},
+     {{"L3 load bandwidth [MBytes/s]", 64}, {"L3 evict bandwidth [MBytes/s]", 16}, {"L3 data volume [GBytes]", 0.192}}},
+    {"L3", "SPR GNR", {{"L2_LINES_IN_ALL", 2e6}, {"L2_LINES_OUT_NON_SILENT", 1e6}},
      {{"L3 load bandwidth [MBytes/s]", 64}, {"L3 evict bandwidth [MBytes/s]", 32}, {"L3 data volume [GBytes]", 0.192}}},
     {"L3", zens, {{"CORE_TO_L2_CACHE_REQUESTS_MISSES", 1e6}, {"L2_PF_HIT_IN_L3", 2e6}, {"L2_PF_MISS_IN_L3", 4e6}},
      {{"L3 load bandwidth [MBytes/s]", 224}}},
@@ -156,7 +243,8 @@ const KnownCounts known_counts[] = {
      {{"L2 request rate", 0.1}, {"L2 miss rate", 0.025}, {"L2 miss ratio", 0.25}}},
     {"L2CACHE", "ICX", {{"L2_RQSTS_ALL_DEMAND_DATA_RD", 70}, {"L2_RQSTS_ALL_RFO", 20}, {"L2_RQSTS_ALL_CODE_RD", 10},
                         {"L2_RQSTS_ALL_DEMAND_MISS", 25}}, {{"L2 miss ratio", 0.25}}},
-    {"L2CACHE", zens, {{"CORE_TO_L2_CACHE_REQUESTS_HITS", 75}, {"CORE_TO_L2_CACHE_REQUESTS_MISSES", 25}},
+    {"L2CACHE", zens, {{"REQUESTS_TO_L2_GRP1_ALL_NO_PF", 80}, {"CORE_TO_L2_CACHE_REQUESTS_MISSES", 10},
+                       {"L2_PF_HIT_IN_L2", 5}, {"L2_PF_HIT_IN_L3", 7}, {"L2_PF_MISS_IN_L3", 8}},
      {{"L2 miss ratio", 0.25}}},
     {"L2CACHE", neoverses, {{"L2D_CACHE", 100}, {"L2D_CACHE_REFILL", 25}}, {{"L2 miss ratio", 0.25}}},
     {"L3CACHE", xeons, {{"INSTR_RETIRED_ANY", 1000}, {"MEM_LOAD_RETIRED_L3_HIT", 75}, {"MEM_LOAD_RETIRED_L3_MISS", 25}},
@@ -181,12 +269,18 @@ const Values zen_slots = {{"NO_DISPATCH_PER_SLOT_FRONTEND", 480}, {"NO_DISPATCH_
 Values with_cycles(Values counts, double cycles) { return counts["CPU_CLOCKS_UNHALTED"] = cycles, counts; }
 
 const KnownCounts known_slots[] = {
-    {"TMA", "skylakeX CLX", {{"CPU_CLK_UNHALTED_CORE", 250}, {"IDQ_UOPS_NOT_DELIVERED_CORE", 200}, {"UOPS_ISSUED_ANY", 460},
+    {"TMA", "haswellEP broadwellEP skylake skylakeX CLX", {{"CPU_CLK_UNHALTED_CORE", 250}, {"IDQ_UOPS_NOT_DELIVERED_CORE", 200}, {"UOPS_ISSUED_ANY", 460},
                              {"UOPS_RETIRED_RETIRE_SLOTS", 400}, {"INT_MISC_RECOVERY_CYCLES", 10}}, top_down},
     {"TMA", "ICX", {{"TOPDOWN_SLOTS_P", 1000}, {"IDQ_UOPS_NOT_DELIVERED_CORE", 220}, {"INT_MISC_UOP_DROPPING", 20},
                     {"UOPS_RETIRED_SLOTS", 400}, {"TOPDOWN_BACKEND_BOUND_SLOTS", 290}, {"INT_MISC_CLEARS_COUNT", 2}},
      top_down},
-    {"TMA", "SPR", {{"TOPDOWN_SLOTS_P", 1000}, {"IDQ_UOPS_NOT_DELIVERED_CORE", 220}, {"INT_MISC_UOP_DROPPING", 20},
+    {"TMA", "SRF", {{"CPU_CLK_UNHALTED_CORE", 500}, {"TOPDOWN_FE_BOUND_ALL", 600}, {"TOPDOWN_BAD_SPECULATION_ALL", 300},
+                    {"TOPDOWN_RETIRING_ALL", 1200}, {"TOPDOWN_BE_BOUND_ALL", 900}}, top_down},
+    {"TMA", "arm8_n2", {{"CPU_CYCLES", 200}, {"STALL_SLOT_FRONTEND", 200}, {"STALL_SLOT_BACKEND", 300},
+                        {"OP_SPEC", 500}, {"OP_RETIRED", 400}}, top_down},
+    {"TMA", "arm8_n2_early", {{"CPU_CYCLES", 200}, {"STALL_SLOT_FRONTEND", 400}, {"STALL_SLOT_BACKEND", 300},
+                              {"OP_SPEC", 500}, {"OP_RETIRED", 400}}, top_down},
+    {"TMA", "SPR GNR ADL", {{"TOPDOWN_SLOTS_P", 1000}, {"IDQ_UOPS_NOT_DELIVERED_CORE", 220}, {"INT_MISC_UOP_DROPPING", 20},
                     {"UOPS_RETIRED_SLOTS", 400}, {"TOPDOWN_BACKEND_BOUND_SLOTS", 300}}, top_down},
     {"TMA", "zen4", with_cycles(zen_slots, 400), top_down},
     {"TMA", "zen5", with_cycles(zen_slots, 300), top_down},
@@ -209,26 +303,39 @@ TEST(ShippedGroups, GiveKnownMetricsForKnownCounts) {
     }
 }
 
-TEST(EventTables, EveryCodeIsThatOfTheKernelsTables) {
-    std::map<std::pair<std::string, std::string>, std::uint64_t> kernel;
-    std::set<std::string> architectures;
-    const std::string table = test::read_file(test::source("tests/events/kernel_events.txt"));
-    for (const auto line : split(table, '\n')) {
-        if (line.empty() || line.starts_with('#')) continue;
-        const auto fields = words(line);
-        for (const auto architecture : split(fields.at(3), ',')) {
-            kernel[{*architectures.emplace(architecture).first, std::string(fields[0])}] =
-                parse_event_number(fields[1]);
+/// After a change of the tables, run scripts/check-event-codes.
+TEST(EventTables, EveryCodeWasCheckedAgainstTheKernelsTables) {
+    std::set<std::string> checked;
+    for (const auto& row : rows_of("kernel_events.txt", ' ')) {
+        EXPECT_THAT(row.at(2), testing::Not(testing::StartsWith("DIFFERS")));
+        for (const auto architecture : split(row.at(3), ','))
+            checked.insert(fmt::format("{} {} {}", row[0], row[1], architecture));
+    }
+    for (const Architecture& architecture : known_architectures()) {
+        EventResolver resolver(described_host(architecture.name));
+        std::set<std::string> names;
+        for (const Alias& alias : load_aliases(architecture)) {
+            // The others take their code from sysfs or from the kernel's own mapping.
+            const bool has_code =
+                alias.target.find("config=0x") != std::string::npos ||
+                (alias.target.starts_with('r') && alias.target != "r0" && alias.target != "ref-cycles");
+            if (!names.insert(alias.name).second || !has_code) continue;
+            const auto row = fmt::format("{} {:#x} {}", alias.name, config_of(resolver, alias.name), architecture.name);
+            EXPECT_TRUE(checked.contains(row)) << row;
         }
     }
-    ASSERT_THAT(architectures, testing::IsSupersetOf(covered_architectures));
-    for (const auto& architecture : architectures) {
-        EventResolver resolver(described_host(architecture));
-        for (const Alias& alias : load_aliases(find_architecture(architecture))) {
-            // The others take their code from sysfs or from the kernel's own mapping.
-            if (!testing::Value(alias.target, testing::MatchesRegex("r[0-9a-f]{2,}|(amd|uncore|nvidia)_.*"))) continue;
-            EXPECT_EQ(config_of(resolver, alias.name), (kernel[{architecture, alias.name}]))
-                << alias.name << " on " << architecture;
+}
+
+TEST(EventTables, LikwidsCoreEventsHaveItsCodes) {
+    // For these, LIKWID's code is not the one in Intel's tables, and ours is.
+    const auto differs =
+        testing::MatchesRegex("ARITH_DIVIDER_ACTIVE on .*|ARITH_DIVIDER_COUNT on ICX|ARITH_DIV_.* on GNR");
+    for (const auto& row : rows_of("likwid_event_codes.tsv", '\t')) {
+        for (const auto architecture : split(row.at(2), ',')) {
+            EventResolver resolver(described_host(std::string(architecture)));
+            const std::string title = fmt::format("{} on {}", row[0], architecture);
+            EXPECT_NE(config_of(resolver, row[0]) == parse_event_number(row[1]), testing::Value(title, differs))
+                << title;
         }
     }
 }
@@ -244,13 +351,16 @@ void expect_libpfm_agrees(const std::string& architecture, const std::string& ou
 }
 
 TEST(EventTables, IntelsCoreCodesAreLibpfms) {
-    // libpfm4 4.13 gives these TOPDOWN events the code 0, leaves out the divider's counter mask, and lacks the rest.
-    const auto differs =
-        testing::MatchesRegex("TOPDOWN_.*_SLOTS on .*|(ARITH_IDIV.*|L2_RQSTS_(REF.*|MISS)|L2_TRANS.*) on SPR");
+    // libpfm4 4.13 lacks these, or has other codes for them than Linux.
+    const auto differs = testing::MatchesRegex(
+        "TOPDOWN_.*_SLOTS on .*|UOPS_EXECUTED_USED_CYCLES on "
+        ".*|(ARITH_I.*|L2_RQSTS_(REF.*|MISS)|L2_REQUEST_.*|L2_TRANS.*|IDQ_.*_CYCLES_0.*) on SPR");
     for (const auto name : words(xeons)) {
         const std::string architecture(name);
+        std::set<std::string> names;
         for (const Alias& alias : load_aliases(find_architecture(architecture))) {
-            if (!alias.target.starts_with('r') || alias.kernel_name.empty()) continue;
+            if (!names.insert(alias.name).second || !alias.target.starts_with('r') || alias.kernel_name.empty())
+                continue;
             if (testing::Value(alias.name + " on " + architecture, differs)) continue;
             expect_libpfm_agrees(architecture, alias.name, alias.kernel_name);
         }
@@ -291,11 +401,27 @@ TEST(EventTables, AmdsCoreCodesAreLibpfms) {
 
 TEST(EventTables, LibpfmSuppliesTheOtherNames) {
     EventResolver resolver(described_host("ICX"));
-    for (const char* name : {"CYCLE_ACTIVITY_STALLS_TOTAL", "CYCLE_ACTIVITY:STALLS_TOTAL",
-                             "cycle_activity.stalls_total", "icx::CYCLE_ACTIVITY:STALLS_TOTAL:u"}) {
-        EXPECT_EQ(config_of(resolver, name), 0x40004a3U) << name;
+    for (const char* name : {"OFFCORE_REQUESTS_ALL_REQUESTS", "OFFCORE_REQUESTS:ALL_REQUESTS",
+                             "offcore_requests.all_requests", "icx::OFFCORE_REQUESTS:ALL_REQUESTS:u"}) {
+        EXPECT_EQ(config_of(resolver, name), 0x80b0U) << name;
     }
-    EXPECT_TRUE(resolver.resolve({"CYCLE_ACTIVITY_STALLS_TOTAL", "CBOX0C0", false, ""}).parts.empty());
+    EXPECT_TRUE(resolver.resolve({"OFFCORE_REQUESTS_ALL_REQUESTS", "CBOX0C0", false, ""}).parts.empty());
+}
+
+TEST(EventTables, ANameResolvesExactlyOrNotAtAll) {
+    const std::tuple<const char*, const char*, std::uint64_t> cases[] = {
+        {"CLX", "CYCLE_ACTIVITY_CYCLES_LDM_PENDING", 0x100010a3},
+        {"ICX", "TOPDOWN_BR_MISPREDICT_SLOTS", 0x8a4},
+        {"SPR", "ARITH_INT_DIVIDER_ACTIVE", 0x10008b0},
+        {"haswellEP", "L2_RQSTS_L2_PF_MISS", 0x3024}};
+    for (const auto& [architecture, name, config] : cases) {
+        EventResolver resolver(described_host(architecture));
+        EXPECT_EQ(config_of(resolver, name), config) << name;
+    }
+    EventResolver resolver(described_host("skylakeX"));
+    for (const char* name : {"L2_LINES_IN_I", "L2_LINES_IN_E"})
+        EXPECT_THAT(resolver.resolve({name, "PMC0", false, ""}).unavailable, testing::HasSubstr("unknown event"))
+            << name;
 }
 
 #endif

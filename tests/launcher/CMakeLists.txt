@@ -14,7 +14,8 @@ else()
     set(static_runtime 0)
 endif()
 
-likwid_auto_test(launcher_test LABEL launcher SOURCES questions_test.cpp run_test.cpp
+likwid_auto_test(launcher_test LABEL launcher SOURCES questions_test.cpp run_test.cpp stand_in_test.cpp
     LIBRARIES likwid_auto_config likwid_auto_profile test_profiled
     DEPENDS likwid-auto likwid_auto likwid-auto-collector launched_shared launched_static launched_static_runtime)
+likwid_auto_subject(launcher_test two_markers gcc two_markers.c MARKERS)
 target_compile_definitions(launcher_test PRIVATE HAVE_STATIC_OPENMP=${static_runtime})

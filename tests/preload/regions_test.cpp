@@ -228,7 +228,7 @@ TEST(Library, NeedsGlibcAloneAndShowsOnlyItsHooks) {
     const Outcome others =
         run({"sh", "-c",
              "nm -D --defined-only -j \"$0\" | sed s/@.*// | grep -Ev "
-             "'^(GOMP_|omp_|__kmpc_|likwid_|nvmon_marker|kokkosp_|execveat$)' | LC_ALL=C sort | xargs",
+             "'^(GOMP_|omp_|__kmpc_|likwid_|nvmon_marker|kokkosp_|perfmon_|execveat$)' | LC_ALL=C sort | xargs",
              library});
     EXPECT_EQ(
         others.out,
@@ -242,6 +242,10 @@ TEST(Library, NeedsGlibcAloneAndShowsOnlyItsHooks) {
         "pthread_rwlock_timedrdlock pthread_rwlock_timedwrlock pthread_rwlock_wrlock pthread_timedjoin_np "
         "sched_getaffinity sem_clockwait sem_timedwait sem_wait setcontext setresuid setreuid setuid siglongjmp "
         "syscall system thrd_create thrd_join\n");
+    // The linker must not see these, or it would link the profiler into a program that only uses the C API.
+    EXPECT_EQ(
+        run({"sh", "-c", "nm -D --defined-only -j \"$0\" | grep ^perfmon_ | sed 's/^[^@]*//' | uniq", library}).out,
+        "@LIKWID_AUTO\n");
 }
 
 }  // namespace

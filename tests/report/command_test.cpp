@@ -60,6 +60,15 @@ TEST_F(ReportCommand, NamesTheEventsOfLikwidsFile) {
     EXPECT_EQ(json({"-g", "A:PMC0,B:PMC1", "likwid.txt"})["regions"][0]["events"], R"({"A": 100, "B": 400})"_json);
 }
 
+TEST_F(ReportCommand, AMarkerFileHasTheColumnsOfTheReleaseThatWroteIt) {
+    const auto flops = [&](const std::string& token) {
+        directory_.write("run.txt", "1 1 1 likwid-auto=" + token + "\n0:solve-0\n0 0 4 1 1 7 1 1 1 1e6 0 0 0\n");
+        return json({"--arch", "CLX", "-g", "FLOPS_DP", "run.txt"})["regions"][0]["metrics"]["DP [MFLOP/s]"];
+    };
+    EXPECT_EQ(flops("abc"), 1) << "the first release had the scalar instructions first";
+    EXPECT_EQ(flops("abc-2"), 2) << "and LIKWID has those of 128 bits there";
+}
+
 TEST_F(ReportCommand, CountsEachProcessOfADirectoryOnce) {
     const MadeRun first(1, 0);
     save_both(first, "out/a.txt");

@@ -1,6 +1,6 @@
 description: Main memory read bandwidth (socket-wide)
-help: This is MEM, under the name that LIKWID has for its reads.
+help: This is MEM, under the name that LIKWID has for its reads. Zen 1 to Zen 3 count only the total.
 include: MEM
 variants:
-  - architectures: zen4_up
+  - architectures: generic
     order: Memory read bandwidth [MBytes/s], Memory read data volume [GBytes]

@@ -1,6 +1,6 @@
 description: Main memory write bandwidth (socket-wide)
-help: This is MEM, under the name that LIKWID has for its writes.
+help: This is MEM, under the name that LIKWID has for its writes. Zen 1 to Zen 3 count only the total.
 include: MEM
 variants:
-  - architectures: zen4_up
+  - architectures: generic
     order: Memory write bandwidth [MBytes/s], Memory write data volume [GBytes]

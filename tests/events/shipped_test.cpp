@@ -353,8 +353,8 @@ void expect_libpfm_agrees(const std::string& architecture, const std::string& ou
 TEST(EventTables, IntelsCoreCodesAreLibpfms) {
     // libpfm4 4.13 lacks these, or has other codes for them than Linux.
     const auto differs = testing::MatchesRegex(
-        "TOPDOWN_.*_SLOTS on .*|UOPS_EXECUTED_USED_CYCLES on "
-        ".*|(ARITH_I.*|L2_RQSTS_(REF.*|MISS)|L2_REQUEST_.*|L2_TRANS.*|IDQ_.*_CYCLES_0.*) on SPR");
+        "(TOPDOWN_.*_SLOTS|UOPS_EXECUTED_USED_CYCLES|MEM_LOAD_MISC.*|MEM_TRANS.*) on .*|"
+        "(ARITH_I.*|L2_RQSTS_(REF.*|MISS)|L2_REQUEST_.*|L2_TRANS.*|IDQ_.*_CYCLES_0.*) on SPR");
     for (const auto name : words(xeons)) {
         const std::string architecture(name);
         std::set<std::string> names;

@@ -7,9 +7,12 @@ metrics:
   Branch misprediction ratio: MISPREDICTED/BRANCHES
   Instructions per branch: INSTRUCTIONS/BRANCHES
 variants:
-  - architectures: intel
+  - architectures: [skylakeX, ICX, SPR]
     events: {BRANCHES: BR_INST_RETIRED_ALL_BRANCHES, MISPREDICTED: BR_MISP_RETIRED_ALL_BRANCHES}
     counters: {PMC0: BRANCHES, PMC1: MISPREDICTED}
+  - architectures: intel
+    events: &generic {BRANCHES: branches, MISPREDICTED: branch-misses}
+    counters: {PMC0: BRANCHES=BR_INST_RETIRED_ALL_BRANCHES, PMC1: MISPREDICTED=BR_MISP_RETIRED_ALL_BRANCHES}
   - architectures: amd
     events: {BRANCHES: RETIRED_BRANCH_INSTR, MISPREDICTED: RETIRED_MISP_BRANCH_INSTR}
     counters: &third {PMC2: BRANCHES, PMC3: MISPREDICTED}
@@ -22,4 +25,4 @@ variants:
     events: {BRANCHES: BR_RETIRED, MISPREDICTED: BR_MIS_PRED_RETIRED}
     counters: *third
   - architectures: generic
-    events: {BRANCHES: branches, MISPREDICTED: branch-misses}
+    events: *generic

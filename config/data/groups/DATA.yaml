@@ -3,24 +3,29 @@ include: _CORE
 metrics:
   Load to store ratio: LOADS/STORES
 variants:
-  - architectures: [hybrid, knl]
+  - architectures: [hybrid, ADLN, knl]
     events: &generic {LOADS: L1-dcache-loads, STORES: L1-dcache-stores}
-  - architectures: skylake_up
-    help: Retired instructions that load or store.
+  - architectures: [skylakeX, ICX, SPR]
+    help: &instructions Retired instructions that load or store.
     events: {LOADS: MEM_INST_RETIRED_ALL_LOADS, STORES: MEM_INST_RETIRED_ALL_STORES}
-    counters: &intel {PMC0: LOADS, PMC1: STORES}
+    counters: {PMC0: LOADS, PMC1: STORES}
+  # On the rest of Intel's CPUs, scripts know the events by the names that the kernel has for the same codes.
+  - architectures: skylake_up
+    help: *instructions
+    events: *generic
+    counters: {PMC0: LOADS=MEM_INST_RETIRED_ALL_LOADS, PMC1: STORES=MEM_INST_RETIRED_ALL_STORES}
   - architectures: haswell_core
     help: &operations Retired operations that load or store.
-    events: {LOADS: MEM_UOPS_RETIRED_LOADS, STORES: MEM_UOPS_RETIRED_STORES}
-    counters: *intel
+    events: *generic
+    counters: {PMC0: LOADS=MEM_UOPS_RETIRED_LOADS, PMC1: STORES=MEM_UOPS_RETIRED_STORES}
   - architectures: broadwell_core
     help: *operations
-    events: {LOADS: MEM_UOPS_RETIRED_LOADS_ALL, STORES: MEM_UOPS_RETIRED_STORES_ALL}
-    counters: *intel
+    events: *generic
+    counters: {PMC0: LOADS=MEM_UOPS_RETIRED_LOADS_ALL, PMC1: STORES=MEM_UOPS_RETIRED_STORES_ALL}
   - architectures: e_core
     help: *operations
-    events: {LOADS: MEM_UOPS_RETIRED_ALL_LOADS, STORES: MEM_UOPS_RETIRED_ALL_STORES}
-    counters: *intel
+    events: *generic
+    counters: {PMC0: LOADS=MEM_UOPS_RETIRED_ALL_LOADS, PMC1: STORES=MEM_UOPS_RETIRED_ALL_STORES}
   - architectures: amd
     help: Dispatched operations, speculative ones too. One that loads and stores counts as both.
     events: {ONLY_LOADS: LS_DISPATCH_LOADS, ONLY_STORES: LS_DISPATCH_STORES, UPDATES: LS_DISPATCH_LOAD_OP_STORES}

@@ -9,15 +9,25 @@ variants:
   - architectures: hybrid
     help: &last_level Loads from the last level of cache, as the kernel defines them for this CPU.
     events: &generic {L3_REQUESTS: LLC-loads, L3_MISSES: LLC-load-misses}
-  - architectures: skylake_up
+  - architectures: [skylakeX, ICX, SPR]
     help: &loads >-
       Retired loads only, without stores and prefetches. Up to Ice Lake, LIKWID's rates are per operation instead.
-    events: {L3_HITS: MEM_LOAD_RETIRED_L3_HIT, L3_MISSES: MEM_LOAD_RETIRED_L3_MISS}
-    define: {L3_REQUESTS: L3_HITS+L3_MISSES}
-    counters: {PMC0: L3_HITS, PMC1: L3_MISSES}
+    events: &retired {L3_HITS: MEM_LOAD_RETIRED_L3_HIT, L3_MISSES: MEM_LOAD_RETIRED_L3_MISS}
+    define: &requests {L3_REQUESTS: L3_HITS+L3_MISSES}
+    counters: &hits_and_misses {PMC0: L3_HITS, PMC1: L3_MISSES}
+  - architectures: skylake_up
+    help: *loads
+    events: *retired
+    optional: &perfs {LLC_LOADS: LLC-loads, LLC_MISSES: LLC-load-misses}
+    define: *requests
+    metrics: &perfs_ratio
+      LLC load miss ratio: LLC_MISSES/LLC_LOADS
+    counters: *hits_and_misses
   - architectures: pre_skylake
     help: *loads
     events: {L3_REQUESTS: MEM_LOAD_UOPS_RETIRED_L3_ALL, L3_MISSES: MEM_LOAD_UOPS_RETIRED_L3_MISS}
+    optional: *perfs
+    metrics: *perfs_ratio
     counters: {PMC0: L3_REQUESTS, PMC1: L3_MISSES}
   - architectures: zen1_to_zen3
     help: &socket Requests and misses are socket-wide, so the rates are right only if nothing else runs there.

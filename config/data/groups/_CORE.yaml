@@ -3,10 +3,16 @@ metrics:
   Runtime (RDTSC) [s]: time
   CPI: CYCLES/INSTRUCTIONS
 variants:
+  # LIKWID does not know these CPUs, and scripts know their events by perf's names.
+  - architectures: [hybrid, ADLN]
+    events: &generic {INSTRUCTIONS: instructions, CYCLES: cycles, CPU_NS: task-clock}
+    define: &usual {LINE: 64}
+    metrics: &by_cpu_time
+      Clock [MHz]: &clock 1e3*CYCLES/CPU_NS
   - architectures: intel_slots
     events: &intel {INSTRUCTIONS: INSTR_RETIRED_ANY, CYCLES: CPU_CLK_UNHALTED_CORE, REF_CYCLES: CPU_CLK_UNHALTED_REF}
     likwid_only: {FIXED_SLOTS: TOPDOWN_SLOTS}
-    define: &usual {LINE: 64}
+    define: *usual
     metrics: &by_reference
       Runtime unhalted [s]: CYCLES*inverseClock
       Clock [MHz]: 1e-6*CYCLES/REF_CYCLES/inverseClock
@@ -25,14 +31,13 @@ variants:
     define: *usual
     metrics:
       Runtime unhalted [s]: CYCLES*inverseClock
-      Clock [MHz]: &clock 1e3*CYCLES/CPU_NS
+      Clock [MHz]: *clock
     counters: {FIXC1: APERF, FIXC2: MPERF, PMC0: INSTRUCTIONS, PMC1: CYCLES}
     order: *x86
   - architectures: arm64fx
     events: &arm {INSTRUCTIONS: INST_RETIRED, CYCLES: CPU_CYCLES, CPU_NS: task-clock}
     define: {LINE: 256}
-    metrics: &by_cpu_time
-      Clock [MHz]: *clock
+    metrics: *by_cpu_time
     counters: &arm_counters {PMC0: INSTRUCTIONS, PMC1: CYCLES}
     order: &arm_order Runtime (RDTSC) [s], CPI
   - architectures: arm
@@ -42,6 +47,6 @@ variants:
     counters: *arm_counters
     order: *arm_order
   - architectures: generic
-    events: {INSTRUCTIONS: instructions, CYCLES: cycles, CPU_NS: task-clock}
+    events: *generic
     define: *usual
     metrics: *by_cpu_time

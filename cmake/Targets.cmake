@@ -3,7 +3,7 @@ add_library(likwid_auto_options INTERFACE)
 target_include_directories(likwid_auto_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(likwid_auto_options INTERFACE LIKWID_AUTO_VERSION="${PROJECT_VERSION}")
 target_compile_options(likwid_auto_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;-ffunction-sections;-fdata-sections>"
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion>"
     "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${LIKWID_AUTO_WERROR}>>:-Werror>")
 target_link_options(likwid_auto_options INTERFACE -Wl,--as-needed -Wl,--gc-sections)
 if(CMAKE_UNITY_BUILD)  # GCC takes a source file that a unit includes for a header.
@@ -11,7 +11,9 @@ if(CMAKE_UNITY_BUILD)  # GCC takes a source file that a unit includes for a head
 endif()
 if(LIKWID_AUTO_SANITIZE)
     target_compile_options(likwid_auto_options INTERFACE -fsanitize=${LIKWID_AUTO_SANITIZE} -fno-sanitize-recover=all)
-    target_link_options(likwid_auto_options INTERFACE -fsanitize=${LIKWID_AUTO_SANITIZE})
+    target_link_options(likwid_auto_options INTERFACE -fsanitize=${LIKWID_AUTO_SANITIZE} -fuse-ld=gold)  # It is faster.
+else()
+    target_compile_options(likwid_auto_options INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:-ffunction-sections;-fdata-sections>")
 endif()
 
 # likwid_auto_library(NAME PATTERN...): an internal static library of the matching files, whose symbols stay hidden.

@@ -9,6 +9,8 @@ variants:
     define: &usual {LINE: 64}
     metrics: &by_cpu_time
       Clock [MHz]: &clock 1e3*CYCLES/CPU_NS
+    counters: {FIXC0: INSTRUCTIONS, FIXC1: CYCLES}
+    order: Runtime (RDTSC) [s], CPI, Clock [MHz]
   - architectures: intel_slots
     events: &intel {INSTRUCTIONS: INSTR_RETIRED_ANY, CYCLES: CPU_CLK_UNHALTED_CORE, REF_CYCLES: CPU_CLK_UNHALTED_REF}
     likwid_only: {FIXED_SLOTS: TOPDOWN_SLOTS}

@@ -105,8 +105,10 @@ private:
     simdjson::dom::object object_;
 };
 
-/// In samples_reader.cpp and mpi_json.cpp.
+/// In samples_reader.cpp, mpi_json.cpp and time_json.cpp.
 void load(const Json& json, Samples& samples);
 void load(const Json& json, Mpi& mpi);
+void load(const Json& json, History& history);
+void load(const Json& json, Trace& trace);
 
 }  // namespace likwid_auto::profile::input

@@ -10,6 +10,7 @@
 #include "core/record/event_value.h"
 #include "profile/mpi.h"
 #include "profile/samples.h"
+#include "profile/trace.h"
 
 namespace likwid_auto::profile {
 
@@ -225,6 +226,26 @@ struct Concurrency {
     std::vector<double> with_main, without_main;
 };
 
+/// A stretch of a run's history. Its times are of that stretch alone.
+struct HistoryStep {
+    double end_s = 0;  // Since the process's start. It begins where the step before it ends.
+    std::optional<double> cpu_s;
+    std::optional<double> resident_bytes;  // The most that was seen.
+    Concurrency times;
+    core::PerCategory<double> team_s{};  // Means over the outermost teams. The wait at barriers is left to be the rest.
+    std::uint64_t passes = 0;            // Of such teams: launches and inner barriers.
+    double main_mpi_s = 0;               // These two are outside teams.
+    double other_mpi_s = 0;
+};
+
+/// Memory is the program's own, without the record.
+struct History {
+    static constexpr std::size_t most_steps = 100;
+
+    std::vector<HistoryStep> steps;
+    std::optional<double> peak_bytes;
+};
+
 /// What a process that exited has used, and what else went on.
 struct Usage {
     double cpu_s = 0;
@@ -268,8 +289,9 @@ struct Process {
     bool running = false;   // This is a checkpoint of a live process.
     bool partial = false;   // Calls were left out, as by a pause or a filter.
     // Only a checkpoint has these two. See profile/liveness.h.
-    double checkpoint_s = 10;  // The next one comes within this time; 0 if none is planned.
-    std::string writer{};      // Where its collector's lock is.
+    double checkpoint_s = 10;            // The next one comes within this time; 0 if none is planned.
+    std::string writer{};                // Where its collector's lock is.
+    std::optional<int> asked_threads{};  // By --scale.
 };
 
 /// The program's own row is there once for each group, each time with the whole wall time. So is a thread's life.
@@ -288,6 +310,8 @@ struct Profile {
     std::vector<Gap> gaps;
     std::optional<Samples> samples;  // Also empty if the run was not sampled.
     std::optional<Mpi> mpi;          // Also empty if no MPI call was seen.
+    std::optional<History> history;
+    std::optional<Trace> trace;
 };
 
 }  // namespace likwid_auto::profile

@@ -105,7 +105,8 @@ void load(const Json& json, Process& process) {
     fields.need("wall_s", process.wall_s).need("complete", process.complete).maybe("running", process.running);
     fields.maybe("partial", process.partial)
         .maybe("checkpoint_s", process.checkpoint_s)
-        .maybe("writer", process.writer);
+        .maybe("writer", process.writer)
+        .maybe("asked_threads", process.asked_threads);
 }
 
 void load(const Json& json, Machine& machine) {
@@ -211,7 +212,7 @@ Profile load_profile(const Json& document, const std::string& name) {
     fields.need("groups", profile.groups).maybe("notes", profile.notes);
     fields.need("regions", profile.regions).maybe("gaps", profile.gaps);
     fields.maybe("concurrency", profile.concurrency).maybe("usage", profile.usage).maybe("samples", profile.samples);
-    fields.maybe("mpi", profile.mpi);
+    fields.maybe("mpi", profile.mpi).maybe("history", profile.history).maybe("trace", profile.trace);
     check_groups(profile);
     check_nesting(profile);
     if (profile.samples) {

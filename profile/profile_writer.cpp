@@ -4,6 +4,7 @@
 
 #include "profile/mpi_json.h"
 #include "profile/profile_file.h"
+#include "profile/time_json.h"
 #include "support/json_writer.h"
 
 namespace likwid_auto::profile {
@@ -42,6 +43,7 @@ void write_process(JsonWriter& json, const Process& process) {
     json.field("wall_s", not_negative(process.wall_s));
     json.field("complete", process.complete).field("running", process.running).field("partial", process.partial);
     if (process.running) json.field("checkpoint_s", not_negative(process.checkpoint_s)).field("writer", process.writer);
+    write_unless_empty(json, "asked_threads", process.asked_threads);
     json.end_object();
 }
 
@@ -261,6 +263,8 @@ std::string to_json(const Profile& profile) {
     for (const Region& region : profile.regions) write_region(json, region);
     json.end_array();
     if (profile.mpi) write_mpi(json, *profile.mpi);
+    if (profile.history) write_history(json, *profile.history);
+    if (profile.trace) write_trace(json, *profile.trace);
     if (profile.samples) write_samples(json, *profile.samples);
     return json.end_object().take() + '\n';
 }

@@ -5,19 +5,26 @@
 #include <cstring>
 #include <fstream>
 #include <list>
+#include <memory>
 #include <random>
 
 namespace likwid_auto {
 namespace {
 
-bool write_and_close(std::FILE* file, std::string_view text) {
-    if (file == nullptr) return false;
-    const bool whole = std::fwrite(text.data(), 1, text.size(), file) == text.size();
-    return std::fclose(file) == 0 && whole;
-}
+using Producer = std::function<void(const TextSink&)>;
 
 InputError cannot_write(const std::filesystem::path& path, int error) {
     return InputError(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
+}
+
+/// `opened` is null if fopen() failed. Errors name `path`.
+void write_and_close(std::FILE* opened, const std::filesystem::path& path, const Producer& produce) {
+    if (opened == nullptr) throw cannot_write(path, errno);
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(opened, std::fclose);
+    produce([&](std::string_view text) {
+        if (std::fwrite(text.data(), 1, text.size(), file.get()) != text.size()) throw cannot_write(path, errno);
+    });
+    if (std::fclose(file.release()) != 0) throw cannot_write(path, errno);
 }
 
 unsigned random_number() {
@@ -28,22 +35,23 @@ unsigned random_number() {
 /// A file written under a temporary name. The destructor removes it unless commit() has renamed it.
 class StagedFile {
 public:
-    StagedFile(std::filesystem::path path, std::string_view text)
-        : path_(std::move(path)),
-          temporary_(path_.parent_path() / fmt::format(".likwid-auto-{:08x}.tmp", random_number())) {
-        std::FILE* file = std::fopen(temporary_.c_str(), "wxe");
-        if (write_and_close(file, text)) return;
-        const int error = errno;
-        if (file != nullptr) std::remove(temporary_.c_str());
-        throw cannot_write(path_, error);
-    }
+    explicit StagedFile(std::filesystem::path path) : path_(std::move(path)) {}
     ~StagedFile() {
         if (!temporary_.empty()) std::remove(temporary_.c_str());
     }
     StagedFile(const StagedFile&) = delete;
     StagedFile& operator=(const StagedFile&) = delete;
 
+    void write(const Producer& produce) {
+        if (is_stream(path_)) return write_and_close(std::fopen(path_.c_str(), "ae"), path_, produce);
+        auto temporary = path_.parent_path() / fmt::format(".likwid-auto-{:08x}.tmp", random_number());
+        std::FILE* file = std::fopen(temporary.c_str(), "wxe");
+        if (file != nullptr) temporary_ = std::move(temporary);
+        write_and_close(file, path_, produce);
+    }
+
     void commit() {
+        if (temporary_.empty()) return;
         if (std::rename(temporary_.c_str(), path_.c_str()) != 0) throw cannot_write(path_, errno);
         temporary_.clear();
     }
@@ -84,14 +92,15 @@ bool is_stream(const std::filesystem::path& path) {
 
 void write_output_files(std::initializer_list<OutputFile> files) {
     std::list<StagedFile> staged;
-    for (const auto& [path, text] : files) {
-        if (!is_stream(path)) {
-            staged.emplace_back(path, text);
-        } else if (!write_and_close(std::fopen(path.c_str(), "ae"), text)) {
-            throw cannot_write(path, errno);
-        }
-    }
+    for (const OutputFile& file : files)
+        staged.emplace_back(file.path).write([&](const TextSink& sink) { sink(file.text); });
     for (StagedFile& file : staged) file.commit();
+}
+
+void stream_output_file(const std::filesystem::path& path, const Producer& produce) {
+    StagedFile file(path);
+    file.write(produce);
+    file.commit();
 }
 
 void write_output_file(const std::filesystem::path& path, std::string_view text) { write_output_files({{path, text}}); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <initializer_list>
 
 #include "support/text.h"
@@ -17,6 +18,11 @@ namespace likwid_auto {
 /// Writes a temporary file beside `path` and renames it to `path`. So a symbolic link at `path` is replaced and never
 /// followed, and an older file survives a failure. Throws InputError.
 void write_output_file(const std::filesystem::path& path, std::string_view text);
+
+/// Takes a file's text piece by piece.
+using TextSink = std::function<void(std::string_view)>;
+/// The same for a text that is too large to hold. If `produce` throws, no file is replaced.
+void stream_output_file(const std::filesystem::path& path, const std::function<void(const TextSink&)>& produce);
 
 struct OutputFile {
     std::filesystem::path path;

@@ -8,8 +8,6 @@
 #include <cmath>
 #include <utility>
 
-#include "support/unicode.h"
-
 namespace likwid_auto {
 
 JsonWriter& JsonWriter::key(std::string_view name) {
@@ -33,7 +31,7 @@ JsonWriter& JsonWriter::value(std::string_view bytes) {
     const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(bytes, needs_no_escape) - bytes.begin());
     text_ += bytes.substr(0, plain);
     bytes.remove_prefix(plain);
-    for (const char byte : escape_bytes(bytes)) {
+    for (const char byte : escape_(bytes)) {
         if (byte == '"' || byte == '\\') {
             text_ += {'\\', byte};
         } else if (static_cast<unsigned char>(byte) < ' ' || byte == '<') {

@@ -9,10 +9,17 @@
 #include <string_view>
 #include <vector>
 
+#include "support/unicode.h"
+
 namespace likwid_auto {
 
 class JsonWriter {
 public:
+    /// What makes valid UTF-8 of any bytes: one of the functions in support/unicode.h.
+    using Escape = std::string(std::string_view);
+
+    explicit JsonWriter(Escape* escape = escape_bytes) : escape_(escape) {}
+
     JsonWriter& begin_object() { return open('{'); }
     JsonWriter& end_object() { return close('}'); }
     JsonWriter& begin_array() { return open('['); }
@@ -22,8 +29,7 @@ public:
     JsonWriter& line();
 
     JsonWriter& null() { return literal("null"); }
-    /// Accepts any bytes; invalid UTF-8 is escaped by escape_bytes(). The output is also safe inside an HTML script
-    /// element.
+    /// Accepts any bytes. The output is also safe inside an HTML script element.
     JsonWriter& value(std::string_view bytes);
     /// Writes the number with full precision, or null if it is not finite.
     JsonWriter& value(double number);
@@ -63,6 +69,7 @@ private:
     JsonWriter& close(char bracket);
     void separate();
 
+    Escape* escape_;
     std::string text_;
     bool needs_comma_ = false;
 };

@@ -43,12 +43,17 @@ bool is_plain(std::string_view text) {
     return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~' && byte != '\\'; });
 }
 
-std::string escaped(std::string_view bytes, bool controls_too) {
+struct Escapes {
+    bool controls = false;
+    bool backslashes = false;  // Those that would read as an escape.
+};
+
+std::string escaped(std::string_view bytes, Escapes also) {
     if (is_plain(bytes)) return std::string(bytes);
     std::string text;
     while (!bytes.empty()) {
         const auto [code, size] = first_character(bytes);
-        if (code < 0 || starts_with_escape(bytes) || (controls_too && is_control(code))) {
+        if (code < 0 || (also.backslashes && starts_with_escape(bytes)) || (also.controls && is_control(code))) {
             for (const char byte : bytes.substr(0, size)) {
                 text += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
             }
@@ -62,9 +67,11 @@ std::string escaped(std::string_view bytes, bool controls_too) {
 
 }  // namespace
 
-std::string escape_bytes(std::string_view bytes) { return escaped(bytes, false); }
+std::string escape_bytes(std::string_view bytes) { return escaped(bytes, {.backslashes = true}); }
 
-std::string printable(std::string_view bytes) { return escaped(bytes, true); }
+std::string printable(std::string_view bytes) { return escaped(bytes, {.controls = true, .backslashes = true}); }
+
+std::string legible(std::string_view bytes) { return escaped(bytes, {.controls = true}); }
 
 std::string unescape_bytes(std::string_view text) {
     if (is_plain(text)) return std::string(text);

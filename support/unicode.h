@@ -13,6 +13,8 @@ namespace likwid_auto {
 [[nodiscard]] std::string unescape_bytes(std::string_view text);
 /// Like escape_bytes, but also escapes the control characters that a terminal would act on.
 [[nodiscard]] std::string printable(std::string_view bytes);
+/// The same for people, who need no inverse: a backslash stays as it is, so nothing is ever escaped twice.
+[[nodiscard]] std::string legible(std::string_view bytes);
 
 /// The terminal cells that printable text takes.
 [[nodiscard]] std::size_t display_width(std::string_view text);

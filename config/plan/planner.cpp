@@ -67,6 +67,7 @@ Planned make_plan(const std::vector<int>& allowed_cpus, core::Runtimes runtimes)
     plan.callers = planned.settings.callers;
     plan.debug = planned.settings.debug;
     plan.exact = planned.settings.exact;
+    plan.tracing = planned.settings.trace && !planned.settings.pins_only;
     plan.silent = planned.settings.silent;
     plan.markers_may_rotate = !planned.settings.stands_in_for_likwid;
     plan.start_paused = planned.settings.paused;

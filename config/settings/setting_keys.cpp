@@ -115,6 +115,15 @@ void set_sampling(Settings& settings, const SettingValue& value) {
     settings.sampling_hz = on == false ? 0 : rate;
 }
 
+void set_trace_limit(Settings& settings, const SettingValue& value) {
+    constexpr unsigned most_mib = 4096;
+    const auto mib = parse_number<unsigned>(scalar_of(value.node));
+    if (!mib || *mib == 0 || *mib > most_mib)
+        throw InputError(
+            fmt::format("{} is not a whole number of MiB from 1 to {}", in_quotes(value.node.text), most_mib));
+    settings.trace_limit_mib = *mib;
+}
+
 const std::vector<YamlNode>& entries_of(const YamlNode& node, std::string_view form) {
     if (node.kind != NodeKind::map) throw InputError(fmt::format("expected \"{}\" under line {}", form, node.line));
     std::set<std::string> seen;
@@ -175,6 +184,8 @@ constexpr auto all_keys = std::to_array<SettingKey>({
     {"callers", "LIKWID_AUTO_CALLERS", set_level<&Settings::callers, 8>},
     {"checkpoint", "LIKWID_AUTO_CHECKPOINT", set_checkpoint},
     {"sampling", "LIKWID_AUTO_SAMPLING", set_sampling},
+    {"trace", "LIKWID_AUTO_TRACE", set_flag<&Settings::trace>},
+    {"trace_limit", "LIKWID_AUTO_TRACE_LIMIT", set_trace_limit},
     {"exact", "LIKWID_AUTO_EXACT", set_flag<&Settings::exact>},
     {"strict", "LIKWID_AUTO_STRICT", set_flag<&Settings::strict>},
     {"paused", "LIKWID_AUTO_PAUSED", set_flag<&Settings::paused>},

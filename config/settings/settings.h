@@ -38,6 +38,8 @@ struct Settings {
     unsigned callers = 0;
     double checkpoint_s = 10;             // 0: no checkpoints.
     std::optional<unsigned> sampling_hz;  // 0: no samples. Unset: the rate adapts to the run.
+    bool trace = false;
+    unsigned trace_limit_mib = 256;
     bool exact = false;
     bool strict = false;
     bool paused = false;
@@ -46,7 +48,8 @@ struct Settings {
     std::string threads_origin = "LIKWID_THREADS";
     std::string events_origin = "LIKWID_EVENTS";
 
-    // The launcher sets these four: see core/record/launcher_protocol.h.
+    // The launcher sets these five: see core/record/launcher_protocol.h.
+    std::optional<int> asked_threads;
     bool cpus_are_explicit = false;
     bool pins_only = false;
     bool stands_in_for_likwid = false;

@@ -18,7 +18,7 @@ constexpr std::string_view config_variable = "LIKWID_AUTO_CONFIG";
 constexpr std::string_view application_preload_variable = "LIKWID_AUTO_APPLICATION_PRELOAD";
 constexpr auto other_variables =
     std::to_array<std::string_view>({config_variable, application_preload_variable, core::run_directory_variable,
-                                     core::run_pid_variable, core::run_mode_variable});
+                                     core::run_pid_variable, core::run_mode_variable, core::run_threads_variable});
 
 std::string first_set(const Variables& variables, std::initializer_list<std::string_view> names) {
     for (const auto name : names) {
@@ -133,6 +133,7 @@ void describe_launch(Settings& settings, const Variables& variables) {
     const std::string preload = first_set(variables, {application_preload_variable, "LD_PRELOAD"});
     settings.under_likwid = variables.contains("LIKWID_HWTHREADS") || preload.find("liblikwidpin") != std::string::npos;
 
+    settings.asked_threads = parse_number<int>(first_set(variables, {core::run_threads_variable}));
     settings.rank = find_rank(variables);
     // Flux runs many jobs inside one of another batch system's.
     settings.job =

@@ -1,6 +1,8 @@
 // Time stamps. The hot path keeps raw ticks; they become seconds later, from two readings of both clocks.
 #pragma once
 
+#include <sys/time.h>
+
 #include <atomic>
 #include <cstdint>
 #include <ctime>
@@ -25,6 +27,10 @@ extern std::atomic<ClockFunction*> read_clock;
     timespec now{};
     read_clock.load(std::memory_order_relaxed)(clock, &now);
     return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<std::uint64_t>(now.tv_nsec);
+}
+
+[[nodiscard]] inline std::uint64_t to_ns(timeval time) noexcept {
+    return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_usec * 1000);
 }
 
 [[nodiscard]] std::uint64_t ticks_from_clock() noexcept;

@@ -35,7 +35,7 @@ ThreadUsage ThreadUsage::now() noexcept {
     rusage usage{};
     if (system_call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) return {};
     return {clock_ns(CLOCK_THREAD_CPUTIME_ID), static_cast<std::uint64_t>(usage.ru_minflt + usage.ru_majflt),
-            static_cast<std::uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw)};
+            static_cast<std::uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw), to_ns(usage.ru_stime)};
 }
 
 const Startup& startup() noexcept {

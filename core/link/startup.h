@@ -14,11 +14,12 @@ struct ThreadUsage {
     std::uint64_t cpu_ns = 0;
     std::uint64_t page_faults = 0;
     std::uint64_t context_switches = 0;
+    std::uint64_t system_ns = 0;  // A part of `cpu_ns`.
 
     [[nodiscard]] static ThreadUsage now() noexcept;
     [[nodiscard]] ThreadUsage since(const ThreadUsage& earlier) const noexcept {
         return {elapsed(earlier.cpu_ns, cpu_ns), elapsed(earlier.page_faults, page_faults),
-                elapsed(earlier.context_switches, context_switches)};
+                elapsed(earlier.context_switches, context_switches), elapsed(earlier.system_ns, system_ns)};
     }
 };
 

@@ -13,6 +13,9 @@ inline constexpr const char* run_directory_variable = "LIKWID_AUTO_RUN_DIRECTORY
 /// profile is then a plain file in the run directory, and nothing is written to the `output` setting.
 inline constexpr const char* run_pid_variable = "LIKWID_AUTO_RUN_PID";
 
+/// The thread count that --scale has asked of this run.
+inline constexpr const char* run_threads_variable = "LIKWID_AUTO_RUN_THREADS";
+
 /// What the launcher's command line means beyond the settings: one of the three values below.
 inline constexpr const char* run_mode_variable = "LIKWID_AUTO_RUN_MODE";
 /// The CPU list is from -C, so it also wins over the OpenMP runtime's variables. That holds in the other modes too.

@@ -49,6 +49,7 @@ struct MpiChannel {
     struct Kept {
         Tally number;  // From 1, or 0 while it is being replaced.
         Tally duration;
+        Tally end;  // By these the report aligns the clocks of a trace's hosts.
     };
 
     EntryHeader header;

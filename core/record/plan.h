@@ -94,6 +94,7 @@ struct Plan {
     bool perf_available = true;      // False where perf_event_open fails even for software events.
     bool fast_os_reads = false;      // The kernel passed the self-test of core/counters/os_counters.h.
     bool sampling = false;           // Threads keep a log for the collector's samples.
+    bool tracing = false;            // They keep a trace.
     bool exact = false;              // Turns the overhead governor off.
     bool silent = false;             // Print nothing but errors.
     bool markers_may_rotate = true;  // False: as in LIKWID, only the program changes the markers' group.

@@ -10,13 +10,14 @@
 
 #include "core/base/clock.h"
 #include "core/model/region_kinds.h"
+#include "core/record/activity_clock.h"
 #include "core/record/concurrency.h"
 #include "core/record/construct_entries.h"
 #include "core/record/gpu_entries.h"
 #include "core/record/mpi_entries.h"
 #include "core/record/plan.h"
 #include "core/record/row.h"
-#include "core/record/thread_log.h"
+#include "core/record/trace_ring.h"
 
 namespace likwid_auto::core {
 
@@ -35,7 +36,8 @@ struct ProcessInfo {
     bool ticks_from_cpu = false;
     bool launcher_command = false;  // See run_pid_variable.
     Runtimes runtimes;
-    std::uint64_t start_ns = 0;  // On the monotonic clock.
+    std::uint64_t start_ns = 0;       // On the monotonic clock.
+    std::uint64_t cpu_before_ns = 0;  // What the process had used by then, as before an exec.
     /// The id of the run, which a forked child inherits since its ancestors may have ended. If it is 0, the collector
     /// works it out from the ancestors.
     std::uint64_t run = 0;
@@ -64,6 +66,7 @@ struct Answer {
 struct Mailbox {
     std::atomic<std::uint32_t> doorbell{0};
     std::atomic<std::uint32_t> sampler_doorbell{0};  // A thread has started, or its log is filling up.
+    std::atomic<std::uint32_t> trace_doorbell{0};    // A thread's trace is filling up.
     std::atomic<std::uint32_t> requested{1};
     std::atomic<std::uint32_t> served{0};
     std::atomic<std::uint32_t> heartbeat{0};  // Rises while the collector is busy and not stopped.
@@ -113,7 +116,7 @@ struct ProcessUsage {
 struct alignas(entry_alignment) Header {
     /// Changes with the sizes of the structures, so that a collector of another build refuses the record.
     static constexpr std::uint64_t this_layout =
-        0x4C41'0004'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
+        0x4C41'0005'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
 
     std::uint64_t layout = this_layout;
     std::atomic<std::uint64_t> used_bytes{0};  // The end of the last whole entry.
@@ -199,6 +202,8 @@ template <typename Entry>
             case EntryType::early_samples: return sizeof(EarlySamplesEntry);
             case EntryType::mpi_row: return sizeof(MpiRow);
             case EntryType::mpi_channel: return sizeof(MpiChannel);
+            case EntryType::activity_clock: return sizeof(ActivityClock);
+            case EntryType::trace_ring: return sizeof(TraceRing) + TraceRing::small_capacity * sizeof(LogEntry);
         }
         return SIZE_MAX;
     };

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <bit>
 #include <cerrno>
 #include <mutex>
 
@@ -76,7 +77,7 @@ bool RecordWriter::make_room(std::size_t end, std::size_t present_end) noexcept 
     if (end > capacity_bytes_) return false;
     if (end > mapped_bytes_) {
         // An old size of 0 maps the same file again, which needs no descriptor and reserves no address space ahead.
-        const std::size_t bytes = std::min(2 * mapped_bytes_, capacity_bytes_);
+        const std::size_t bytes = std::min(std::bit_ceil(end), capacity_bytes_);
         const Permit permit(SYS_mremap);
         void* larger = permit ? mremap(view_, 0, bytes, MREMAP_MAYMOVE) : MAP_FAILED;
         if (larger == MAP_FAILED) return false;
@@ -96,10 +97,10 @@ RecordWriter::Place RecordWriter::append_bytes(EntryType type, std::string_view 
     const std::size_t bytes = (head.size() + text.size() + zero_bytes + entry_alignment - 1) & ~(entry_alignment - 1);
     const std::lock_guard lock(mutex_);
     const std::size_t end = used_bytes_ + bytes + (type == EntryType::note ? 0 : room_for_notes_bytes);
-    const bool is_log = type == EntryType::thread_log;
+    const bool is_ring = type == EntryType::thread_log || type == EntryType::trace_ring;
     // Under a limit on the size of files, the regions need the room more.
-    if (is_log && end > capacity_bytes_ / 2) return {};
-    if (!(is_log ? make_room(used_bytes_ + bytes, 0) : make_room(end, end))) return {};
+    if (is_ring && end > capacity_bytes_ / 2) return {};
+    if (!(is_ring ? make_room(used_bytes_ + bytes, 0) : make_room(end, end))) return {};
 
     char* start = view_ + used_bytes_;
     head.copy(start, head.size());
@@ -115,6 +116,13 @@ ThreadLog* RecordWriter::append_log() noexcept {
     const ThreadLog log;
     const std::string_view head(reinterpret_cast<const char*>(&log), sizeof log);
     return reinterpret_cast<ThreadLog*>(append_bytes(EntryType::thread_log, head, {}, ThreadLog::ring_bytes).start);
+}
+
+TraceRing* RecordWriter::append_trace_ring(TraceOwner owner, std::uint64_t capacity) noexcept {
+    const TraceRing ring{.owner = owner};
+    const std::string_view head(reinterpret_cast<const char*>(&ring), sizeof ring);
+    return reinterpret_cast<TraceRing*>(
+        append_bytes(EntryType::trace_ring, head, {}, capacity * sizeof(LogEntry)).start);
 }
 
 void RecordWriter::append_note(std::string_view text) noexcept { append(EntryType::note, NoteEntry{}, text); }

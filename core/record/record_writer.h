@@ -74,8 +74,9 @@ public:
             .entry;
     }
 
-    /// Null if the record has little room. The ring's pages are not yet present.
+    /// These two give null if the record has little room. The ring's pages are not yet present.
     [[nodiscard]] ThreadLog* append_log() noexcept;
+    [[nodiscard]] TraceRing* append_trace_ring(TraceOwner owner, std::uint64_t capacity) noexcept;
 
     void append_note(std::string_view text) noexcept;
 

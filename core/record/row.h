@@ -26,7 +26,9 @@ enum class EntryType : std::uint32_t {
     thread_log,
     early_samples,
     mpi_row,
-    mpi_channel
+    mpi_channel,
+    activity_clock,
+    trace_ring
 };
 
 /// Every entry of the record starts with this, at a multiple of entry_alignment.

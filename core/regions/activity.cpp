@@ -39,23 +39,32 @@ void book_task(Thread& thread, Activity spent, std::uint64_t now) noexcept {
 [[gnu::always_inline]] inline Displaced run_task(Thread& thread, ConstructRow* row, Activity next) noexcept {
     const Displaced displaced{thread.task.row, thread.activity};
     const bool lapped = change_activity(thread, next);
-    if (const Member* member = measured_member(thread))
+    if (const Member* member = measured_member(thread)) {
         book_task(thread, displaced.activity, lapped ? member->meter.mark() : ticks());
+        thread.trace_event(thread.task.since, TraceKind::task,
+                           member->running ? thread.context() : member->scope.context, thread.activity,
+                           row == nullptr ? 0 : row->construct);
+    }
     thread.task.row = row;
     return displaced;
 }
 
-[[gnu::always_inline]] inline void end_lock_wait(Thread& thread, LockCall call) noexcept {
+/// Returns the number of the lock's construct, or 0.
+[[gnu::always_inline]] inline std::uint32_t end_lock_wait(Thread& thread, LockCall call) noexcept {
     const Member* member = measured_member(thread);
-    if (member == nullptr || !member->running) return thread.lap(Activity::lock);
+    if (member == nullptr || !member->running) {
+        thread.lap(Activity::lock);
+        return 0;
+    }
     const std::uint64_t began = member->meter.mark();
     thread.lap(Activity::lock);
     if (thread.task.row != nullptr) [[unlikely]]
         book_task(thread, Activity::lock, member->meter.mark());
     ConstructRow* row = thread.construct_row({.address = call.caller, .kind = call.kind}, *member->scope.context);
-    if (row == nullptr) return;
+    if (row == nullptr) return 0;
     row->calls.add(call.acquires ? 1 : 0);
     row->wait.add(elapsed(began, member->meter.mark()));
+    return row->construct;
 }
 
 }  // namespace
@@ -76,16 +85,16 @@ Activity switch_activity(Thread& thread, Activity next) noexcept {
 void lock_acquired(LockCall call, Activity next) noexcept {
     with_known_thread([&](Thread& thread) {
         if (thread.activity != Activity::lock) return;
-        end_lock_wait(thread, call);
+        const std::uint32_t construct = end_lock_wait(thread, call);
         thread.activity = next;
-        thread.log_state(thread.time_of_lap());
+        thread.log_state(thread.time_of_lap(), TraceKind::lock_wait, construct);
     });
 }
 
 void lock_requested() noexcept {
     with_known_thread([](Thread& thread) {
         thread.lap(thread.activity);
-        thread.log_state(thread.time_of_lap(), LoggedState::may_wait);
+        thread.log_lock_request(thread.time_of_lap());
         if (thread.task.row != nullptr) [[unlikely]]
             book_task(thread, thread.activity, thread.member->meter.mark());
     });
@@ -93,8 +102,9 @@ void lock_requested() noexcept {
 
 void requested_lock_acquired(LockCall call) noexcept {
     with_known_thread([&](Thread& thread) {
-        end_lock_wait(thread, call);
-        thread.log_state(thread.time_of_lap());
+        const std::uint32_t construct = end_lock_wait(thread, call);
+        thread.clock.confirm_lock_request();
+        thread.log_state(thread.time_of_lap(), TraceKind::lock_wait, construct);
     });
 }
 

@@ -49,6 +49,7 @@ void end_wait(Thread& thread) noexcept {
     wait.since.set(0);
     change_concurrency(thread, -1, now);
     thread.life.waits[construct_kinds[wait.kind].wait].add(length);
+    thread.wait_site = 0;
     switch_activity(thread, Activity::work);
     if (wait.row == nullptr) return;
     wait.row->waiting_since.set(0);
@@ -70,6 +71,7 @@ void begin_blocking(ConstructKind kind, const void* caller) noexcept {
         wait.context = context_of_wait(thread);
         wait.row =
             wait.context == nullptr ? nullptr : thread.construct_row({.address = caller, .kind = kind}, *wait.context);
+        thread.wait_site = wait.row == nullptr ? 0 : wait.row->construct;
         switch_activity(thread, construct_kinds[kind].wait);
         const std::uint64_t now = ticks();
         change_concurrency(thread, 1, now);

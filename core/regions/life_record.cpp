@@ -80,13 +80,10 @@ void record_scheduling(Thread& thread, std::uint64_t duration, LifeEnd end, bool
 void record_usage(Process& process) noexcept {
     rusage usage{};
     if (system_call(SYS_getrusage, RUSAGE_SELF, &usage) != 0) return;
-    const auto ns = [](timeval time) {
-        return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_usec * 1000);
-    };
     const ThreadUsage& before = startup().usage;  // It may be that of the program before an exec.
     ProcessUsage& recorded = process.record.header().usage;
-    recorded.cpu_ns.set(elapsed(before.cpu_ns, ns(usage.ru_utime) + ns(usage.ru_stime)));
-    recorded.system_ns.set(ns(usage.ru_stime));
+    recorded.cpu_ns.set(elapsed(before.cpu_ns, to_ns(usage.ru_utime) + to_ns(usage.ru_stime)));
+    recorded.system_ns.set(elapsed(before.system_ns, to_ns(usage.ru_stime)));
     recorded.page_faults.set(
         elapsed(before.page_faults, static_cast<std::uint64_t>(usage.ru_minflt + usage.ru_majflt)));
     recorded.peak_bytes.set(static_cast<std::uint64_t>(usage.ru_maxrss) << 10);

@@ -39,8 +39,12 @@ MpiSlot* add_slot(Thread& thread, Key key, const MpiRowKey* row, MpiChannel* cha
     if (slot == nullptr) return nullptr;
     ++process.mpi.slot_count;
     slot->channel = channel;
-    if (row != nullptr) slot->row = process.record.place(EntryType::mpi_row, MpiRow{.key = *row}).entry;
-    if (row != nullptr && slot->row == nullptr) process.report_no_room();
+    if (row != nullptr) {
+        const auto placed = process.record.place(EntryType::mpi_row, MpiRow{.key = *row});
+        slot->row = placed.entry;
+        slot->row_number = placed.number;
+        if (slot->row == nullptr) process.report_no_room();
+    }
     if (!process.has_regions.exchange(true)) process.collector.wake();
     return thread.row_set->mpi_slots.insert(key, slot);
 }
@@ -126,6 +130,7 @@ void keep_duration(MpiChannel& channel, std::uint64_t start, std::uint64_t now) 
     kept.number.set(0);
     keep_order();
     kept.duration.set(elapsed(start, now));
+    kept.end.set(now);
     keep_order();
     kept.number.set(number);
 }
@@ -167,6 +172,7 @@ std::uint64_t longest_transfer(const Process& process, const MpiTraffic& traffic
 [[gnu::always_inline]] inline std::uint64_t leave_call(Thread& thread, bool returned) noexcept {
     MpiThreadState& call = thread.mpi;
     const std::uint64_t start = call.since.get();
+    thread.wait_site = 0;
     const std::uint64_t changed = switch_to(thread, call.activity_before);
     const std::uint64_t end = call.last_end = returned ? changed : start;
     call.since.set(0);
@@ -229,6 +235,7 @@ bool begin_mpi_call(std::uint16_t function, const void* caller, const void* fram
         call.frame = frame;
         call.activity_before = thread.activity;
         const MpiRole role = mpi_functions[function].role;
+        thread.wait_site = call.slot->row_number;
         std::uint64_t start = switch_to(thread, Activity::mpi);
         if (role == MpiRole::polls && call.role == MpiRole::polls) start = start_of_repeated_poll(thread, start);
         call.role = role;

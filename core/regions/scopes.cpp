@@ -165,7 +165,7 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     handle->meter.start(thread.instruments, group);
     handle->row->open.store(handle->meter.mark(), std::memory_order_relaxed);
     if (thread.member == nullptr) thread.team_state = 0;  // Another thread may have ended a pause.
-    thread.log_state(handle->meter.mark());
+    thread.log_state(handle->meter.mark(), TraceKind::opened);
     return settle(*handle);
 }
 
@@ -186,7 +186,7 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
         }
     }
     abandon_scope(thread, handle);
-    if (handle.row != nullptr) thread.log_state(handle.meter.mark());
+    if (handle.row != nullptr) thread.log_state(handle.meter.mark(), TraceKind::closed);
     return ended;
 }
 

@@ -68,6 +68,7 @@ void record_stretch(Thread& thread, Member& member) noexcept {
         row->wait.add(wait_so_far(member));
         row->excess.add(excess);
         if (member.team_size > 1) thread.log.mark_end(construct->number);
+        if (member.team_size > 1 && member.number == 0) thread.clock.count_pass();
     }
     begin_stretch(member, member.stretch.number + 1);
 }

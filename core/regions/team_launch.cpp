@@ -182,6 +182,7 @@ void begin_outermost_team(Thread& thread, Launch& launch) noexcept {
     Process& process = *thread.process;
     Header& header = process.record.header();
     launch.is_outermost = true;
+    thread.clock.count_pass();
     if (header.concurrency.change(Concurrency::team, launch.start) != 0) return;
     const Context* after = process.last_team.load(std::memory_order_relaxed);
     ConstructRow* gap =
@@ -214,7 +215,7 @@ Launch* begin_launch(const LaunchRequest& request) noexcept {
         if (LaunchSlot* slot = measured ? launch_slot(thread, request) : nullptr) {
             thread.lap(Activity::work);
             start_measuring(thread, *launch, *slot);
-            thread.log_idle_in(launch->context, launch->start);
+            thread.log_idle_in(launch->context, launch->start, TraceKind::launched);
         } else {
             launch->context = nullptr;
             launch->detail = Detail::none;
@@ -241,7 +242,11 @@ void end_launch() noexcept {
         if (launch->primary != nullptr) arrive(thread, *launch->primary);
         if (launch->context != nullptr) record_launch(thread, *launch);
         if (launch->primary != nullptr) leave_team(thread, *launch->primary);
-        thread.log_state(launch->context != nullptr ? launch->start + launch->slot->last_duration : ticks());
+        if (launch->context != nullptr) {
+            thread.log_state(launch->start + launch->slot->last_duration, TraceKind::closed);
+        } else {
+            thread.log_state(ticks());
+        }
         if (launch->detail == Detail::none || launch->primary == nullptr) [[likely]]
             return;
         ended = &describe_call(thread, launch->subscription, *launch->context, launch->group, launch->start,

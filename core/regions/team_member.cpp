@@ -71,6 +71,16 @@ std::uint64_t team_state_of(const Member& member, const Launch& launch) noexcept
            (is_paused ? LoggedState::paused : 0);
 }
 
+/// Only the outermost teams of two or more count in the breakdown, each member for its share.
+ClockState clock_place_of(const Member& member, const Launch& launch) noexcept {
+    if (member.slot != nullptr && member.team_size > 1 && launch.place != Launch::Place::nested)
+        return ClockState::at_work(ClockPlace::team, member.team_size);
+    if (member.number != 0) return {};
+    const ClockState outside = member.clock_outside;
+    return outside.place() == ClockPlace::team && member.slot != nullptr ? outside.moved_to(ClockPlace::nested_team)
+                                                                         : outside;
+}
+
 }  // namespace
 
 void abandon_teams(Thread& thread) noexcept {
@@ -128,8 +138,12 @@ void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) n
             if (launch.detail == Detail::events) weight = 1;
         }
         thread.team_state = member->team_state = team_state_of(*member, launch);
+        member->clock_outside = thread.clock.place;
+        thread.clock.place = clock_place_of(*member, launch);
         resume(thread, *member, weight);
-        thread.log_state(thread.time_of_lap());
+        const std::uint64_t now = thread.time_of_lap();
+        thread.log_state(now, member->slot != nullptr ? TraceKind::joined : TraceKind::state,
+                         member->slot != nullptr ? elapsed(launch.start, now) : 0);
         begin_first_stretch(*member);
         if (number == 0) member->stretch.place = launch.first_construct;
     });
@@ -186,6 +200,7 @@ void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcep
 void leave_team(Thread& thread, const Member& inner) noexcept {
     thread.activity = inner.activity_outside;
     thread.task.row = inner.task_outside;
+    thread.clock.place = inner.clock_outside;
     Member* outer = thread.member = inner.outer;
     thread.team_state = outer != nullptr ? outer->team_state : thread.state_outside_teams();
     if (outer == nullptr || !outer->is_measuring()) return;

@@ -25,8 +25,9 @@ struct Member {
     std::uint32_t team_size = 0;
     std::uint32_t launch_index = 0;
     Stretch stretch;
-    Activity activity_outside{};  // These two are what the thread did before it entered the team.
+    Activity activity_outside{};  // These three are what the thread did before it entered the team.
     ConstructRow* task_outside = nullptr;
+    ClockState clock_outside;
     std::uint64_t team_state = 0;  // See Thread.
     bool arrived = false;
     bool running = false;  // False while it idles at the closing barrier, or in a task that waits there.

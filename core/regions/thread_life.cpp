@@ -81,6 +81,9 @@ void detach(void*) {
         thread.range_count = thread.ranges_past_limit = 0;
         abandon_teams(thread);
         thread.log.end();
+        thread.clock.place = {};
+        thread.clock.change(now, Activity::work);
+        thread.trace_event(now, TraceKind::closed, nullptr, Activity::work, 0);
         const std::lock_guard lock(process.threads_mutex);
         close_counters(thread, true);
         process.row_sets.release(thread.row_set, thread.origin == ThreadOrigin::runtime);
@@ -144,7 +147,7 @@ Thread* equip_thread(Process& process, ThreadOrigin origin, RowSet* row_set) noe
     if (exit_key_made) pthread_setspecific(exit_key, thread);
     ++process.measured_threads;
     thread->origin = origin;
-    thread->row_set = row_set;
+    thread->take_rows(row_set);
     thread->id = thread_id();
     thread->innermost = nullptr;
     open_counters(*thread);
@@ -168,7 +171,11 @@ Thread* begin_life(Thread* thread, const Context* context, std::size_t stack_byt
     thread->team_state = thread->state_outside_teams();
     const Activity first = thread->origin == ThreadOrigin::runtime ? Activity::closing : Activity::work;
     thread->log.begin(*thread->process, thread->id, thread->state_in(context, first));
+    thread->wait_site = 0;
+    thread->clock.begin(thread->process->record, thread->origin == ThreadOrigin::main);
+    if (thread->origin != ThreadOrigin::runtime) thread->clock.place = ClockState::at_work(ClockPlace::outside, 1);
     start_life(*thread, context);
+    if (context != nullptr) thread->trace_event(thread->life.start, TraceKind::opened, context, Activity::work, 0);
     // The main thread counts from the start.
     if (thread->origin == ThreadOrigin::user)
         thread->process->record.header().concurrency.change(Concurrency::other_thread, thread->life.start);
@@ -294,7 +301,7 @@ bool choose_row_set(Thread& thread, std::uint32_t team_number) noexcept {
     RowSetPool& pool = thread.process->row_sets;
     const std::lock_guard lock(thread.process->threads_mutex);
     pool.release(thread.row_set, true);
-    thread.row_set = team_number != 0 ? pool.for_team_member(team_number) : pool.for_runtime_thread();
+    thread.take_rows(team_number != 0 ? pool.for_team_member(team_number) : pool.for_runtime_thread());
     return thread.row_set != nullptr;
 }
 

@@ -104,6 +104,7 @@ void describe_process(Process& process) noexcept {
     info.launcher_command = process.launcher_command;
     info.runtimes = loaded_runtimes();
     info.start_ns = startup().ns;
+    info.cpu_before_ns = startup().usage.cpu_ns;
     info.run = startup().run;
     info.anchor = process.anchor;
     process.record.header().concurrency.start(process.anchor.ticks);

@@ -8,6 +8,7 @@ namespace likwid_auto::core {
 /// Where one thread books the calls from one place, or those of them that are on one channel.
 struct MpiSlot {
     MpiRow* row = nullptr;  // Null while collection is stopped.
+    std::uint32_t row_number = 0;
     MpiChannel* channel = nullptr;
     // A place's last collective, and the slot for that one's channel.
     std::uint64_t last_group = 0;

@@ -24,6 +24,7 @@ enum class Warning : std::uint8_t {
     no_room,
     no_room_for_constructs,
     no_room_for_logs,
+    no_room_for_traces,
     no_room_for_mpi,
     counters_lost,
     sandboxed,
@@ -84,7 +85,8 @@ struct Process {
     std::uint64_t user_threads_created = 0;
     std::uint64_t user_threads_pinned = 0;
 
-    std::atomic<std::uint32_t> logs_made{0};  // For core/state/log_writer.h.
+    std::atomic<std::uint32_t> logs_made{0};         // For core/state/log_writer.h.
+    std::atomic<std::uint32_t> trace_rings_made{0};  // For core/state/trace_writer.h.
 
     MpiProcessState mpi;
 

@@ -4,6 +4,7 @@
 
 #include "core/counters/governor.h"
 #include "core/state/mpi_state.h"
+#include "core/state/trace_writer.h"
 
 namespace likwid_auto::core {
 
@@ -35,6 +36,7 @@ struct RowSet {
     RowSet* made_before = nullptr;
     std::atomic<const Tag*> latest_tag{nullptr};  // Other threads may follow this list.
     const ThreadRow* last_marker = nullptr;       // The row of the marker call that ended last.
+    TraceWriter trace;
 
     Table<RowSlot> rows;
     Table<LaunchSlot> launches;

@@ -11,6 +11,20 @@ const Meter* Thread::pmu_holder() const noexcept {
     return nullptr;
 }
 
+void Thread::take_rows(RowSet* rows) noexcept {
+    row_set = rows;
+    const bool is_traced = rows != nullptr && rows->trace.open(*process, {rows->number, rows->by_creation,
+                                                                          origin == ThreadOrigin::runtime});
+    trace = is_traced ? &rows->trace : nullptr;
+}
+
+void Thread::write_trace(std::uint64_t now, TraceKind kind, const Context* of, Activity doing,
+                         std::uint64_t detail) noexcept {
+    // Regions that begin in a pause are not measured, and so do not come here. Its waits are left out too.
+    if ((team_state & LoggedState::paused) != 0 && (kind == TraceKind::state || kind == TraceKind::lock_wait)) return;
+    trace->write({now, kind, doing, of == nullptr ? 0 : of->number, std::min(detail, TraceEvent::largest_detail)});
+}
+
 RowSlot* Thread::add_row_slot(Key key, const Context* of, std::uint8_t group, std::uint32_t number,
                               std::uint32_t team_size) noexcept {
     const SignalsBlocked blocked;

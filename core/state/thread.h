@@ -3,6 +3,7 @@
 
 #include "core/base/guard.h"
 #include "core/counters/meter.h"
+#include "core/state/clock_writer.h"
 #include "core/state/log_writer.h"
 #include "core/state/process.h"
 #include "core/state/row_set.h"
@@ -79,6 +80,9 @@ struct Thread {
     RunningTask task;
     std::uint64_t team_state = 0;  // The bits of a LoggedState that come from its place in a team, or from a pause.
     LogWriter log;
+    TraceWriter* trace = nullptr;  // That of its row set, if the run is traced.
+    std::uint32_t wait_site = 0;   // The detail of a TraceKind::state.
+    ClockWriter clock;
     Instruments instruments;
 
     Blocking blocking;
@@ -100,15 +104,38 @@ struct Thread {
         return innermost == nullptr ? nullptr : innermost->context;
     }
 
-    /// Call one of these two after each change of context or activity.
-    [[gnu::always_inline]] void log_state(std::uint64_t now, std::uint64_t flags = 0) noexcept {
-        log.write(now, flags | state_in(context(), activity));
+    /// Call one of these four after each change of context or activity. They tell the log, the clock and the trace.
+    [[gnu::always_inline]] void log_state(std::uint64_t now) noexcept { log_state(now, TraceKind::state, wait_site); }
+
+    [[gnu::always_inline]] void log_state(std::uint64_t now, TraceKind kind, std::uint64_t detail = 0) noexcept {
+        log.write(now, state_in(context(), activity));
+        clock.change(now, activity);
+        trace_event(now, kind, context(), activity, detail);
     }
 
     /// For the time in which its team starts or joins, when the thread has no scope there.
-    [[gnu::always_inline]] void log_idle_in(const Context* team, std::uint64_t now) noexcept {
+    [[gnu::always_inline]] void log_idle_in(const Context* team, std::uint64_t now,
+                                            TraceKind kind = TraceKind::state) noexcept {
         log.write(now, state_in(team, Activity::closing));
+        clock.change(now, Activity::closing);
+        if (team != nullptr) trace_event(now, kind, team, Activity::closing, 0);
     }
+
+    /// See LoggedState::may_wait.
+    [[gnu::always_inline]] void log_lock_request(std::uint64_t now) noexcept {
+        log.write(now, LoggedState::may_wait | state_in(context(), activity));
+        clock.change(now, ClockState::lock_request);
+        trace_event(now, TraceKind::state, context(), activity, wait_site);
+    }
+
+    [[gnu::always_inline]] void trace_event(std::uint64_t now, TraceKind kind, const Context* of, Activity doing,
+                                            std::uint64_t detail) noexcept {
+        if (trace != nullptr) [[unlikely]]
+            write_trace(now, kind, of, doing, detail);
+    }
+
+    /// Gives it a row set, which may be null, and with that its trace.
+    void take_rows(RowSet* rows) noexcept;
 
     [[nodiscard]] std::uint64_t state_in(const Context* of, Activity doing) const noexcept {
         return (of == nullptr ? 0 : of->number) | LoggedState::of_activity(doing) | team_state;
@@ -197,6 +224,8 @@ struct Thread {
     [[nodiscard]] SocketMeter* socket_meter(const Context* of, std::uint8_t group) noexcept;
 
 private:
+    void write_trace(std::uint64_t now, TraceKind kind, const Context* of, Activity doing,
+                     std::uint64_t detail) noexcept;
     const ConstructSlot* add_construct_slot(Key key, const ConstructPlace& place, const Context& of,
                                             std::span<const void* const> callers) noexcept;
     ConstructRow* add_stretch_row(Key key, const Construct& stretch, std::uint32_t number,

@@ -53,7 +53,7 @@ TEST_P(Golden, Page) {
     const Scratch directory;
     ASSERT_EQ(run({built("bin/likwid-auto-report"), "--html", directory / "page", GetParam()}, {}, version_1).status,
               0);
-    const auto seen = nlohmann::json::parse(probe_page(read_file(directory / "page"), R"(
+    const auto seen = probe_page(read_file(directory / "page"), R"(
         const drawn = (selector) => all(selector).map((node) => node.outerHTML + "\n").join("");
         seen.html = drawn("header, #warnings, #breakdown, #findings, #regions, #notes");
         for (const row of all("#table tbody tr")) {
@@ -61,8 +61,7 @@ TEST_P(Golden, Page) {
           seen.html += drawn("#detail, #samples:not([hidden]), #facets");
         }
         enter("nesting", { checked: true });
-        seen.html = (seen.html + drawn("#table")).replace(/<(h2|h3|tr|div)\b/g, "\n<$1");)"));
-    ASSERT_FALSE(seen.contains("error")) << seen;
+        seen.html = (seen.html + drawn("#table")).replace(/<(h2|h3|tr|div)\b/g, "\n<$1");)");
     expect_golden(GetParam() + ".page.txt", seen.at("html"));
 }
 

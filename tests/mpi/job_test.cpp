@@ -236,7 +236,7 @@ TEST(Job, ThePageShowsEachRanksSplitAndTheChosenOneEverywhere) {
     for (MadeRun& run : ranks) run.see_inside(20);
     report::Options options;
     options.format = report::Format::html;
-    const Json seen = Json::parse(probe_page(report_of(ranks, options), R"(
+    const Json seen = probe_page(report_of(ranks, options), R"(
         const text = (selector) => document.querySelector(selector).textContent;
         seen.bars = [...document.querySelectorAll("#ranks .stack .mpi_s")].map((bar) => bar.style.width);
         seen.job = text("#breakdown");
@@ -248,7 +248,7 @@ TEST(Job, ThePageShowsEachRanksSplitAndTheChosenOneEverywhere) {
         seen.images = document.images.length;
         byId("rank").value = "";
         byId("rank").dispatchEvent(new Event("input"));
-        seen.back = text("#breakdown");)"));
+        seen.back = text("#breakdown");)");
     EXPECT_EQ(seen.at("bars"), Json::array({"50%", "10%"})) << seen;
     EXPECT_THAT(seen.at("job").get<std::string>(),
                 testing::AllOf(HasSubstr("mean of 2 ranks"), HasSubstr("MPI 30.0%")));

@@ -1,5 +1,5 @@
 likwid_auto_library(report_test_support made_run.cpp)
-target_link_libraries(report_test_support PUBLIC likwid_auto_report test_support nlohmann_json::nlohmann_json)
+target_link_libraries(report_test_support PUBLIC likwid_auto_report test_browser)
 target_compile_options(report_test_support PRIVATE -O0)
 
 likwid_auto_test(report_test LABEL unit

@@ -1,9 +1,19 @@
-# The page's template, style and scripts are compiled in, so that a page never depends on an installed file.
-foreach(part page.html page.css page.js code.js ranks.js)
-    file(READ page/${part} ${part})
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})
-endforeach()
-configure_file(page/page_files.h.in page_files.h @ONLY)
+# The pages' templates, style and scripts are compiled in, so that a page never depends on an installed file.
+function(read_assets variable)
+    foreach(name ${ARGN})
+        file(READ page/assets/${name} text)
+        string(APPEND all "${text}")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/assets/${name})
+    endforeach()
+    set(${variable} "${all}" PARENT_SCOPE)
+endfunction()
+read_assets(page_style page.css)
+read_assets(report_template report.html)
+read_assets(report_script numbers.js elements.js keyboard.js state.js summary.js history.js timeline_canvas.js
+            timeline.js ranks.js regions.js heat_map.js detail.js code.js report.js)
+read_assets(study_template study.html)
+read_assets(study_script numbers.js elements.js keyboard.js study.js)
+configure_file(page/assets/page_files.h.in page_files.h @ONLY)
 
 likwid_auto_library(likwid_auto_report */*.cpp report.cpp watch.cpp)
 likwid_auto_precompile(likwid_auto_report)

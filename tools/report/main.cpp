@@ -13,6 +13,7 @@
 #include "tools/report/input/inputs.h"
 #include "tools/report/render/outputs.h"
 #include "tools/report/report.h"
+#include "tools/report/trace/chrome_output.h"
 #include "tools/report/watch.h"
 
 namespace likwid_auto::report {
@@ -27,6 +28,8 @@ constexpr const char* examples = R"(Examples:
   likwid-auto-report --threads --region sweep run.txt  one region, thread by thread
   likwid-auto-report --region sweep run.txt            its hot functions and lines
   likwid-auto-report --html run.html run.txt           a page to open or send
+  likwid-auto-report --trace trace.json run.txt        a traced run, for Perfetto
+  likwid-auto-report --scaling one/ two/ four/         which region stops it scaling
   likwid-auto-report --watch run.txt                   follow a running job
   likwid-auto-report --diff old.txt new.txt --fail-above 10
 
@@ -40,7 +43,9 @@ struct Request {
     std::vector<std::string> groups;
     std::string architecture;
     std::string html_path;
+    std::optional<std::string> trace_path;
     bool diff = false;
+    bool scaling = false;
     bool watch = false;
     std::optional<double> limit_percent;
     double interval_s = 1;
@@ -65,6 +70,9 @@ void define_formats(CLI::App& app, Request& request) {
     add("-O,--likwid-csv", Format::likwid_csv, "The CSV of likwid-perfctr -m -O");
     add("--folded", Format::folded, "The sampled stacks, as flame-graph tools read them");
     app.add_option("--html", request.html_path, "Write one self-contained page")->type_name("FILE")->group("Format");
+    app.add_option("--trace", request.trace_path, "Write a traced run's events in Chrome's format, for Perfetto")
+        ->type_name("FILE")
+        ->group("Format");
 }
 
 /// "parallel, marker, ... and program"
@@ -108,6 +116,9 @@ void define_options(CLI::App& app, Request& request) {
             [](const std::string& text) { return text.ends_with('%') ? text.substr(0, text.size() - 1) : text; })
         ->needs(diff);
     auto* watch = app.add_flag("--watch", request.watch, "Follow a running job until it ends")->excludes(diff);
+    app.add_flag("--scaling", request.scaling, "Compare runs with other thread or rank counts: each path is one")
+        ->excludes(diff)
+        ->excludes(watch);
     app.add_option("--interval", request.interval_s, "With --watch: how often to look (default 1)")
         ->type_name("SECONDS")
         ->needs(watch);
@@ -151,14 +162,18 @@ void complete_request(const CLI::App& app, Request& request) {
     };
     Options& options = request.options;
     std::size_t formats = 0;
-    for (const char* name : {"--json", "--csv", "--likwid", "--likwid-csv", "--folded", "--html"})
+    for (const char* name : {"--json", "--csv", "--likwid", "--likwid-csv", "--folded", "--html", "--trace"})
         formats += app.count(name) > 0 ? 1U : 0U;
     if (app.count("--html") > 0) options.format = Format::html;
-    require(formats <= 1, "give only one of --json, --csv, --likwid, --likwid-csv, --folded and --html");
+    require(formats <= 1, "give only one of --json, --csv, --likwid, --likwid-csv, --folded, --html and --trace");
     require(!request.paths.empty(), "give a marker file, a profile or a directory; --help has examples");
     require(!request.diff || request.paths.size() == 2, "--diff takes two paths: OLD and NEW");
     require(!request.diff || formats == 0 || options.format == Format::json,
             "--diff writes a table, or JSON with --json");
+    require(!request.scaling || formats == 0 || options.format == Format::json || options.format == Format::html,
+            "--scaling writes a table, JSON with --json, or a page with --html");
+    require(!request.scaling || (request.ranks.empty() && options.metrics.empty() && options.sort.empty()),
+            "--scaling takes whole runs and ranks regions by their loss, so --rank, --metric and --sort do not apply");
     require(request.limit_percent.value_or(0) >= 0, "--fail-above: give a percentage of 0 or more");
     require(request.interval_s >= 0.01 && request.interval_s <= 86400, "--interval: give from 0.01 to 86400 seconds");
     for (const std::string& range : request.ranks) add_ranks(options.ranks, range);
@@ -166,21 +181,43 @@ void complete_request(const CLI::App& app, Request& request) {
     if (!request.groups.empty()) load_marker_groups(request);
 }
 
-void write_page(const Report& report, const std::string& path) {
-    // If the user forgot the page's name, as in "--html a.txt b.txt", do not overwrite the result file a.txt.
-    if (is_result(path)) throw InputError(fmt::format("--html: {} is a result; name the page to write first", path));
+/// If the user forgot the output's name, as in "--html a.txt b.txt", the result a.txt must not be overwritten.
+void protect_result(std::string_view flag, std::string_view noun, const std::string& path) {
+    if (is_result(path))
+        throw InputError(fmt::format("{}: {} is a result; name the {} to write first", flag, path, noun));
+}
+
+/// To the file that --html names, or else to stdout.
+void deliver(const Request& request, const std::function<void(std::ostream&)>& write) {
+    if (request.options.format != Format::html || request.html_path == "-") return write(std::cout);
+    protect_result("--html", "page", request.html_path);
     std::ostringstream page;
-    write_html(report, page);
-    write_output_file(path, page.view());
+    write(page);
+    write_output_file(request.html_path, page.view());
+}
+
+void convert_trace(const Report& report, const std::string& path) {
+    protect_result("--trace", "file", path);
+    Timeline timeline(report);
+    const auto write = [&](const TextSink& out) { write_chrome_trace(report, timeline, out); };
+    path == "-" ? write([](std::string_view text) { std::cout << text; }) : stream_output_file(path, write);
+    std::cerr << timeline.summary() << '\n' << timeline.alignment().text << '\n';
+}
+
+int study_scaling(const Request& request) {
+    std::vector<Paths> runs;
+    runs.reserve(request.paths.size());
+    for (const std::string& path : request.paths) runs.push_back({path});
+    deliver(request, [&](std::ostream& out) { write_study(runs, request.options, out); });
+    return 0;
 }
 
 void show(const Report& report, const Request& request) {
-    if (request.options.format == Format::html && request.html_path != "-")
-        return write_page(report, request.html_path);
+    if (request.trace_path) return convert_trace(report, *request.trace_path);
     if (request.watch && request.options.format == Format::table) {
         std::cout << (isatty(STDOUT_FILENO) == 1 && request.options.progress ? "\033[H\033[2J" : "\n");
     }
-    render(report, request.options, std::cout);
+    deliver(request, [&](std::ostream& out) { render(report, request.options, out); });
     std::cout.flush();
 }
 
@@ -194,6 +231,7 @@ int compare(const Request& request) {
 
 int run_request(const Request& request) {
     if (request.diff) return compare(request);
+    if (request.scaling) return study_scaling(request);
     const Paths paths(request.paths.begin(), request.paths.end());
     if (request.watch) {
         watch(paths, request.options, request.interval_s, [&](const Report& report) { show(report, request); });
@@ -217,7 +255,7 @@ int run_command_line(int argc, char** argv) {
     } catch (const CLI::Success& help) {
         return app.exit(help);
     } catch (const std::exception& error) {
-        std::cerr << "likwid-auto-report: " << printable(error.what()) << '\n';
+        std::cerr << "likwid-auto-report: " << legible(error.what()) << '\n';
         return status_bad_input;
     }
 }

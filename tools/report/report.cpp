@@ -10,7 +10,9 @@
 #include "tools/report/analysis/merge.h"
 #include "tools/report/analysis/selection.h"
 #include "tools/report/findings/findings.h"
+#include "tools/report/page/pages.h"
 #include "tools/report/render/outputs.h"
+#include "tools/report/scaling/study_output.h"
 
 namespace likwid_auto::report {
 
@@ -44,12 +46,19 @@ void render(const Report& report, const Options& options, std::ostream& out) {
         case Format::json: return write_json(report, out);
         case Format::csv: return write_csv(report, options, out);
         case Format::folded: return write_folded(report, out);
-        case Format::html: return write_html(report, out);
+        case Format::html: return write_report_page(report, options, out);
     }
 }
 
 void write_report(const Paths& paths, const Options& options, std::ostream& out) {
     render(load_report(paths, options), options, out);
+}
+
+void write_study(const std::vector<Paths>& runs, const Options& options, std::ostream& out) {
+    const Study study = load_study(runs, options);
+    if (options.format == Format::json) return write_study_json(study, out);
+    if (options.format == Format::html) return write_study_page(study, out);
+    write_study_table(study, options, out);
 }
 
 }  // namespace likwid_auto::report

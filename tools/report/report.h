@@ -18,4 +18,7 @@ void render(const Report& report, const Options& options, std::ostream& out);
 /// Throws InputError, before it writes anything, for bad input or if there is no result to read.
 void write_report(const Paths& paths, const Options& options, std::ostream& out);
 
+/// The same for a scaling study, as a table, JSON or a page. Each list of paths is one run.
+void write_study(const std::vector<Paths>& runs, const Options& options, std::ostream& out);
+
 }  // namespace likwid_auto::report

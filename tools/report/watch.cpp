@@ -66,7 +66,7 @@ void watch(const Paths& paths, const Options& options, double interval_s,
             failures = 0;
         } catch (const NoResults& nothing) {
             if (!std::exchange(announced, true)) {
-                fmt::print(stderr, "Waiting for the first checkpoint ({})\n", printable(nothing.what()));
+                fmt::print(stderr, "Waiting for the first checkpoint ({})\n", legible(nothing.what()));
             }
         } catch (const InputError&) {
             if (++failures == tries) throw;

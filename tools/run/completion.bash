@@ -13,7 +13,7 @@ _likwid_auto_command_position() {
             --) echo $((i + 1)); return ;;
             # Bash splits S0:0-3 and --group=MEM at these characters.
             : | = | @) ((i++)) ;;
-            -[CcgosVMTtE] | --group | --output | --skip | --verbose | --cpus | --arch | --config)
+            -[CcgosVMTtE] | --group | --output | --skip | --verbose | --cpus | --arch | --config | --scale | --repeat)
                 [[ ${COMP_WORDS[i + 1]} == = ]] || ((i++)) ;;
             -*) ;;
             *) echo "$i"; return ;;
@@ -24,7 +24,7 @@ _likwid_auto_command_position() {
 _likwid_auto() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} position
     local options='-C -c -g -s -V -q -t -p -m -f -O -o -a -e -E -H -i -h -v --group --skip --config --verbose --marker --force
-        --mpi --no-mpi --quiet --execpid
+        --mpi --no-mpi --quiet --execpid --trace --scale --repeat
         --full --likwid --stats --output --check --measure --topology --info --cpus --explain --arch --help --version'
     COMPREPLY=()
     position=$(_likwid_auto_command_position)
@@ -36,7 +36,7 @@ _likwid_auto() {
         -g | --group) _likwid_auto_offer -W "$("$1" -a 2>/dev/null | grep -oE '^ *[A-Z][A-Z0-9_]+ ')" -- "$word" ;;
         -C | -c | --cpus) _likwid_auto_offer -W "$("$1" --topology 2>/dev/null | grep -oE '^  [NSDCM][0-9]*')" -- "$word" ;;
         -V | --verbose) _likwid_auto_offer -W '0 1 2 3' -- "$word" ;;
-        -o | --output | --config | -s | --skip | -E | --arch) ;;
+        -o | --output | --config | -s | --skip | -E | --arch | --scale | --repeat) ;;
         *)
             if [[ $word == -* ]]; then
                 _likwid_auto_offer -W "$options" -- "$word"

@@ -11,6 +11,7 @@
 #include "tools/run/inspect/topology_text.h"
 #include "tools/run/launch/launch.h"
 #include "tools/run/launch/preparation.h"
+#include "tools/run/launch/scaling.h"
 
 namespace likwid_auto::run {
 namespace {
@@ -55,6 +56,7 @@ int perform(const Request& request) {
         case Action::explain: return explain_groups(request.groups, request.architecture);
         case Action::run: break;
     }
+    if (!request.scale.empty()) return launch_study(request);
     return request.name == Name::likwid_pin ? launch_pinned(request) : launch(request);
 }
 

@@ -45,7 +45,7 @@ std::vector<profile::MpiRow> stored_rows(const RecordCopy& record, const std::ve
 profile::MpiChannel stored_channel(const MpiChannelCopy& channel, const RunFacts& run) {
     constexpr std::uint64_t exact_in_json = (std::uint64_t{1} << 53) - 1;
     profile::MpiChannel stored{channel.id & exact_in_json, channel.members, channel.calls, channel.overlapped, {}};
-    for (const auto& [number, ticks] : channel.kept)
+    for (const auto& [number, ticks, end] : channel.kept)
         stored.kept.push_back({number, static_cast<std::uint64_t>(std::llround(run.seconds(ticks) * 1e9))});
     return stored;
 }

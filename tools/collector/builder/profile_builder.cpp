@@ -258,7 +258,8 @@ void ProfileBuilder::add_notes(const RecordCopy& record, RunState state, profile
     }
 }
 
-profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state, const SampleSet* samples) {
+profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state, const SampleSet* samples,
+                                       const Recording& recording) {
     const std::uint64_t now_ns = core::clock_ns();
     const double now_s = static_cast<double>(core::clock_ns(CLOCK_REALTIME)) * 1e-9;
     name_new_sites(record);
@@ -295,6 +296,7 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state,
                        run.wall_s,
                        run.exited && !record.damaged && !record.out_of_memory,
                        state == RunState::running};
+    profile.process.asked_threads = planned_.settings.asked_threads;
     profile.regions = build_regions(record, *planned_.plan, run);
     add_constructs(record,
                    samples != nullptr ? with_hottest_lines(construct_names_, *samples, frame_names_, record)
@@ -310,6 +312,11 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state,
     add_mpi(record, construct_names_.constructs(), kept, run, profile);
     add_notes(record, state, profile);
     if (samples != nullptr) add_samples(record, *samples, kept, profile);
+    if (!recording.history.empty()) profile.history = build_history(recording, record.process.start_up, run);
+    if (recording.trace) {
+        profile.trace = build_trace(*recording.trace, record, construct_names_.constructs(), run);
+        profile.notes.insert(profile.notes.end(), recording.trace->notes.begin(), recording.trace->notes.end());
+    }
     return profile;
 }
 

@@ -3,6 +3,7 @@
 
 #include "config/plan/planner.h"
 #include "tools/collector/builder/sample_builder.h"
+#include "tools/collector/builder/time_builder.h"
 #include "tools/collector/input/application.h"
 #include "tools/collector/input/machine_probes.h"
 #include "tools/collector/symbols/construct_names.h"
@@ -19,8 +20,9 @@ public:
     void name_new_sites(const RecordCopy& record);
     /// The same for samples, until `is_late` says that the application waits for us.
     void name_samples(const RecordCopy& record, const SampleSet& samples, const std::function<bool()>& is_late);
-    /// `samples` is null if the run is not sampled. They must have been taken before the record was read.
-    [[nodiscard]] profile::Profile build(const RecordCopy& record, RunState state, const SampleSet* samples = nullptr);
+    /// `samples` is null if the run is not sampled. They and the recording must be from before the record was read.
+    [[nodiscard]] profile::Profile build(const RecordCopy& record, RunState state, const SampleSet* samples = nullptr,
+                                         const Recording& recording = {});
     [[nodiscard]] const std::vector<NamedSite>& named_sites() const { return names_.sites(); }
     /// Why OpenMP regions may have gone unseen; empty if there is no sign of that.
     [[nodiscard]] const std::string& unseen_regions_note() const { return unseen_regions_note_; }

@@ -1,6 +1,7 @@
 #include "tools/collector/input/machine_probes.h"
 
 #include <sys/mman.h>
+#include <sys/timex.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <thread>
 
 #include "core/base/clock.h"
+#include "core/base/system.h"
 #include "support/text.h"
 
 namespace likwid_auto::collector {
@@ -28,6 +30,13 @@ std::optional<CpuTimes> read_cpu_times(const std::vector<int>& sorted_cpus) {
         times->stolen_s += seconds(steal);
     }
     return times;
+}
+
+std::optional<double> read_clock_error_s() {
+    timex state{};
+    const long status = core::system_call(SYS_adjtimex, &state);
+    if (status < 0 || status == TIME_ERROR) return std::nullopt;
+    return static_cast<double>(state.maxerror) * 1e-6;
 }
 
 std::optional<PagePrices> measure_page_prices(double faults, std::size_t threads) {

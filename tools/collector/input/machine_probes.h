@@ -15,6 +15,9 @@ struct CpuTimes {
 /// Empty without /proc/stat.
 [[nodiscard]] std::optional<CpuTimes> read_cpu_times(const std::vector<int>& sorted_cpus);
 
+/// The kernel's bound for the error of the system clock. Empty unless NTP or the like keeps that synchronised.
+[[nodiscard]] std::optional<double> read_clock_error_s();
+
 struct PagePrices {
     double fault_s = 0;
     double release_s = 0;

@@ -53,8 +53,9 @@ void RecordReader::update_mpi_channels() {
         for (std::size_t i = 0; i < copy.kept.size(); ++i) {
             const std::uint64_t number = channel.kept[i].number.get();
             const std::uint64_t duration = channel.kept[i].duration.get();
+            const std::uint64_t end = core::elapsed(info_.anchor.ticks, channel.kept[i].end.get());
             const bool is_whole = channel.kept[i].number.get() == number && duration <= bound;
-            copy.kept[i] = {is_whole ? number : 0, is_whole ? duration : 0};
+            copy.kept[i] = is_whole ? MpiChannelCopy::Kept{number, duration, end} : MpiChannelCopy::Kept{};
         }
     }
 }

@@ -180,7 +180,9 @@ bool RecordReader::add_entry(core::EntryHeader header) {
         case core::EntryType::socket_row: return add_row(copy_.socket_rows, header);
         case core::EntryType::life_row: return add_row(copy_.life_rows, header);
         case core::EntryType::thread_log:
-        case core::EntryType::early_samples: return true;  // The sampler reads these.
+        case core::EntryType::early_samples:
+        case core::EntryType::activity_clock:
+        case core::EntryType::trace_ring: return true;  // The sampler and the recorder read these.
         case core::EntryType::construct: return add_construct(header);
         case core::EntryType::construct_row: return add_construct_row();
         case core::EntryType::mpi_row: return add_mpi_row();

@@ -54,11 +54,18 @@ struct MpiRowCopy {
 };
 
 struct MpiChannelCopy {
+    /// In ticks. `end` counts from the anchor.
+    struct Kept {
+        std::uint64_t number = 0;
+        std::uint64_t duration = 0;
+        std::uint64_t end = 0;
+    };
+
     std::uint64_t id = 0;
     std::uint32_t members = 0;
     std::uint64_t calls = 0;
     bool overlapped = false;
-    std::vector<std::pair<std::uint64_t, std::uint64_t>> kept{};  // A call's number, and its ticks.
+    std::vector<Kept> kept{};
     std::size_t offset = 0;
 };
 
@@ -128,7 +135,7 @@ public:
     /// Taken before the application went on.
     [[nodiscard]] const core::ProcessInfo& info() const { return info_; }
     [[nodiscard]] core::Mailbox& mailbox() const { return header_->mailbox; }
-    /// These two are for the sampler, which reads the threads' logs itself.
+    /// These two are for the sampler and the recorder, which read the threads' rings themselves.
     [[nodiscard]] core::Header& header() const { return *header_; }
     [[nodiscard]] int descriptor() const { return fd_; }
     /// `plan` must outlive the reader.

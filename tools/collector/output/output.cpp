@@ -11,6 +11,7 @@
 #include "core/record/launcher_protocol.h"
 #include "core/record/output_name.h"
 #include "profile/profile_file.h"
+#include "profile/trace_file.h"
 #include "support/files.h"
 #include "tools/collector/builder/gpu_regions.h"
 #include "tools/collector/output/marker_output.h"
@@ -144,6 +145,7 @@ void Output::write_pair(const profile::Profile& profile, const fs::path& path, b
 
 int Output::write_copy(profile::Profile profile, const fs::path& path, bool of_gpus) {
     if (!rights_.sees_our_files()) return EXDEV;
+    profile.trace.reset();  // Its file stays beside the original.
     if (writer_lock_) profile.process.writer = writer_lock_->place();
     const Rights::Assumed assumed(rights_);
     const int obstacle = obstacle_to_writing(path);
@@ -168,6 +170,22 @@ void Output::write(profile::Profile& profile) {
     if (!under_launcher()) return;
     fs::remove(launcher_entry(), ignored);
     fs::create_symlink(with_suffix(path_, ".json"), launcher_entry(), ignored);
+}
+
+std::optional<int> Output::place_trace_file() {
+    const fs::path wanted = with_suffix(path_, ".trace");
+    if (path_.empty() || wanted == trace_path_) return std::nullopt;
+    std::optional<Rights::Assumed> assumed;
+    if (!is_launchers(wanted_)) assumed.emplace(rights_);
+    std::error_code ignored;
+    if (const fs::path before = std::exchange(trace_path_, wanted); !before.empty()) {
+        // Another process may have taken over the old name, and the file there with it.
+        if (profile::is_trace_of(before, application_.token())) fs::rename(before, wanted, ignored);
+        return std::nullopt;
+    }
+    unlink(wanted.c_str());  // A link there is replaced, and never followed.
+    const int fd = open(wanted.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return fd < 0 ? -errno : fd;
 }
 
 bool Output::launcher_has_kept_profiles() const {

@@ -36,6 +36,9 @@ public:
     [[nodiscard]] std::string follow_application();
     /// Fills in the profile's `writer`.
     void write(profile::Profile& profile);
+    /// After write(). The first call makes the trace file, and returns its descriptor or -errno. Later ones move it if
+    /// the profile has moved.
+    [[nodiscard]] std::optional<int> place_trace_file();
     /// Returns 0, or as an errno value why no file can be made there: EXDEV if the path is not one of our files'.
     [[nodiscard]] int write_copy(profile::Profile profile, const std::filesystem::path& path, bool of_gpus);
     /// After write(), if GPUs are measured. An empty `pattern` stands for LIKWID's name, beside the marker file.
@@ -64,6 +67,7 @@ private:
     std::filesystem::path wanted_;
     std::filesystem::path path_;
     std::filesystem::path gpu_path_;
+    std::filesystem::path trace_path_;
     std::filesystem::path run_directory_;
     int run_directory_lock_ = -1;
 };

@@ -1,9 +1,5 @@
 #include "tools/collector/sampling/log_reader.h"
 
-#include <sys/mman.h>
-#include <sys/stat.h>
-
-#include <bit>
 #include <numeric>
 
 namespace likwid_auto::collector {
@@ -43,34 +39,18 @@ std::optional<FoundState> first_end(const ThreadLog& log, std::uint64_t first, s
     return std::nullopt;
 }
 
-LogFinder::~LogFinder() {
-    if (view_ != nullptr) munmap(view_, view_bytes_);
-}
-
 void LogFinder::update(std::size_t used_bytes) {
-    if (used_bytes > view_bytes_) {
-        struct stat status {};
-        if (fstat(fd_, &status) != 0 || used_bytes > static_cast<std::size_t>(status.st_size)) return;
-        const std::size_t bytes = std::min(std::bit_ceil(used_bytes), static_cast<std::size_t>(status.st_size));
-        void* mapping = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, fd_, 0);
-        if (mapping == MAP_FAILED) return;
-        if (view_ != nullptr) munmap(view_, view_bytes_);
-        view_ = static_cast<char*>(mapping);
-        view_bytes_ = bytes;
-    }
-    for (core::EntryHeader header; (header = core::entry_at(view_, next_offset_, used_bytes)).bytes != 0;) {
-        const char* start = view_ + next_offset_;
+    entries_.scan(used_bytes, [&](core::EntryHeader header, std::size_t offset) {
         if (header.type == core::EntryType::context) {
-            const std::uint32_t parent = reinterpret_cast<const core::ContextEntry*>(start)->parent;
+            const std::uint32_t parent = entries_.at<core::ContextEntry>(offset).parent;
             parents_.push_back(parent < parents_.size() ? parent : 0);
         } else if (header.type == core::EntryType::thread_log && log_offsets_.size() < ThreadLog::most_logs) {
-            log_offsets_.push_back(next_offset_);
+            log_offsets_.push_back(offset);
         } else if (header.type == core::EntryType::early_samples) {
-            const auto& entry = *reinterpret_cast<const core::EarlySamplesEntry*>(start);
+            const auto& entry = entries_.at<core::EarlySamplesEntry>(offset);
             early_.push_back({entry, std::string(core::text_after(entry, header.bytes))});
         }
-        next_offset_ += header.bytes;
-    }
+    });
 }
 
 bool LogFinder::is_inside(std::uint32_t context, std::uint32_t outer) const {

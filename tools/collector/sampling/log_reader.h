@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/record/record.h"
+#include "tools/collector/input/entry_scanner.h"
 
 namespace likwid_auto::collector {
 
@@ -26,21 +26,17 @@ struct EarlySamples {
     std::string records;
 };
 
-/// The entries of the record that sampling needs. It has its own view of them, since the thread that reads all others
-/// can be held up for a long time by names and files.
+/// The entries of the record that sampling needs.
 class LogFinder {
 public:
-    explicit LogFinder(int record_fd) : fd_(record_fd) {}
-    ~LogFinder();
-    LogFinder(const LogFinder&) = delete;
-    LogFinder& operator=(const LogFinder&) = delete;
+    explicit LogFinder(int record_fd) : entries_(record_fd) {}
 
     /// Reads the entries up to that offset. Earlier results of log() may become invalid.
     void update(std::size_t used_bytes);
 
     [[nodiscard]] std::size_t log_count() const { return log_offsets_.size(); }
     [[nodiscard]] const core::ThreadLog& log(std::size_t index) const {
-        return *reinterpret_cast<const core::ThreadLog*>(view_ + log_offsets_[index]);
+        return entries_.at<core::ThreadLog>(log_offsets_[index]);
     }
     /// Whether the context is `outer` or lies below it.
     [[nodiscard]] bool is_inside(std::uint32_t context, std::uint32_t outer) const;
@@ -50,10 +46,7 @@ public:
     }
 
 private:
-    int fd_;
-    char* view_ = nullptr;
-    std::size_t view_bytes_ = 0;
-    std::size_t next_offset_ = core::first_entry_offset;
+    EntryScanner entries_;
     std::vector<std::size_t> log_offsets_;
     std::vector<std::uint32_t> parents_{0};  // By context.
     std::vector<EarlySamples> early_;

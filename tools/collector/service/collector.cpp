@@ -106,14 +106,19 @@ void Collector::move_to_spare_cpus() const {
     if (!spare.apply_to_this_thread()) application_.info().allowed.apply_to_this_thread();
 }
 
-void Collector::start_sampling() {
+void Collector::start_following() {
+    const std::size_t limit_bytes = std::size_t{planned_.settings.trace_limit_mib} << 20;
+    if (!planned_.settings.pins_only)
+        recorder_.emplace(record_, application_.token(),
+                          planned_.plan->tracing ? std::optional(limit_bytes) : std::nullopt);
     if (planned_.plan->sampling)
         sampler_.emplace(record_, application_.allowed_cpus().size(), planned_.settings.sampling_hz);
 }
 
-/// The samples come first, so that the record has every context that they name.
-void Collector::read_results() {
+/// The record comes last, so that it has every context that the others name.
+void Collector::read_results(RunState state) {
     if (sampler_) samples_ = sampler_->samples();
+    if (recorder_) recording_ = recorder_->recording(state != RunState::running);
     record_.read_rows();
 }
 
@@ -138,10 +143,15 @@ void Collector::follow_application() {
 }
 
 profile::Profile Collector::build_profile(RunState state) {
-    profile::Profile profile = builder_.build(record_.copy(), state, sampler_ ? &samples_ : nullptr);
+    profile::Profile profile = builder_.build(record_.copy(), state, sampler_ ? &samples_ : nullptr, recording_);
     const double interval_s = planned_.settings.checkpoint_s;
     profile.process.checkpoint_s = interval_s == 0 ? 0 : checkpoint_gap_s(INFINITY, interval_s, last_cost_);
     return profile;
+}
+
+void Collector::write_profile(profile::Profile& profile) {
+    output_.write(profile);
+    if (const auto fd = profile.trace ? output_.place_trace_file() : std::nullopt) recorder_->write_trace_to(*fd);
 }
 
 int Collector::write_files(RunState state) {
@@ -149,13 +159,13 @@ int Collector::write_files(RunState state) {
     const double started_cpu_s = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     int error = 0;
     try {
-        read_results();
+        read_results(state);
         last_write_ = as_of_now(state);
         follow_application();
         if (has_regions()) {
             written_ = true;
             profile::Profile profile = build_profile(state);
-            output_.write(profile);
+            write_profile(profile);
             if (!output_.path().empty()) {
                 store(mailbox_.output_path, output_.path().string());
                 mailbox_.output_known = 1;
@@ -168,7 +178,8 @@ int Collector::write_files(RunState state) {
             const bool is_worth_keeping = planned_.settings.output != config::Settings().output &&
                                           state != RunState::replaced && has_hot_spots(profile) &&
                                           !output_.launcher_has_kept_profiles();
-            if (is_worth_keeping || !output_.path().empty()) output_.write(profile);
+            if (is_worth_keeping || !output_.path().empty()) write_profile(profile);
+            profile.trace.reset();
             if (output_.path().empty()) output_.write_for_launcher(profile);
         }
     } catch (const std::exception& failure) {
@@ -177,9 +188,12 @@ int Collector::write_files(RunState state) {
     }
     failing_ = error != 0;
     last_cost_ = {seconds_on(CLOCK_MONOTONIC) - started_s, seconds_on(CLOCK_THREAD_CPUTIME_ID) - started_cpu_s};
-    // The launcher waits for our last write, so its command is spared the frequent checkpoints of a young run.
+    // The launcher waits for our last write, so its command is spared the frequent checkpoints of a young run. A trace
+    // needs them all the same, for the names of its events.
     const core::ProcessInfo& info = application_.info();
-    const double age_s = info.launcher_command ? INFINITY : started_s - static_cast<double>(info.start_ns) * 1e-9;
+    const double age_s = info.launcher_command && !planned_.plan->tracing
+                             ? INFINITY
+                             : started_s - static_cast<double>(info.start_ns) * 1e-9;
     const double interval_s = planned_.settings.checkpoint_s;
     // A checkpoint during the usual, short exit would replace a complete profile by an incomplete one.
     const double usual_exit_s = state == RunState::exited ? 1 : 0;
@@ -191,7 +205,7 @@ int Collector::write_files(RunState state) {
 int Collector::write_snapshot(const std::filesystem::path& path) {
     if (sandboxed_) return EPERM;
     try {
-        read_results();
+        read_results(RunState::running);
         follow_application();
         return output_.write_copy(build_profile(RunState::running), path, mailbox_.snapshot_of_gpus);
     } catch (const std::exception& failure) {
@@ -240,6 +254,7 @@ bool Collector::serve_request() {
     exec_began_s_ = stage == core::Stage::executing ? std::optional(seconds_on(CLOCK_MONOTONIC)) : std::nullopt;
     const bool is_last = stage == core::Stage::exited || stage == core::Stage::quitting;
     if (is_last && sampler_) sampler_->stop();
+    if (is_last && recorder_) recorder_->stop();
     if (is_last) let_go_of_files();
     reply(request, error);
     return !is_last;
@@ -288,8 +303,8 @@ long Collector::time_to_sleep_ms() const {
 
 /// The files are up to date if they were written just before exec or the exit handlers, and nothing has happened since.
 void Collector::write_after_end() {
-    read_results();
     const RunState state = is_leaving() ? state_of(mailbox_.stage) : RunState::killed;
+    read_results(state);
     Written now = as_of_now(state);
     if (is_leaving()) now.samples = last_write_.samples;  // Those of its last moments are not worth a write.
     if (last_write_ != now) write_files(state);
@@ -299,8 +314,8 @@ void Collector::run(bool tripwire_works) {
     planned_.plan->fast_os_reads = tripwire_works;
     if (!hand_over_plan()) return;
     move_to_spare_cpus();
-    start_sampling();
-    // Waking us then preempts none of the application's threads. The sampler's thread has to, or its rings would fill.
+    start_following();
+    // Waking us then preempts none of the application's threads. Our other threads have to, or the rings would fill.
     const sched_param unused{};
     core::system_call(SYS_sched_setscheduler, 0, SCHED_BATCH, &unused);
     for (;;) {

@@ -27,9 +27,9 @@ private:
     /// False if the program is not to run.
     bool hand_over_plan();
     void move_to_spare_cpus() const;
-    void start_sampling();
-    /// Brings our copies of the samples and the record up to date.
-    void read_results();
+    void start_following();
+    /// Brings our copies of the samples, the recording and the record up to date.
+    void read_results(RunState state);
     [[nodiscard]] Written as_of_now(RunState state) const;
     /// False after the last request.
     bool serve_request();
@@ -48,6 +48,7 @@ private:
     /// Both writers return an errno value, and queue a message that says what went wrong.
     int write_files(RunState state);
     int write_snapshot(const std::filesystem::path& path);
+    void write_profile(profile::Profile& profile);
     void announce_files();
     void queue_message(std::string_view message);
     void reply(std::uint32_t request, int error);
@@ -61,6 +62,8 @@ private:
     SocketClaims socket_claims_;
     std::optional<Sampler> sampler_;
     SampleSet samples_;
+    std::optional<Recorder> recorder_;
+    Recording recording_;
     double next_naming_s_ = 0;  // On the monotonic clock.
     std::uint32_t served_ = 0;
     std::string pending_lines_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
+#include "tools/report/analysis/outside_teams.h"
 #include "tools/report/analysis/threads.h"
 
 namespace likwid_auto::report {
@@ -58,12 +58,6 @@ void add_team(Accounting& sum, const profile::Times& team, double wall_s) {
     sum.runtime_s += runtime_s * wall_s / total_s;
 }
 
-/// A thread that mostly sleeps, as many helpers do, must not make serial code look parallel.
-double busy_s(const ThreadRow& life) {
-    const double cpu_s = life.cpu_s.value_or(life.work_s());
-    return cpu_s < 0.25 * life.work_s() ? cpu_s : life.work_s();
-}
-
 /// For a profile without concurrency: the time that pthreads worked outside parallel regions, as if none overlapped.
 double summed_pthread_s(const profile::Profile& stored, const std::vector<Outermost>& teams) {
     std::map<int, double> by_context;
@@ -79,67 +73,6 @@ double summed_pthread_s(const profile::Profile& stored, const std::vector<Outerm
     double total_s = 0;
     for (const auto& [context, seconds] : by_context) total_s += std::max(0.0, seconds);
     return total_s;
-}
-
-double sum_from(const std::vector<double>& times, std::size_t first) {
-    return std::reduce(times.begin() + static_cast<std::ptrdiff_t>(std::min(first, times.size())), times.end());
-}
-
-/// Divides the time outside teams. The record takes a thread for active unless it waits in a pthread call, so this
-/// corrects for those whose CPU time shows that they slept in another way, as in poll().
-void add_pthreads(Accounting& sum, const profile::Profile& stored) {
-    const profile::Concurrency& times = *stored.concurrency;
-    std::size_t sleepers = 0;
-    double others_busy_s = 0;
-    for (const profile::Region* region : thread_regions(stored)) {
-        // An open thread has no row, so nothing says whether it worked beside the main thread or slept.
-        sum.unmeasured = sum.unmeasured || region->open;
-        for (const ThreadRow& row : region->threads) {
-            others_busy_s += busy_s(row);
-            if (sleeps_through(row) && row.work_s() >= 0.8 * sum.wall_s) ++sleepers;
-        }
-    }
-    const ThreadRow* main = main_thread(stored);
-    const bool main_sleeps =
-        main != nullptr && main->cpu_s && *main->cpu_s < 0.1 * sum_from(times.with_main, sleepers + 1);
-    const double beside_main_s = std::min(others_busy_s, sum_from(times.with_main, sleepers + (main_sleeps ? 2 : 1)));
-    sum.pthread_s = beside_main_s + sum_from(times.without_main, sleepers + 2) + times.beside_lock_s;
-    sum.main_alone_s = sum_from(times.with_main, 0) - sum_from(times.with_main, sleepers + 1);
-    sum.parallel_s[Category::lock] += times.lock_s;
-    sum.parallel_s[Category::blocked] = std::fmax(0, sum.parallel_s[Category::blocked]) +
-                                        sum_from(times.without_main, 0) - sum_from(times.without_main, sleepers + 1);
-}
-
-/// Outside teams the main thread stands for the rank. While it waits for other threads, they do, in proportion.
-void add_mpi_outside_teams(Accounting& sum, const profile::Profile& stored) {
-    const profile::Mpi& mpi = *stored.mpi;
-    double mpi_s = mpi.main_thread_s;
-    if (stored.concurrency && mpi.other_threads_s > 0) {
-        double active_s = 0;
-        for (const auto* times : {&stored.concurrency->with_main, &stored.concurrency->without_main}) {
-            for (std::size_t others = 1; others < times->size(); ++others)
-                active_s += static_cast<double>(others) * (*times)[others];
-        }
-        mpi_s += std::fmin(1, mpi.other_threads_s / active_s) * sum_from(stored.concurrency->without_main, 1);
-    }
-    const double alone_s = std::max(0.0, sum.wall_s - sum.parallel_s.sum() - sum.runtime_s - sum.profiler_s);
-    const double beside_others_s = std::clamp(mpi_s - alone_s, 0.0, sum.pthread_s);
-    sum.pthread_s -= beside_others_s;
-    sum.parallel_s[Category::work] -= beside_others_s;
-    sum.serial_mpi_s = std::min(mpi_s, alone_s) + beside_others_s;
-    sum.parallel_s[Category::mpi] = std::fmax(0, sum.parallel_s[Category::mpi]) + sum.serial_mpi_s;
-    sum.rank_mpi_s = std::min(sum.wall_s, sum.serial_mpi_s + mpi.teams_s);
-}
-
-/// Serial code has what is left. Two clocks timed the other parts and the whole, so those can be a little more.
-void add_serial(Accounting& sum) {
-    const double parts_s = sum.parallel_s.sum() + sum.runtime_s + sum.profiler_s;
-    sum.serial_s = std::max(0.0, sum.wall_s - parts_s);
-    if (parts_s <= sum.wall_s) return;
-    const double scale = sum.wall_s / parts_s;
-    for (double& part : sum.parallel_s) part *= scale;
-    for (double* part : {&sum.runtime_s, &sum.profiler_s, &sum.pthread_s, &sum.open_s, &sum.serial_mpi_s})
-        *part *= scale;
 }
 
 /// `work_s` is each thread number's work in teams.
@@ -199,6 +132,7 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
     // Teams that different threads started can overlap, so they are scaled down to the time during which any ran.
     const double teams_s = stored.concurrency ? stored.concurrency->teams_s : std::min(finished_s, sum.wall_s);
     const double fit = finished_s > teams_s ? teams_s / finished_s : 1;
+    sum.teams_fit = fit;
     std::map<int, double> work_s;
     for (const auto& [region, wall_s] : teams) {
         sum.team = std::max(sum.team, region->threads.size());
@@ -210,13 +144,19 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
 
     if (stored.concurrency) {
         sum.profiler_s = stored.concurrency->profiler_s;
-        add_pthreads(sum, stored);
+        // An open thread has no row, so nothing says whether it worked beside the main thread or slept.
+        sum.unmeasured = sum.unmeasured || std::ranges::any_of(thread_regions(stored), &profile::Region::open);
+        add_pthreads(sum, *stored.concurrency, find_sleepers(stored));
     } else {
         sum.pthread_s = std::min(sum.wall_s - teams_s, summed_pthread_s(stored, teams));
         sum.parallel_s[Category::blocked] = NAN;
     }
     sum.parallel_s[Category::work] += sum.pthread_s + sum.open_s;
-    if (stored.mpi) add_mpi_outside_teams(sum, stored);
+    if (stored.mpi) {
+        add_mpi_outside_teams(sum, stored.concurrency.value_or(profile::Concurrency()), stored.mpi->main_thread_s,
+                              stored.mpi->other_threads_s);
+        sum.rank_mpi_s = std::min(sum.wall_s, sum.serial_mpi_s + stored.mpi->teams_s);
+    }
     add_serial(sum);
     sum.asleep_s = std::min(sum.serial_s, asleep_s(stored, teams));
     if (const auto cpu_s = process_cpu_s(stored); cpu_s && std::isfinite(*cpu_s / sum.wall_s))
@@ -225,6 +165,20 @@ Accounting account(const profile::Profile& stored, std::size_t process) {
     // Teams that run side by side have more threads than the largest of them, and how many is not known.
     if (finished_s - teams_s > 0.05 * sum.wall_s) sum.parallel_efficiency = sum.threads_useful_s = std::nullopt;
     return sum;
+}
+
+Accounting account_team(const profile::Times& team) {
+    Accounting sum;
+    sum.wall_s = team.wall_s;
+    sum.serial_s = std::min(team.solo_s, team.wall_s);
+    add_team(sum, team, team.wall_s - sum.serial_s);
+    return sum;
+}
+
+Parts parts_of(const Accounting& run) {
+    Parts parts{};
+    std::ranges::transform(slices_of(run), parts.begin(), &Slice::seconds);
+    return parts;
 }
 
 std::vector<Slice> slices_of(const Accounting& run) {

@@ -6,6 +6,8 @@
 namespace likwid_auto::report {
 
 [[nodiscard]] Accounting account(const profile::Profile& stored, std::size_t process);
+/// The same parts for the finished calls of one parallel region.
+[[nodiscard]] Accounting account_team(const profile::Times& team);
 
 struct Slice {
     std::string_view key;  // In JSON.
@@ -15,5 +17,6 @@ struct Slice {
 
 /// The parts that add up to the wall time.
 [[nodiscard]] std::vector<Slice> slices_of(const Accounting& run);
+[[nodiscard]] Parts parts_of(const Accounting& run);
 
 }  // namespace likwid_auto::report

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "tools/report/analysis/accounting.h"
+#include "tools/report/analysis/history.h"
 #include "tools/report/analysis/job_merger.h"
 #include "tools/report/analysis/notes.h"
 #include "tools/report/analysis/sample_merger.h"
@@ -94,6 +95,7 @@ public:
         const std::size_t process = report_.sources.size();
         notes_.add_process(stored);
         const Accounting accounting = input.plain ? Accounting{} : account(stored, process);
+        std::vector<Step> history = history_of(stored, accounting);
         const bool has_breakdown = !input.plain && add_wall_time(accounting, stored.mpi.has_value());
         if (has_breakdown) report_.threads = thread_lives(stored);
         const std::size_t threads = count_threads(stored);
@@ -119,15 +121,22 @@ public:
         samples_.add_process(stored, entries, process, has_breakdown);
         job_.add_process(stored, entries, process);
         tree_.add_process(entries, stored.process);
-        for (Entry& entry : entries) add_entry(std::move(entry), stored.process);
+        std::map<int, std::size_t> traced;
+        for (Entry& entry : entries) {
+            if (stored.trace && !entry.stored->site.traits().on_device()) traced[entry.stored->context] = entry.region;
+            add_part(report_.regions[entry.region], entry.group, std::move(entry.part), stored.process);
+        }
         report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine),
                                    std::move(stored.token), input.liveness, stored.concurrency || stored.usage,
-                                   stored.usage, knows_noise, noise, threads, sampled_s(stored), accounting});
+                                   stored.usage, knows_noise, noise, threads, sampled_s(stored), accounting,
+                                   std::move(history), stored.history ? stored.history->peak_bytes : std::nullopt,
+                                   std::move(stored.trace), std::move(traced)});
     }
 
     Report finish() {
-        for (Region& region : report_.regions) finish_region(region);
+        for (Region& region : report_.regions) compute_totals(region, report_);
         report_.job = job_.finish(report_);
+        report_.history = merged_history(report_);
         samples_.finish(report_);
         add_warnings(report_);
         report_.tree = tree_.finish(report_);
@@ -171,32 +180,6 @@ private:
         Region& region = report_.regions[place->second];
         region.in_team = region.in_team || (stored.in_team && !stored.recursive);
         return place->second;
-    }
-
-    void add_entry(Entry entry, const profile::Process& process) {
-        Region& region = report_.regions[entry.region];
-        std::vector<ProcessPart>& parts = measurement_for(region.measurements, entry.group).parts;
-        if (parts.empty() || parts.back().process != entry.part.process) {
-            parts.push_back(std::move(entry.part));
-        } else {
-            add_part(parts.back(), std::move(entry.part), region.site.kind, process);
-        }
-    }
-
-    void finish_region(Region& region) const {
-        double calls = 0;
-        for (Measurement& measurement : region.measurements) {
-            compute_totals(measurement, report_);
-            calls += static_cast<double>(measurement.times.calls);
-        }
-        region.times = region.measurements.size() == 1 ? region.measurements.front().times
-                                                       : merge_processes(parts_over_groups(report_, region));
-        if (auto slowest = region.other_constructs.extract(region.times.slowest))
-            region.constructs = profile::merged(std::move(slowest.mapped()));
-        if (region.site.traits().is_whole_life() || calls == 0) return;
-        for (Measurement& measurement : region.measurements) {
-            measurement.share = static_cast<double>(measurement.times.calls) / calls;
-        }
     }
 
     Report report_;

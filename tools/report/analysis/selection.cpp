@@ -21,12 +21,6 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& na
            });
 }
 
-bool passes(const profile::Site& site, const Options& options) {
-    if (!options.kinds.empty() && std::ranges::count(options.kinds, site.kind) == 0) return false;
-    return matches_any(options.regions, site.name) ||
-           (!site.function.empty() && matches_any(options.regions, site.function));
-}
-
 std::vector<std::string> all_labels(const Report& report) {
     std::vector<std::string> labels;
     for (const LabelledGroup& labelled : report.groups)
@@ -120,6 +114,12 @@ void prune_tree(std::vector<Node>& tree, const std::vector<bool>& shown) {
 }
 
 }  // namespace
+
+bool passes(const profile::Site& site, const Options& options) {
+    if (!options.kinds.empty() && std::ranges::count(options.kinds, site.kind) == 0) return false;
+    return matches_any(options.regions, site.name) ||
+           (!site.function.empty() && matches_any(options.regions, site.function));
+}
 
 void select(Report& report, const Options& options) {
     select_labels(report, options.metrics);

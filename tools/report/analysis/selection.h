@@ -7,6 +7,9 @@
 
 namespace likwid_auto::report {
 
+/// Whether a region passes --region and --kind.
+[[nodiscard]] bool passes(const profile::Site& site, const Options& options);
+
 /// Fills the `shown` lists, and drops the findings and branches of regions that are filtered out.
 /// Throws InputError for a metric or sort key that the run does not have.
 void select(Report& report, const Options& options);

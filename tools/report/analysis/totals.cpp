@@ -178,6 +178,15 @@ void add_part(ProcessPart& sum, ProcessPart other, RegionKind kind, const profil
         sum.times.open_s = std::min(sum.times.open_s, std::max(0.0, process.wall_s - sum.times.wall_s));
 }
 
+void add_part(Region& region, std::size_t group, ProcessPart part, const profile::Process& process) {
+    std::vector<ProcessPart>& parts = measurement_for(region.measurements, group).parts;
+    if (parts.empty() || parts.back().process != part.process) {
+        parts.push_back(std::move(part));
+    } else {
+        add_part(parts.back(), std::move(part), region.site.kind, process);
+    }
+}
+
 std::vector<ProcessPart> parts_over_groups(const Report& report, const Region& region) {
     std::map<std::size_t, ProcessPart> by_process;
     for (const Measurement& measurement : region.measurements) {
@@ -267,6 +276,21 @@ void compute_totals(Measurement& measurement, const Report& report) {
     }
     const profile::Machine& machine = report.sources[measurement.times.slowest].machine;
     measurement.values = with_metrics(labelled, std::move(events), measurement.times.wall_s, machine);
+}
+
+void compute_totals(Region& region, const Report& report) {
+    double calls = 0;
+    for (Measurement& measurement : region.measurements) {
+        compute_totals(measurement, report);
+        calls += static_cast<double>(measurement.times.calls);
+    }
+    region.times = region.measurements.size() == 1 ? region.measurements.front().times
+                                                   : merge_processes(parts_over_groups(report, region));
+    if (auto slowest = region.other_constructs.extract(region.times.slowest))
+        region.constructs = profile::merged(std::move(slowest.mapped()));
+    if (region.site.traits().is_whole_life() || calls == 0) return;
+    for (Measurement& measurement : region.measurements)
+        measurement.share = static_cast<double>(measurement.times.calls) / calls;
 }
 
 Measurement& measurement_for(std::vector<Measurement>& measurements, std::size_t group) {

@@ -15,6 +15,8 @@ namespace likwid_auto::report {
 [[nodiscard]] ProcessPart to_part(profile::Region& region, std::size_t process);
 /// Adds `other` to `sum`. Both must be of the same site and the same process.
 void add_part(ProcessPart& sum, ProcessPart other, RegionKind kind, const profile::Process& process);
+/// The same for a region, whose parts must come in the order of their processes.
+void add_part(Region& region, std::size_t group, ProcessPart part, const profile::Process& process);
 /// One part for each process, summed over all groups. The parts have no events, since those differ between groups.
 [[nodiscard]] std::vector<ProcessPart> parts_over_groups(const Report& report, const Region& region);
 [[nodiscard]] MergedTimes merge_processes(std::span<const ProcessPart> parts);
@@ -24,6 +26,8 @@ void add_part(ProcessPart& sum, ProcessPart other, RegionKind kind, const profil
                                               const profile::Machine& machine);
 /// Fills in a measurement's times and values from its parts.
 void compute_totals(Measurement& measurement, const Report& report);
+/// The same for all of a region's measurements, and for its own times and constructs.
+void compute_totals(Region& region, const Report& report);
 
 struct SocketCounts {
     const ProcessPart* part;  // Of the processes that counted on that socket, the one that spent longest in the region.

@@ -96,11 +96,17 @@ bool runs_within_parent(const profile::Site& site) {
     return !site.traits().is_whole_life() && !site.traits().on_device();
 }
 
+Region& own_figures(Node& node, const profile::Site& site) {
+    if (!node.own) (node.own = std::make_unique<Region>())->site = site;
+    return *node.own;
+}
+
 }  // namespace
 
 std::size_t TreeBuilder::node_for(std::optional<std::size_t> parent, std::size_t region) {
     const auto [place, is_new] = node_index_.try_emplace({parent, region}, nodes_.size());
     if (!is_new) return place->second;
+    sole_in_.emplace_back();
     Node& node = nodes_.emplace_back();
     node.region = region;
     node.parent = parent;
@@ -135,6 +141,17 @@ void TreeBuilder::add_process(std::span<const Entry> entries, const profile::Pro
         }
     }
 
+    std::unordered_map<std::size_t, std::size_t> node_counts;
+    for (const auto& [node, totals] : by_node) ++node_counts[nodes_[node].region];
+    for (const auto& [node, totals] : by_node) {
+        if (node_counts[nodes_[node].region] == 1) {
+            sole_in_[node].push_back(totals.entries.front()->part.process);
+            continue;
+        }
+        for (const Entry* entry : totals.entries)
+            add_part(own_figures(nodes_[node], entry->stored->site), entry->group, entry->part, process);
+    }
+
     const bool rolls_up = std::ranges::any_of(entries, [](const Entry& one) { return is_serial_marker(*one.stored); });
     for (auto item = by_node.rbegin(); item != by_node.rend(); ++item) {
         Node& node = nodes_[item->first];
@@ -159,7 +176,28 @@ void TreeBuilder::add_process(std::span<const Entry> entries, const profile::Pro
     }
 }
 
+void TreeBuilder::finish_own_figures(const Report& report) {
+    std::vector<std::size_t> node_counts(report.regions.size());
+    for (const Node& node : nodes_) ++node_counts[node.region];
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+        if (node_counts[nodes_[i].region] == 1) continue;
+        const Region& whole = report.regions[nodes_[i].region];
+        Region& own = own_figures(nodes_[i], whole.site);
+        for (const Measurement& measurement : whole.measurements) {
+            for (const std::size_t process : sole_in_[i]) {
+                const auto part = std::ranges::lower_bound(measurement.parts, process, {}, &ProcessPart::process);
+                if (part != measurement.parts.end() && part->process == process)
+                    measurement_for(own.measurements, measurement.group).parts.push_back(*part);
+            }
+        }
+        for (Measurement& measurement : own.measurements)
+            std::ranges::sort(measurement.parts, {}, &ProcessPart::process);
+        compute_totals(own, report);
+    }
+}
+
 std::vector<Node> TreeBuilder::finish(const Report& report) {
+    finish_own_figures(report);
     std::vector<std::size_t> cheapest_first(nodes_.size());
     std::iota(cheapest_first.rbegin(), cheapest_first.rend(), std::size_t{0});
     std::ranges::stable_sort(cheapest_first, {}, [&](std::size_t node) { return nodes_[node].wall_s; });

@@ -25,8 +25,11 @@ public:
 
 private:
     std::size_t node_for(std::optional<std::size_t> parent, std::size_t region);
+    void finish_own_figures(const Report& report);
 
     std::vector<Node> nodes_;  // Parents come before their children.
+    /// For each node, the processes in which its region has no other. Their parts need not be kept twice.
+    std::vector<std::vector<std::size_t>> sole_in_;
     std::map<std::pair<std::optional<std::size_t>, std::size_t>, std::size_t> node_index_;
 };
 

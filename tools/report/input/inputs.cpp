@@ -15,6 +15,7 @@
 
 #include "profile/marker_file.h"
 #include "profile/profile_file.h"
+#include "profile/trace_file.h"
 #include "tools/report/input/plain_profile.h"
 
 namespace likwid_auto::report {
@@ -51,9 +52,11 @@ bool looks_like_result(std::string_view head) {
 
 fs::path with_suffix(fs::path path, const char* suffix) { return path += suffix; }
 
-/// The profile that the same process wrote beside a marker file, or else the file itself.
+/// The profile that the same process wrote beside a marker file or a trace, or else the file itself.
 fs::path best_file_for(const fs::path& path) {
-    const auto header = header_of(head_of(path));
+    const std::string own_head = head_of(path);
+    if (profile::starts_like_trace(own_head)) return fs::path(path).replace_extension(".json");
+    const auto header = header_of(own_head);
     if (!header || header->token.empty()) return path;
     fs::path beside = with_suffix(path, ".json");
     const std::string head = head_of(beside);
@@ -75,7 +78,7 @@ Paths results_in(const fs::path& directory) {
             throw InputError(fmt::format("{}: {}", path.string(), std::strerror(errno)));
         }
         error.clear();
-        if (is_result(path)) results.push_back(path);
+        if (looks_like_result(head_of(path))) results.push_back(path);
     }
     if (error) throw InputError(fmt::format("{}: {}", directory.string(), error.message()));
     if (results.empty()) throw NoResults(fmt::format("{}: no marker file or profile is in it", directory.string()));
@@ -176,7 +179,10 @@ std::vector<Input> each_process_once(std::vector<Input> inputs) {
 
 }  // namespace
 
-bool is_result(const fs::path& path) { return looks_like_result(head_of(path)); }
+bool is_result(const fs::path& path) {
+    const std::string head = head_of(path);
+    return looks_like_result(head) || profile::starts_like_trace(head);
+}
 
 Paths find_results(const Paths& paths) {
     Paths files;

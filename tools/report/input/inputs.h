@@ -23,7 +23,7 @@ struct NoResults : InputError {
     using InputError::InputError;
 };
 
-/// Whether the file is a marker file or a profile, by the look of its start.
+/// Whether the file is a marker file, a profile or a trace, by the look of its start.
 [[nodiscard]] bool is_result(const std::filesystem::path& path);
 
 /// The files to read: those that are named, and the marker files and profiles directly inside the directories.

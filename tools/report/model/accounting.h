@@ -15,12 +15,14 @@ struct Accounting {
     double profiler_s = 0;
 
     double pthread_s = 0;     // The part of the work during which pthreads ran side by side outside parallel regions.
+    double pthreads = 0;      // How many were active then, on average.
     double open_s = 0;        // The part of the work that is unfinished calls, whose waits are not known.
     double asleep_s = 0;      // The part of serial_s that the main thread spent asleep or in I/O, at least.
     double main_alone_s = 0;  // The part of serial_s in which the main thread was the active one.
     double serial_mpi_s = 0;  // The part of the time in MPI that lies outside teams.
     /// That, and the time during which any member of a team was in MPI. The breakdown has only the team's mean.
     double rank_mpi_s = 0;
+    double teams_fit = 1;     // Below 1, teams ran side by side, and their times are scaled by this.
     bool unmeasured = false;  // Some calls were unfinished, paused or filtered out.
     std::size_t team = 0;     // The size of the largest team; 0 without a parallel region.
     std::optional<double> parallel_efficiency, load_balance, speedup_limit, busy_cpus;
@@ -28,6 +30,16 @@ struct Accounting {
     std::optional<double> threads_useful_s, longest_useful_s;
 
     [[nodiscard]] double useful_s() const { return std::max(0.0, wall_s - profiler_s - rank_mpi_s); }
+};
+
+/// Serial code, each category, the runtime and ours: the order of slices_of().
+using Parts = std::array<double, core::categories.size() + 3>;
+
+/// A stretch of a run. It begins where the one before it ends.
+struct Step {
+    double end_s = 0;
+    Parts parts_s{};
+    std::optional<double> busy_cpus, resident_bytes;
 };
 
 /// The wait for a later rank, if it is known to within a tenth of the calls' time.

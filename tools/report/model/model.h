@@ -41,6 +41,10 @@ struct Source {
     std::size_t threads = 0;            // Without those that sleep through their lives.
     std::optional<double> sampled_s{};  // The CPU time that its samples stand for; empty if it was not sampled.
     Accounting accounting{};            // Empty for a plain file.
+    std::vector<Step> history{};
+    std::optional<double> peak_bytes{};
+    std::optional<profile::Trace> trace{};
+    std::map<int, std::size_t> traced_regions{};  // By context.
 };
 
 struct Times : profile::Times {
@@ -168,6 +172,8 @@ struct Node {
     double self_s = 0;  // Outside the regions that it encloses.
     /// For a serial marker around parallel regions: its own events and those of the teams' other threads.
     std::vector<Measurement> all_threads;
+    /// If the region has other nodes too: its times and measurements at this one.
+    std::unique_ptr<Region> own;
 };
 
 struct Finding {
@@ -190,6 +196,7 @@ struct Report {
     std::vector<Node> tree;                // Each node before its children, and the costliest sibling first.
     std::optional<Accounting> accounting;  // Of the process that the findings judge: in a job, the slowest rank.
     std::optional<Job> job;
+    std::vector<Step> history;             // Of the breakdown. A job has its ranks' sum of CPUs and their most memory.
     std::optional<MergedSamples> samples;  // Empty if no process was sampled.
     HotSpots hot;                          // Of the whole run.
     HotSpots serial_hot;                   // Of the times at which a process had one thread at work.

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+
+#include "support/unicode.h"
 
 namespace likwid_auto::report {
 namespace {
@@ -69,11 +70,38 @@ std::vector<std::string_view> tokens_of(std::string_view name) {
     return tokens;
 }
 
-/// The first token of `name` that `other` does not have in that position.
-std::string_view first_difference(std::string_view name, std::string_view other) {
-    const auto own = tokens_of(name);
-    const auto differs = std::ranges::mismatch(own, tokens_of(other)).in1;
-    return differs == own.end() ? "" : *differs;
+/// For each name, the tokens that tell it from the others. It divides the names by the first token in which any differ,
+/// and then each of the resulting sets in the same way.
+std::vector<std::vector<std::string_view>> differences(const std::vector<std::vector<std::string_view>>& names) {
+    struct Alike {
+        std::vector<std::size_t> members;
+        std::size_t position = 0;  // They agree before this one.
+    };
+    std::vector<std::vector<std::string_view>> found(names.size());
+    std::vector<Alike> pending(1);
+    for (std::size_t i = 0; i < names.size(); ++i) pending.front().members.push_back(i);
+    while (!pending.empty()) {
+        const Alike alike = std::move(pending.back());
+        pending.pop_back();
+        std::map<std::string_view, std::vector<std::size_t>> by_token;
+        for (const std::size_t i : alike.members)
+            by_token[alike.position < names[i].size() ? names[i][alike.position] : ""].push_back(i);
+        for (auto& [token, members] : by_token) {
+            if (token.empty()) continue;
+            for (const std::size_t i : members) {
+                if (by_token.size() > 1) found[i].push_back(token);
+            }
+            if (members.size() > 1) pending.push_back({std::move(members), alike.position + 1});
+        }
+    }
+    return found;
+}
+
+/// Shortens a name to `width`, and keeps the indentation that shows its depth in a tree.
+std::string fitted_name(const std::string& name, std::size_t width) {
+    const std::size_t indent = std::min(name.find_first_not_of(' '), name.size());
+    const std::size_t kept = std::min(indent, width / 2);
+    return std::string(kept, ' ') + shorten(name.substr(indent), width - kept);
 }
 
 }  // namespace
@@ -101,24 +129,55 @@ std::string short_name(const profile::Site& site) {
     return site.traits().named_by == core::NamedBy::code && !site.labelled ? short_name(site.name) : site.name;
 }
 
-std::vector<std::string> short_names(const Report& report) {
+std::vector<std::string> short_names(std::span<const profile::Site* const> sites) {
     std::vector<std::string> names;
     std::map<std::string, std::vector<std::size_t>> owners;
-    for (const Region& region : report.regions) {
+    for (const profile::Site* site : sites) {
         const std::size_t index = names.size();
-        owners[names.emplace_back(short_name(region.site))].push_back(index);
+        owners[names.emplace_back(short_name(*site))].push_back(index);
     }
-    const auto whole = [&](std::size_t region) -> const std::string& { return report.regions[region].site.name; };
-    for (const auto& [name, regions] : owners) {
-        std::set<std::string> taken;
-        for (const std::size_t region : regions) {
-            const std::size_t other = region == regions.front() ? regions.back() : regions.front();
-            if (whole(region) == whole(other)) continue;
-            names[region] += fmt::format(" [{}]", first_difference(whole(region), whole(other)));
-            if (!taken.insert(names[region]).second) names[region] = whole(region);
+    for (const auto& [name, alike] : owners) {
+        if (alike.size() == 1) continue;
+        std::vector<std::vector<std::string_view>> tokens;
+        for (const std::size_t site : alike) tokens.push_back(tokens_of(sites[site]->name));
+        const auto telling = differences(tokens);
+        std::map<std::string, std::string_view> taken;
+        for (std::size_t i = 0; i < alike.size(); ++i) {
+            const std::string& whole = sites[alike[i]]->name;
+            if (!telling[i].empty()) names[alike[i]] += fmt::format(" [{}]", fmt::join(telling[i], ","));
+            // Two names may differ only in their punctuation.
+            if (taken.try_emplace(names[alike[i]], whole).first->second != whole) names[alike[i]] = whole;
         }
     }
     return names;
+}
+
+std::vector<std::string> short_names(const Report& report) {
+    std::vector<const profile::Site*> sites;
+    sites.reserve(report.regions.size());
+    for (const Region& region : report.regions) sites.push_back(&region.site);
+    return short_names(sites);
+}
+
+std::vector<std::string> fitted_names(const std::vector<std::string>& names, std::size_t width) {
+    std::vector<std::string> cells;
+    std::map<std::string, std::vector<std::size_t>> rows;
+    for (const std::string& name : names)
+        rows[cells.emplace_back(fitted_name(name, width))].push_back(cells.size() - 1);
+    for (const auto& [cell, alike] : rows) {
+        for (const std::size_t row : alike) {
+            const std::string& name = names[row];
+            const std::string& other = names[row == alike.front() ? alike.back() : alike.front()];
+            if (name == other) continue;
+            const auto differs = static_cast<std::size_t>(std::ranges::mismatch(name, other).in1 - name.begin());
+            constexpr std::size_t lead = 4;
+            std::size_t from = differs - std::min(differs, lead);
+            while (from > 0 && (static_cast<unsigned char>(name[from]) & 0xC0) == 0x80) --from;  // Inside a character.
+            const std::string head = fitted_name(name.substr(0, from), width / 3);
+            cells[row] = head + shorten(name.substr(from), width - display_width(head));
+        }
+    }
+    return cells;
 }
 
 }  // namespace likwid_auto::report

@@ -124,15 +124,17 @@ std::string mpi_wait_text(const profile::MpiCalls& calls) {
                                                                : wait_text(wait_s);
 }
 
+std::string size_text(double bytes) {
+    constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    std::size_t unit = 0;
+    for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+    return fmt::format("{} {}", with_digits(bytes, unit == 0 ? 1 : 3, 0), units[unit]);
+}
+
 std::string bytes_text(const profile::MpiCalls& calls) {
     if (calls.bytes_known == core::Bytes::unknown) return "n/a";
     if (calls.bytes == 0) return {};
-    constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
-    auto scaled = static_cast<double>(calls.bytes);
-    std::size_t unit = 0;
-    for (; scaled >= 1000; ++unit) scaled /= 1000;
-    return fmt::format("{}{} {}", calls.bytes_known == core::Bytes::at_most ? "<=" : "",
-                       with_digits(scaled, unit == 0 ? 1 : 3, 0), units[unit]);
+    return (calls.bytes_known == core::Bytes::at_most ? "<=" : "") + size_text(static_cast<double>(calls.bytes));
 }
 
 std::string breakdown_scope(const Report& report) {
@@ -202,6 +204,20 @@ std::string run_name(const Report& report) {
     return report.sources[report.accounting->process].process.program;
 }
 
+const Source* largest_process(const Report& report) {
+    const Source& largest = *std::ranges::max_element(report.sources, {}, &Source::peak_bytes);
+    return largest.peak_bytes ? &largest : nullptr;
+}
+
+std::optional<double> system_time_s(const Report& report) {
+    double sum_s = 0;
+    for (const Source& source : report.sources) {
+        if (!source.usage) return std::nullopt;
+        sum_s += source.usage->system_s;
+    }
+    return sum_s;
+}
+
 std::string run_facts(const Report& report) {
     std::size_t threads = 0;
     for (const Region& region : report.regions) {
@@ -225,6 +241,12 @@ std::string run_facts(const Report& report) {
     }
     if (!hosts.empty())
         facts.push_back("on " + (hosts.size() == 1 ? *hosts.begin() : counted_noun(hosts.size(), "host")));
+    const bool is_one = report.sources.size() == 1;
+    if (const Source* largest = largest_process(report))
+        facts.push_back("peak memory " + size_text(*largest->peak_bytes) +
+                        (is_one ? "" : " in " + process_name(*largest)));
+    if (const auto system_s = system_time_s(report))
+        facts.push_back(fmt::format("{}system time {} s", is_one ? "" : "total ", seconds_text(system_s)));
     if (!report.complete) facts.emplace_back(report.running ? "still running" : "incomplete");
     return fmt::format("{}", fmt::join(facts, ", "));
 }

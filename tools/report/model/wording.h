@@ -38,6 +38,8 @@ namespace likwid_auto::report {
 [[nodiscard]] std::string unfinished_text(const Report& report, const Rank& rank);
 /// A wait that is not known well enough is ">0.250" if it is at least a tenth of the time, and otherwise "n/a".
 [[nodiscard]] std::string mpi_wait_text(const profile::MpiCalls& calls);
+/// "4.80 kB".
+[[nodiscard]] std::string size_text(double bytes);
 /// "4.80 kB", "<=1.05 MB" or "n/a". Empty for calls that move no data.
 [[nodiscard]] std::string bytes_text(const profile::MpiCalls& calls);
 /// What the breakdown is of: " in rank 3", ", mean of 8 ranks", or empty.
@@ -54,7 +56,11 @@ namespace likwid_auto::report {
 [[nodiscard]] std::optional<double> telling_speedup_limit(const Accounting& run);
 /// The program's name, or else the first file's.
 [[nodiscard]] std::string run_name(const Report& report);
-/// "1.250 s, 2 threads, on n01".
+/// The process that has had most memory. Null if none has a history.
+[[nodiscard]] const Source* largest_process(const Report& report);
+/// Summed over the processes. Empty unless all have exited.
+[[nodiscard]] std::optional<double> system_time_s(const Report& report);
+/// "1.250 s, 2 threads, on n01, peak memory 52.1 MB, system time 0.012 s".
 [[nodiscard]] std::string run_facts(const Report& report);
 
 }  // namespace likwid_auto::report

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "support/unicode.h"
 #include "tools/report/analysis/hot_spots.h"
 #include "tools/report/model/hot_wording.h"
 #include "tools/report/model/short_names.h"
@@ -55,6 +54,8 @@ public:
         const profile::Site& site = region_.site;
         const auto own = excerpt({site.file, site.line}, 3, 8);
         if (own) write_excerpt(json_.key("source").begin_object().field("line", site.line), site.file, *own);
+        if (!own && (site.line > 0 || site.traits().named_by == core::NamedBy::code))
+            json_.field("noSource", sources_.why_missing(site.file, site.line));
         if (report_.samples && !site.traits().on_device()) json_.field("samples", region_.hot.work.samples);
         if (region_.hot.spots.empty()) return;
         write_spots();
@@ -85,11 +86,9 @@ private:
         json_.key("hot").begin_array();
         for (const HotSpot& spot : std::span(region_.hot.spots).first(std::min(most, region_.hot.spots.size()))) {
             if (is_too_rare(spot.weight)) continue;
-            json_.begin_object().field("name", printable(function_text(samples.frames[spot.function])));
+            json_.begin_object().field("name", function_text(samples.frames[spot.function]));
             json_.field("share", region_.hot.share(spot.weight)).field("samples", spot.weight.samples);
-            json_.field("where", printable(where_text(samples, spot)))
-                .field("loop", loop_text(samples, spot))
-                .end_object();
+            json_.field("where", where_text(samples, spot)).field("loop", loop_text(samples, spot)).end_object();
         }
         json_.end_array();
     }
@@ -108,8 +107,7 @@ private:
                                                                                                : "library";
             json_.begin_array()
                 .value(node.depth)
-                .value(
-                    printable(node.module.empty() && !node.is_region ? std::string(node.name) : short_name(node.name)));
+                .value(node.module.empty() && !node.is_region ? std::string(node.name) : short_name(node.name));
             json_.value(look).value(node.all.seconds).value(node.all.samples).end_array();
         }
         json_.end_array();

@@ -7,7 +7,7 @@
 
 namespace likwid_auto::report {
 
-/// Writes the fields `source`, `hot`, `flame` and `hotSource`, as far as the region has them.
+/// Writes the fields `source` or `noSource`, `hot`, `flame` and `hotSource`, as far as the region has them.
 void write_code_fields(JsonWriter& json, const Report& report, std::size_t region, SourceLines& sources);
 
 }  // namespace likwid_auto::report

@@ -129,7 +129,17 @@ void write_sources(JsonWriter& json, const Report& report) {
         json.field("running", process.running).field("wall_s", only_if(!plain, process.wall_s));
         json.field("program", only_if(!plain, process.program)).field("command", process.command);
         json.field("job", only_if(!process.job.empty(), process.job)).field("pinned_to", process.pinned_to);
-        json.field("path", source.path.string()).end_object();
+        json.field("path", source.path.string()).field("peak_bytes", source.peak_bytes);
+        json.field("system_s", source.usage ? std::optional(source.usage->system_s) : std::nullopt).key("trace");
+        if (source.trace) {
+            json.begin_object()
+                .field("events", source.trace->events)
+                .field("dropped", source.trace->dropped)
+                .end_object();
+        } else {
+            json.null();
+        }
+        json.end_object();
     }
     json.end_array();
 }
@@ -149,6 +159,17 @@ void write_accounting(JsonWriter& json, const Accounting& run) {
     json.field("pthread_s", run.pthread_s).field("unmeasured", run.unmeasured).field("team", run.team);
     json.field("parallel_efficiency", run.parallel_efficiency).field("load_balance", run.load_balance);
     json.field("speedup_limit", run.speedup_limit).end_object();
+}
+
+void write_history(JsonWriter& json, const Report& report) {
+    const std::vector<Slice> slices = slices_of({});
+    json.line().key("history").begin_array();
+    for (const Step& step : report.history) {
+        json.line().begin_object().field("end_s", step.end_s).key("parts").begin_object();
+        for (std::size_t i = 0; i < slices.size(); ++i) json.field(slices[i].key, step.parts_s[i]);
+        json.end_object().field("busy_cpus", step.busy_cpus).field("resident_bytes", step.resident_bytes).end_object();
+    }
+    json.end_array();
 }
 
 void write_findings(JsonWriter& json, const Report& report) {
@@ -220,6 +241,7 @@ void write_json(const Report& report, std::ostream& out) {
     } else {
         json.null();
     }
+    write_history(json, report);
     write_job(json, report);
     write_findings(json, report);
     write_sampling(json, report);

@@ -18,7 +18,6 @@ void write_table(const Report& report, const Options& options, std::ostream& out
 void write_likwid(const Report& report, const Options& options, std::ostream& out);
 void write_json(const Report& report, std::ostream& out);
 void write_csv(const Report& report, const Options& options, std::ostream& out);
-void write_html(const Report& report, std::ostream& out);
 /// Throws InputError if the run was not sampled.
 void write_folded(const Report& report, std::ostream& out);
 

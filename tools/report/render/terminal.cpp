@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <ostream>
 
 #include "support/text.h"
 #include "support/unicode.h"
+#include "tools/report/model/short_names.h"
 
 namespace likwid_auto::report {
 namespace {
@@ -48,40 +48,11 @@ std::string padded(const std::string& text, std::size_t width, bool left_aligned
     return left_aligned ? text + blanks : blanks + text;
 }
 
-/// Shortens a name to `width`, and keeps the indentation that shows its depth in a tree.
-std::string shortened_name(const std::string& name, std::size_t width) {
-    const std::size_t indent = std::min(name.find_first_not_of(' '), name.size());
-    const std::size_t kept = std::min(indent, width / 2);
-    return std::string(kept, ' ') + shorten(name.substr(indent), width - kept);
-}
-
-/// Where cutting out the middle would make two names alike, it keeps the part in which they begin to differ.
-std::vector<std::string> shortened_names(const std::vector<std::string>& names, std::size_t width) {
-    std::vector<std::string> cells;
-    std::map<std::string, std::vector<std::size_t>> rows;
-    for (const std::string& name : names)
-        rows[cells.emplace_back(shortened_name(name, width))].push_back(cells.size() - 1);
-    for (const auto& [cell, alike] : rows) {
-        for (const std::size_t row : alike) {
-            const std::string& name = names[row];
-            const std::string& other = names[row == alike.front() ? alike.back() : alike.front()];
-            if (name == other) continue;
-            const auto differs = static_cast<std::size_t>(std::ranges::mismatch(name, other).in1 - name.begin());
-            constexpr std::size_t lead = 4;
-            std::size_t from = differs - std::min(differs, lead);
-            while (from > 0 && (static_cast<unsigned char>(name[from]) & 0xC0) == 0x80) --from;  // Inside a character.
-            const std::string head = shortened_name(name.substr(0, from), width / 3);
-            cells[row] = head + shorten(name.substr(from), width - display_width(head));
-        }
-    }
-    return cells;
-}
-
 }  // namespace
 
 void Terminal::paragraph(std::string_view text, Tone tone, std::string_view lead) {
     std::string start(lead);
-    for (const std::string& wrapped : wrap(printable(text), width_ - lead.size())) {
+    for (const std::string& wrapped : wrap(legible(text), width_ - lead.size())) {
         // A path stays whole, so that it can be copied.
         const bool is_path = wrapped.find('/') != std::string::npos;
         line(start + (is_path ? wrapped : shorten(wrapped, width_ - lead.size())), tone);
@@ -97,13 +68,13 @@ void Terminal::heading(std::string_view text) {
 void Terminal::blank_line() { line("", Tone::plain); }
 
 void Terminal::table(Table table) {
-    for (std::string& name : table.names.cells) name = printable(name);
+    for (std::string& name : table.names.cells) name = legible(name);
     const std::size_t whole_names = std::max(widest(table.names.cells), display_width(table.names.header));
     const std::size_t least_names = std::min(whole_names, width_ * 2 / 5);
     std::vector<std::size_t> widths;
     std::size_t needed = 0;
     for (Column& column : table.columns) {
-        column.header = printable(column.header);
+        column.header = legible(column.header);
         if (least_names + column_gap + width_of(column) > width_) {
             column.header = shorten(column.header, width_ - least_names - column_gap);
         }
@@ -130,7 +101,7 @@ void Terminal::block(const Table& table, std::size_t first, std::size_t last, st
     for (std::size_t i = first; i < last; ++i) height = std::max(height, header_lines(table.columns[i]).size());
     std::vector<std::string> lines(height - 1, std::string(name_width, ' '));
     lines.push_back(padded(shorten(table.names.header, name_width), name_width, true));
-    for (const std::string& name : shortened_names(table.names.cells, name_width))
+    for (const std::string& name : fitted_names(table.names.cells, name_width))
         lines.push_back(padded(name, name_width, true));
     for (std::size_t i = first; i < last; ++i) {
         const Column& column = table.columns[i];

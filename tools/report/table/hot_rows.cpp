@@ -50,7 +50,7 @@ void print_hot_table(Screen& screen, const HotSpots& hot, const std::vector<HotR
     const auto add_text = [&](const char* title, int drop_order, std::size_t width, auto text) {
         const std::size_t before = table.columns.size();
         add_column(table, title, drop_order, rows, [&](const HotRow& row) {
-            return row.is_function() ? shorten(printable(text(*row.spot)), width) : "";
+            return row.is_function() ? shorten(legible(text(*row.spot)), width) : "";
         });
         if (table.columns.size() > before) table.columns.back().left_aligned = true;
     };

@@ -66,7 +66,7 @@ void print_ranks(Screen& screen, const Job& job) {
     const std::size_t before = table.columns.size();
     add_column(table, "State", 0, ranks, [&](const Rank* rank) {
         if (rank->state == RankState::finished || screen.brief) return std::string();
-        return shorten(printable(unfinished_text(report, *rank)), screen.options.width * 3 / 4);
+        return shorten(legible(unfinished_text(report, *rank)), screen.options.width * 3 / 4);
     });
     if (table.columns.size() > before) table.columns.back().left_aligned = true;
     screen.terminal.blank_line();

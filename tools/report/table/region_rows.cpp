@@ -185,7 +185,7 @@ void print_spread(Screen& screen) {
     add("Min [s]", 0, [](const auto& times) { return seconds_text(times.least_useful_s); });
     add("Mean [s]", 2, [](const auto& times) { return seconds_text(times.mean_useful_s); });
     add("Max [s]", 0, [](const auto& times) { return seconds_text(times.most_useful_s); });
-    add("Slowest", 1, [&](const auto& times) { return printable(process_name(screen.report.sources[times.slowest])); });
+    add("Slowest", 1, [&](const auto& times) { return legible(process_name(screen.report.sources[times.slowest])); });
     screen.terminal.table(std::move(table));
 }
 

@@ -59,7 +59,7 @@ void print_accounting(Screen& screen, const Accounting& run) {
     std::erase_if(
         slices, [&](const Slice& slice) { return !screen.options.full && slice.seconds < visible_share * run.wall_s; });
     Table table;
-    table.names.header = "Where the time went" + printable(breakdown_scope(screen.report));
+    table.names.header = "Where the time went" + legible(breakdown_scope(screen.report));
     for (const Slice& slice : slices) table.names.cells.emplace_back(slice.label);
     add_column(table, "Time [s]", 0, slices, [](const Slice& slice) { return seconds_text(slice.seconds); });
     add_column(table, "Run [%]", 0, slices,

@@ -10,6 +10,6 @@ namespace likwid_auto::run {
 
 inline constexpr int bad_usage = 2;
 
-inline void say(std::string_view message) { std::cerr << "likwid-auto: " + printable(message) + '\n'; }
+inline void say(std::string_view message) { std::cerr << "likwid-auto: " + legible(message) + '\n'; }
 
 }  // namespace likwid_auto::run

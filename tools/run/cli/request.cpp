@@ -28,7 +28,10 @@ enum LongOnly : int {
     full,
     mpi,
     no_mpi,
-    execpid
+    execpid,
+    trace,
+    scale,
+    repeat
 };
 
 // "+" stops at the command, whose arguments must reach it untouched. ":" tells a missing value from a wrong option.
@@ -57,7 +60,11 @@ constexpr auto long_options = std::to_array<option>({
     {"no-mpi", no_argument, nullptr, no_mpi},
     {"quiet", no_argument, nullptr, 'q'},
     {"execpid", no_argument, nullptr, execpid},
-    // These abbreviations were released before there were --full and --execpid.
+    {"trace", no_argument, nullptr, trace},
+    {"scale", required_argument, nullptr, scale},
+    {"repeat", required_argument, nullptr, repeat},
+    // These abbreviations were released before there were --full, --execpid and --trace.
+    {"t", no_argument, nullptr, topology},
     {"f", no_argument, nullptr, 'f'},
     {"e", no_argument, nullptr, explain},
     {"ex", no_argument, nullptr, explain},
@@ -115,6 +122,25 @@ double parse_seconds(std::string_view flag, std::string_view text) {
         fmt::format("{}: {} is not a time of 100us or more with its unit, such as 2s or 500ms", flag, in_quotes(text)));
 }
 
+int parse_count(std::string_view flag, std::string_view text, int most) {
+    const int count = parse_number<int>(trim(text)).value_or(0);
+    if (count >= 1 && count <= most) return count;
+    throw InputError(fmt::format("{}: {} is not a whole number from 1 to {}", flag, in_quotes(text), most));
+}
+
+std::vector<int> parse_scale(std::string_view list) {
+    constexpr int most_threads = 1 << 20;
+    std::vector<int> counts;
+    for (const std::string_view word : split(list, ',')) {
+        const int count = parse_count("--scale", word, most_threads);
+        if (std::ranges::count(counts, count) > 0)
+            throw InputError(fmt::format("--scale: {} is there twice; --repeat repeats the runs", count));
+        counts.push_back(count);
+    }
+    if (counts.size() < 2) throw InputError("--scale: give two or more thread counts, such as 1,2,4");
+    return counts;
+}
+
 void choose(Request& request, Action action, const char* argument = "") {
     if (request.action != Action::run && request.action != action) {
         throw InputError("give only one of --cpus, --topology, --check, --explain, -a, -e, -E and -H");
@@ -153,6 +179,9 @@ void take_option(Request& request, int letter, std::string_view word) {
         case 't': request.timeline_s = parse_seconds("-t", optarg); break;
         case 'p': choose(request, Action::domains); break;
         case 'm': request.markers = true; break;
+        case trace: request.trace = true; break;
+        case scale: request.scale = parse_scale(optarg); break;
+        case repeat: request.repeats = parse_count("--repeat", optarg, 1000); break;
         case execpid: request.command_only = true; break;
         // likwid-perfctr's -f, -M and -T are accepted and ignored: the kernel allocates the counter registers, and
         // groups take turns by themselves.
@@ -200,6 +229,10 @@ void check_combination(const Request& request) {
     if (request.action == Action::group_help && request.groups.empty()) {
         throw InputError("name a group with -g; likwid-auto -a lists them");
     }
+    if (request.repeats && request.scale.empty()) throw InputError("--repeat goes with --scale");
+    if ((request.trace || !request.scale.empty()) && (!runs || request.name != Name::likwid_auto))
+        throw InputError("--trace and --scale are for a command that likwid-auto runs");
+    if (!request.scale.empty() && request.timeline_s) throw InputError("give either --scale or -t");
     if (request.pinned_cpus && request.measured_cpus) throw InputError("give either -C or -c");
 }
 

@@ -49,6 +49,9 @@ struct Request {
     bool full = false;
     bool quiet = false;
     std::optional<double> timeline_s;  // -t
+    bool trace = false;
+    std::vector<int> scale;  // The counts of a scaling study.
+    std::optional<int> repeats;
 
     // Only for likwid-perfctr.
     bool markers = false;

@@ -15,6 +15,10 @@ What to measure:
   -s, --skip MASK     leave unpinned the pthreads whose bits are set (hexadecimal)
       --mpi           time the MPI calls of a program that loads MPI late
       --no-mpi        leave MPI calls untimed
+      --trace         also keep each thread's events, for a timeline
+      --scale 1,2,4   run once with each thread count, and say what stops it scaling.
+                      It sets OMP_NUM_THREADS, and fills in {threads} or {ranks}
+      --repeat N      with --scale: run each count N times, taking turns
       --config FILE   read settings from FILE instead of ./likwid-auto.yaml
   -q, --quiet         print no messages but errors
   -t TIME             also print the counts of each CPU every TIME, such as 500ms
@@ -47,6 +51,7 @@ Examples:
   likwid-auto ./app                                  time every region
   likwid-auto -C S0:0-7 -g FLOPS_DP -g MEM -- ./app  pin, and count two groups
   likwid-auto -g cycles,instructions -o run.csv ./app
+  likwid-auto --scale 1,2,4 --repeat 3 -- ./app      find what stops it scaling
   likwid-auto mpirun -n 4 ./app                      find the late rank
   mpirun -n 4 likwid-auto -C N ./app                 pin inside each rank's mask
 

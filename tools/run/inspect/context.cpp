@@ -43,13 +43,13 @@ void print_columns(const std::vector<std::vector<std::string>>& rows) {
     for (const auto& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
         for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-            widths[column] = std::max(widths[column], display_width(printable(row[column])));
+            widths[column] = std::max(widths[column], display_width(legible(row[column])));
         }
     }
     for (const auto& row : rows) {
         std::string line;
         for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string cell = printable(row[column]);
+            const std::string cell = legible(row[column]);
             line.append("  ").append(cell);
             if (column + 1 < row.size()) line.append(widths[column] - display_width(cell), ' ');
         }

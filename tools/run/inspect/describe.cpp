@@ -51,9 +51,9 @@ void add_event_rows(Rows& rows, profile::Event event, config::EventResolver& res
 
 void print_title(const config::GroupDefinition& definition, const config::Architecture& architecture) {
     const profile::Group& group = definition.group;
-    fmt::print("Group {} on {} ({}){}{}\n", printable(group.name), architecture.name, architecture.label,
-               group.description.empty() ? "" : ": ", printable(group.description));
-    if (!definition.origin.empty()) fmt::print("From {}\n", printable(definition.origin));
+    fmt::print("Group {} on {} ({}){}{}\n", legible(group.name), architecture.name, architecture.label,
+               group.description.empty() ? "" : ": ", legible(group.description));
+    if (!definition.origin.empty()) fmt::print("From {}\n", legible(definition.origin));
     if (!definition.supported) fmt::print("It has no events of its own for this CPU, so their metrics read n/a.\n");
 }
 
@@ -72,10 +72,10 @@ void print_wrapped(std::string_view text) {
     for (auto line : split(text, '\n')) {
         while (line.size() > width && line.rfind(' ', width) != std::string_view::npos) {
             const auto end = line.rfind(' ', width);
-            fmt::print("{}\n", printable(line.substr(0, end)));
+            fmt::print("{}\n", legible(line.substr(0, end)));
             line.remove_prefix(end + 1);
         }
-        fmt::print("{}\n", printable(line));
+        fmt::print("{}\n", legible(line));
     }
 }
 
@@ -94,7 +94,7 @@ int print_groups(const std::string& architecture) {
     for (const auto& definition : listing.groups) rows.push_back({definition.group.name, definition.group.description});
     fmt::print("Groups on {} ({})\n", host.architecture.name, host.architecture.label);
     print_columns(rows);
-    for (const auto& problem : listing.problems) fmt::print(stderr, "likwid-auto: {}\n", printable(problem));
+    for (const auto& problem : listing.problems) fmt::print(stderr, "likwid-auto: {}\n", legible(problem));
     return 0;
 }
 

@@ -22,6 +22,8 @@ namespace {
 struct SignalState {
     sigset_t mask{};
     struct sigaction on_child {};
+    struct sigaction on_pipe {};
+    struct sigaction on_file_size {};
 };
 
 sigset_t awaited_signals() {
@@ -37,6 +39,8 @@ SignalState take_over_signals(const sigset_t& awaited) {
     SignalState before;
     const struct sigaction by_default {};  // With SIGCHLD ignored, the kernel would discard the command's status.
     sigaction(SIGCHLD, &by_default, &before.on_child);
+    sigaction(SIGPIPE, nullptr, &before.on_pipe);
+    sigaction(SIGXFSZ, nullptr, &before.on_file_size);
     sigprocmask(SIG_BLOCK, &awaited, &before.mask);
     return before;
 }
@@ -70,6 +74,8 @@ void start_child(ChildResult& child, const std::vector<std::string>& command, co
         char nothing = 0;
         std::ignore = read(go[0], &nothing, 1);
         sigaction(SIGCHLD, &signals.on_child, nullptr);
+        sigaction(SIGPIPE, &signals.on_pipe, nullptr);
+        sigaction(SIGXFSZ, &signals.on_file_size, nullptr);
         sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
         exec_command(command, variables);
         const int error = errno;
@@ -94,7 +100,10 @@ bool meant_for_child(const siginfo_t& received, pid_t child) {
     return received.si_pid != child;
 }
 
-int wait_and_forward(pid_t child, const sigset_t& awaited, const ChildWatcher& watcher) {
+bool asks_to_end(int signal) { return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM; }
+
+int wait_and_forward(ChildResult& result, const sigset_t& awaited, const ChildWatcher& watcher) {
+    const pid_t child = result.pid;
     const auto interval_ns = static_cast<std::uint64_t>(watcher.interval_s * 1e9);
     std::uint64_t next_tick_ns = core::clock_ns() + interval_ns;
     int status = 0;
@@ -108,9 +117,9 @@ int wait_and_forward(pid_t child, const sigset_t& awaited, const ChildWatcher& w
         const auto left_ns = static_cast<long>(core::elapsed(core::clock_ns(), next_tick_ns));
         const timespec left{left_ns / 1'000'000'000, left_ns % 1'000'000'000};
         siginfo_t received{};
-        if (sigtimedwait(&awaited, &received, interval_ns == 0 ? nullptr : &left) > 0 &&
-            meant_for_child(received, child))
-            kill(child, received.si_signo);
+        if (sigtimedwait(&awaited, &received, interval_ns == 0 ? nullptr : &left) <= 0) continue;
+        if (asks_to_end(received.si_signo) && received.si_pid != child) result.interruption = received.si_signo;
+        if (meant_for_child(received, child)) kill(child, received.si_signo);
     }
     return status;
 }
@@ -126,12 +135,12 @@ ChildResult run_child(const std::vector<std::string>& command, const Assignments
                       const ChildWatcher& watcher) {
     using Seconds = std::chrono::duration<double>;
     const sigset_t awaited = awaited_signals();
-    const SignalState inherited = take_over_signals(awaited);
+    static const SignalState inherited = take_over_signals(awaited);  // A study runs several commands.
     ChildResult child;
     child.started_at = Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
     const auto start = std::chrono::steady_clock::now();
     start_child(child, command, variables, inherited, watcher);
-    const int status = child.pid > 0 ? wait_and_forward(child.pid, awaited, watcher) : 0;
+    const int status = child.pid > 0 ? wait_and_forward(child, awaited, watcher) : 0;
     child.wall_s = Seconds(std::chrono::steady_clock::now() - start).count();
     if (child.start_error != 0) {
         child.status = status_of_start_error(child.start_error);
@@ -142,6 +151,15 @@ ChildResult run_child(const std::vector<std::string>& command, const Assignments
         child.status = WEXITSTATUS(status);
     }
     return child;
+}
+
+int pending_interruption() {
+    sigset_t pending;
+    sigpending(&pending);
+    for (int signal = 1; signal <= SIGTERM; ++signal) {
+        if (asks_to_end(signal) && sigismember(&pending, signal) == 1) return signal;
+    }
+    return 0;
 }
 
 void exit_by_signal(int signal) {

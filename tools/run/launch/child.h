@@ -14,9 +14,10 @@ using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 struct ChildResult {
     pid_t pid = 0;
-    int start_error = 0;  // The errno of fork or exec, if the command never ran.
-    int status = 0;       // The exit status as a shell would give it.
-    int signal = 0;       // The signal that killed the command, or 0.
+    int start_error = 0;   // The errno of fork or exec, if the command never ran.
+    int status = 0;        // The exit status as a shell would give it.
+    int signal = 0;        // The signal that killed the command, or 0.
+    int interruption = 0;  // A signal such as SIGINT that the launcher got meanwhile, or 0.
     double started_at = 0;
     double wall_s = 0;
 };
@@ -35,6 +36,9 @@ struct ChildWatcher {
 
 /// Makes this process the command. Returns only if that fails.
 [[nodiscard]] ChildResult become(const std::vector<std::string>& command, const Assignments& variables);
+
+/// Such a signal that has come since the command ended, or 0.
+[[nodiscard]] int pending_interruption();
 
 /// Kills the launcher with the signal that killed the command, without a core file. A shell leaves a loop on Ctrl-C
 /// only if its child died of the signal, not if it exited with a status.

@@ -24,24 +24,9 @@ void check_output(const config::Settings& settings) {
     check_creatable("output (LIKWID_FILEPATH)", output);
 }
 
-void say_why_not_started(const std::string& command, int error) {
-    std::string cause = std::strerror(error);
-    if (error == ENOENT && command.find('/') == std::string::npos) {
-        cause = "no executable of that name is on the PATH";
-        if (std::error_code ignored; std::filesystem::is_regular_file(command, ignored)) cause += "; try ./" + command;
-    }
-    say(fmt::format("cannot run {}: {}", command, cause));
-}
-
 int exit_like(const ChildResult& child, bool reported) {
     if (child.signal != 0) exit_by_signal(child.signal);
     return child.status == 0 && !reported ? bad_usage : child.status;
-}
-
-/// Prints the problems of the settings, and returns whether there are any.
-bool say_problems(const config::Planned& planned) {
-    for (const auto& problem : planned.problems) say(problem);
-    return !planned.problems.empty();
 }
 
 Assignments command_variables(const Request& request, const config::Settings& settings, const RunDirectory& directory) {
@@ -61,6 +46,20 @@ Assignments command_variables(const Request& request, const config::Settings& se
 }
 
 }  // namespace
+
+void say_why_not_started(const std::string& command, int error) {
+    std::string cause = std::strerror(error);
+    if (error == ENOENT && command.find('/') == std::string::npos) {
+        cause = "no executable of that name is on the PATH";
+        if (std::error_code ignored; std::filesystem::is_regular_file(command, ignored)) cause += "; try ./" + command;
+    }
+    say(fmt::format("cannot run {}: {}", command, cause));
+}
+
+bool say_problems(const config::Planned& planned) {
+    for (const auto& problem : planned.problems) say(problem);
+    return !planned.problems.empty();
+}
 
 int launch_pinned(const Request& request) {
     if (say_problems(plan_run(request))) return bad_usage;

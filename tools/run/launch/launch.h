@@ -1,6 +1,7 @@
 // Runs a command under the profiler, from checking the settings to printing the report.
 #pragma once
 
+#include "config/plan/planner.h"
 #include "tools/run/cli/request.h"
 
 namespace likwid_auto::run {
@@ -10,5 +11,9 @@ namespace likwid_auto::run {
 
 /// The same for likwid-pin, which becomes the command.
 [[nodiscard]] int launch_pinned(const Request& request);
+
+/// Prints the problems of the settings, and returns whether there are any.
+[[nodiscard]] bool say_problems(const config::Planned& planned);
+void say_why_not_started(const std::string& command, int error);
 
 }  // namespace likwid_auto::run

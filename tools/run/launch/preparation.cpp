@@ -114,6 +114,7 @@ void export_flags(const Request& request) {
         std::ignore = cpus_of_flag("-c", *request.measured_cpus);
     unsetenv(core::run_mode_variable);
     if (const char* mode = run_mode(request)) assign(core::run_mode_variable, mode);
+    if (request.trace) assign("LIKWID_AUTO_TRACE", "1");
     if (request.quiet) assign("LIKWID_SILENT", "1");
     if (!request.groups.empty()) assign("LIKWID_EVENTS", fmt::to_string(fmt::join(request.groups, "|")));
     if (request.skip) assign("LIKWID_SKIP", *request.skip);

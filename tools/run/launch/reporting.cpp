@@ -75,14 +75,6 @@ std::vector<ProfileInfo> without_launchers(const report::Paths& profiles) {
     return processes;
 }
 
-/// Keeps only the profile that started last. A command that reaches its program through `env` or a script's `exec`
-/// leaves one profile for each step.
-report::Paths last_program(const report::Paths& steps) {
-    if (steps.empty()) return {};
-    return {std::ranges::max(steps, {},
-                             [](const fs::path& step) { return profile::read_profile(step).process.started_at; })};
-}
-
 bool hides_regions(const config::Settings& settings) {
     return !settings.include.empty() || !settings.exclude.empty() || settings.paused;
 }
@@ -101,29 +93,40 @@ profile::Profile timed_from_outside(const Request& request, const config::Planne
     return timed;
 }
 
-std::string shell_word(const fs::path& path) {
-    const fs::path nearby = fs::proximate(path);
-    const std::string text = nearby;
-    return shell_quoted(text.starts_with("..") || text.starts_with('-') ? path.string() : text);
-}
-
 std::string closing_line(const report::Paths& profiles, const config::Settings& settings, const RunDirectory& run) {
     constexpr std::size_t most_listed = 4;
     if (profiles.empty()) return {};
     if (!fs::relative(profiles.front(), run.path()).string().starts_with("..")) {
         return "no profile is kept; to keep one, set LIKWID_FILEPATH to a file in a writable directory";
     }
-    if (settings.rank || profiles.size() > most_listed) {
-        return fmt::format("{}merge the directory's profiles with: likwid-auto-report {}",
-                           settings.rank ? fmt::format("this is rank {} alone; ", *settings.rank) : "",
-                           shell_word(profiles.front().parent_path()));
+    const bool takes_directory = settings.rank || profiles.size() > most_listed;
+    std::string words;
+    for (const auto& path : takes_directory ? report::Paths{profiles.front().parent_path()} : profiles)
+        words += ' ' + shell_word(path);
+    if (settings.trace)
+        return "the trace is saved; for a timeline, or with --trace FILE for Perfetto: likwid-auto-report --html "
+               "run.html" +
+               words;
+    if (takes_directory) {
+        return fmt::format("{}merge the directory's profiles with: likwid-auto-report{}",
+                           settings.rank ? fmt::format("this is rank {} alone; ", *settings.rank) : "", words);
     }
-    std::string line = "the profile is saved; for each thread's figures: likwid-auto-report --threads";
-    for (const auto& path : profiles) line += ' ' + shell_word(path);
-    return line;
+    return "the profile is saved; for each thread's figures: likwid-auto-report --threads" + words;
 }
 
 }  // namespace
+
+report::Paths last_program(const report::Paths& steps) {
+    if (steps.empty()) return {};
+    return {std::ranges::max(steps, {},
+                             [](const fs::path& step) { return profile::read_profile(step).process.started_at; })};
+}
+
+std::string shell_word(const fs::path& path) {
+    const fs::path nearby = fs::proximate(path);
+    const std::string text = nearby;
+    return shell_quoted(text.starts_with("..") || text.starts_with('-') ? path.string() : text);
+}
 
 profile::Profile profile_from_outside(const Request& request, const config::Planned& planned,
                                       const ChildResult& child) {

@@ -28,6 +28,13 @@ struct ReportTarget {
 /// Adds a thread to such a row, without events.
 profile::ThreadRow& add_whole_run_thread(profile::Region& program);
 
+/// Keeps only the profile that started last. A command that reaches its program through `env` or a script's `exec`
+/// leaves one profile for each step.
+[[nodiscard]] report::Paths last_program(const report::Paths& steps);
+
+/// For a command line that the user can copy.
+[[nodiscard]] std::string shell_word(const std::filesystem::path& path);
+
 struct Report {
     std::string text;
     std::string closing_line;  // Says where the profiles are, and gives the command that reads them.

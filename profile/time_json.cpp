@@ -1,0 +1,96 @@
+#include "profile/time_json.h"
+
+#include <cmath>
+
+#include "profile/json_input.h"
+
+namespace likwid_auto::profile {
+namespace {
+
+/// A history needs no more, and every checkpoint writes it.
+double to_microseconds(double seconds) {
+    return std::isfinite(seconds) ? std::max(0.0, std::round(seconds * 1e6) / 1e6) : 0;
+}
+
+void write_times(JsonWriter& json, std::span<const double> times) {
+    json.begin_array();
+    for (const double seconds : times) json.value(to_microseconds(seconds));
+    json.end_array();
+}
+
+}  // namespace
+
+void write_history(JsonWriter& json, const History& history) {
+    json.line().key("history").begin_object().field("peak_bytes", history.peak_bytes).key("steps").begin_array();
+    for (const HistoryStep& step : history.steps) {
+        const Concurrency& times = step.times;
+        json.line().begin_array().value(to_microseconds(step.end_s));
+        json.value(step.cpu_s ? std::optional(to_microseconds(*step.cpu_s)) : std::nullopt);
+        json.value(step.resident_bytes).value(step.passes);
+        for (const double seconds :
+             {times.profiler_s, times.teams_s, times.lock_s, times.beside_lock_s, step.main_mpi_s, step.other_mpi_s})
+            json.value(to_microseconds(seconds));
+        write_times(json, times.with_main);
+        write_times(json, times.without_main);
+        write_times(json, step.team_s);
+        json.end_array();
+    }
+    json.end_array().end_object();
+}
+
+void write_trace(JsonWriter& json, const Trace& trace) {
+    json.line().key("trace").begin_object().field("events", trace.events).field("dropped", trace.dropped);
+    json.field("start_s", trace.start_s).field("seconds_per_tick", trace.seconds_per_tick);
+    json.field("clock_error_s", trace.clock_error_s).line().key("contexts").begin_array();
+    for (const Trace::Context& context : trace.contexts)
+        json.begin_array().value(context.parent).value(context.is_team).end_array();
+    json.end_array().line().field("constructs", trace.constructs).line().key("mpi_places").begin_array();
+    for (const Trace::MpiPlace& place : trace.mpi_places)
+        json.begin_array().value(place.function).value(place.caller).end_array();
+    json.end_array().line().key("meetings").begin_array();
+    for (const Trace::Meeting& meeting : trace.meetings)
+        json.begin_array()
+            .value(meeting.channel)
+            .value(meeting.number)
+            .value(meeting.start_s)
+            .value(meeting.end_s)
+            .end_array();
+    json.end_array().end_object();
+}
+
+namespace input {
+
+void load(const Json& json, HistoryStep& step) {
+    Concurrency& times = step.times;
+    std::vector<double> team_s;
+    load_columns(json, 0, step.end_s, step.cpu_s, step.resident_bytes, step.passes, times.profiler_s, times.teams_s,
+                 times.lock_s, times.beside_lock_s, step.main_mpi_s, step.other_mpi_s, times.with_main,
+                 times.without_main, team_s);
+    std::copy_n(team_s.begin(), std::min(team_s.size(), step.team_s.size()), step.team_s.begin());
+}
+
+void load(const Json& json, History& history) {
+    Fields(json).maybe("peak_bytes", history.peak_bytes).need("steps", history.steps);
+    require(std::ranges::is_sorted(history.steps, {}, &HistoryStep::end_s), "its steps are out of order");
+}
+
+void load(const Json& json, Trace::Context& context) { load_columns(json, 0, context.parent, context.is_team); }
+
+void load(const Json& json, Trace::MpiPlace& place) { load_columns(json, 0, place.function, place.caller); }
+
+void load(const Json& json, Trace::Meeting& meeting) {
+    load_columns(json, 0, meeting.channel, meeting.number, meeting.start_s, meeting.end_s);
+}
+
+void load(const Json& json, Trace& trace) {
+    const Fields fields(json);
+    fields.need("events", trace.events).need("dropped", trace.dropped).need("start_s", trace.start_s);
+    fields.need("seconds_per_tick", trace.seconds_per_tick).maybe("clock_error_s", trace.clock_error_s);
+    fields.need("contexts", trace.contexts).need("constructs", trace.constructs);
+    fields.need("mpi_places", trace.mpi_places).need("meetings", trace.meetings);
+    for (std::size_t i = 0; i < trace.contexts.size(); ++i)
+        require(trace.contexts[i].parent <= i, "a context comes before its parent");
+}
+
+}  // namespace input
+}  // namespace likwid_auto::profile

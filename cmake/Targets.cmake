@@ -6,8 +6,10 @@ target_compile_options(likwid_auto_options INTERFACE
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion>"
     "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${LIKWID_AUTO_WERROR}>>:-Werror>")
 target_link_options(likwid_auto_options INTERFACE -Wl,--as-needed -Wl,--gc-sections)
-if(CMAKE_UNITY_BUILD)  # GCC takes a source file that a unit includes for a header.
-    target_compile_options(likwid_auto_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# GCC takes a source file that a unit includes for a header.
+set(unity_options $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+if(CMAKE_UNITY_BUILD)
+    target_compile_options(likwid_auto_options INTERFACE ${unity_options})
 endif()
 if(LIKWID_AUTO_SANITIZE)
     target_compile_options(likwid_auto_options INTERFACE -fsanitize=${LIKWID_AUTO_SANITIZE} -fno-sanitize-recover=all)
@@ -29,6 +31,15 @@ function(likwid_auto_precompile name)
     if(NOT CMAKE_UNITY_BUILD)
         target_precompile_headers(${name} PRIVATE <algorithm> <cmath> <filesystem> <functional> <map> <memory>
                                   <optional> <ostream> <set> <span> <string> <vector> <fmt/format.h>)
+    endif()
+endfunction()
+
+# likwid_auto_batch(NAME): compiles a tool's files in batches, since they share most of their templates. That halves
+# the time. It is not for a library of which some programs need only a part.
+function(likwid_auto_batch name)
+    if(NOT CMAKE_UNITY_BUILD)
+        set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+        target_compile_options(${name} PRIVATE ${unity_options})
     endif()
 endfunction()
 

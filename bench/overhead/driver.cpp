@@ -122,6 +122,22 @@ void compare_calls() {
             call_ns("calls_libgomp", "short_thread", preloaded({{"LIKWID_EVENTS", "OS"}})));
 }
 
+/// The collector stores the events on the same two CPUs, so in a team its time counts too.
+void compare_tracing() {
+    const Environment traced = measured({{"LIKWID_AUTO_TRACE", "1"}, {"LIKWID_AUTO_TRACE_LIMIT", "4096"}});
+    const auto per_event = [&](const std::string& name, const std::string& benchmark, double events) {
+        const auto divided = [=](const Measurement& call) { return [=] { return call() / events; }; };
+        compare("trace off, on, per event: " + name, "adds at most 20", 21,
+                divided(call_ns("calls_libgomp", benchmark, measured(), 0.2)),
+                divided(call_ns("calls_libgomp", benchmark, traced, 0.2)));
+    };
+    // The events are those of the first thread.
+    per_event("marker pair", "marker_pair/1", 2);
+    per_event("empty region", "empty_region", 4);
+    per_event("barrier", "barrier", 2);
+    per_event("lock", "uncontended_lock", 2);
+}
+
 /// minor-faults and major-faults can be read only with a system call, so they stand in for an rdpmc that traps.
 void compare_governor() {
     if (!is_wanted("10 us regions, governor")) return;
@@ -190,6 +206,7 @@ int main(int argc, char** argv) try {
     fmt::print("{:<44}{:>12}{:>12}{:>8}{:>12}  {}\n", "ns; bare, then measured, unless named", "first", "second",
                "ratio", "difference", "target");
     compare_calls();
+    compare_tracing();
     compare_governor();
     compare_checkpoints();
     compare_start_up();

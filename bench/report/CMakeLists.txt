@@ -1,5 +1,5 @@
 add_executable(report_bench report_bench.cpp)
-target_link_libraries(report_bench PRIVATE likwid_auto_profile benchmark::benchmark)
+target_link_libraries(report_bench PRIVATE likwid_auto_profile test_browser benchmark::benchmark)
 target_compile_definitions(report_bench PRIVATE REPORT_PROGRAM="$<TARGET_FILE:likwid-auto-report>")
 add_dependencies(report_bench likwid-auto-report)
 add_dependencies(benchmarks report_bench)

@@ -1,4 +1,5 @@
-// Wall time and peak memory of likwid-auto-report, from its start to its exit, on generated profiles.
+// Wall time and peak memory of likwid-auto-report, from its start to its exit, on generated profiles, and the time
+// that its page takes to open.
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -12,6 +13,8 @@
 #include <random>
 
 #include "profile/profile_file.h"
+#include "profile/trace_file.h"
+#include "tests/support/browser.h"
 
 namespace likwid_auto {
 namespace {
@@ -22,10 +25,12 @@ struct Shape {
     int ranks;
     int regions;
     int threads;
-    bool is_job = false;  // It has samples and MPI calls too.
+    bool is_job = false;       // It has samples and MPI calls too.
+    std::uint64_t events = 0;  // In the trace of each rank.
 
     [[nodiscard]] std::string name() const {
-        return fmt::format("{}x{}x{}{}", ranks, regions, threads, is_job ? "+mpi" : "");
+        return fmt::format("{}x{}x{}{}{}", ranks, regions, threads, is_job ? "+mpi" : "",
+                           events == 0 ? "" : fmt::format("+{}-events", events * static_cast<std::uint64_t>(ranks)));
     }
 };
 
@@ -36,7 +41,7 @@ profile::Region generated_region(int number, int threads, std::mt19937_64& rando
     profile::Region region;
     const std::string function = fmt::format("kernel_{}", number);
     region.site = {core::RegionKind::parallel, function + " (solver.c:42)", function, "src/solver.c", 42, "solver"};
-    region.context = number;
+    region.context = number + 1;
     region.calls = 1000;
     region.team_s[core::Category::work] = near_one(random);
     region.team_s[core::Category::imbalance] = near_one(random) / 10;
@@ -73,7 +78,7 @@ profile::Samples generated_samples(int regions, std::mt19937_64& random) {
     }
     for (std::uint32_t stack = 1001; stack <= stacks; ++stack) {
         const std::uint64_t count = 1 + random() % 20;
-        samples.rows.push_back({.context = static_cast<int>(stack) % regions,
+        samples.rows.push_back({.context = 1 + static_cast<int>(stack) % regions,
                                 .stack = stack,
                                 .weight = {count, static_cast<double>(count) / 100}});
     }
@@ -102,6 +107,56 @@ profile::Mpi generated_mpi(Shape shape, int rank, std::mt19937_64& random) {
     return mpi;
 }
 
+profile::History generated_history(double wall_s, std::mt19937_64& random) {
+    profile::History history{{}, 2e9};
+    const double step_s = wall_s / profile::History::most_steps;
+    for (std::size_t i = 1; i <= profile::History::most_steps; ++i) {
+        const double share = static_cast<double>(random() % 1000) * 1e-4;
+        history.steps.push_back({static_cast<double>(i) * step_s,
+                                 15 * step_s,
+                                 1e9 + 1e9 * share,
+                                 {.teams_s = 0.9 * step_s, .with_main = {0.1 * step_s}, .without_main = {0}},
+                                 {{(0.7 + share) * step_s}},
+                                 1000,
+                                 share * step_s});
+    }
+    return history;
+}
+
+/// Launches of the regions in turn, each of about 20 us and with a barrier. A tick is a nanosecond.
+void write_generated_trace(Shape shape, profile::Profile& stored, const std::string& path) {
+    using core::Activity;
+    using enum core::TraceKind;
+    constexpr std::uint64_t launches_per_block = 100;
+    profile::Trace& trace = stored.trace.emplace();
+    trace.seconds_per_tick = 1e-9;
+    trace.contexts.resize(static_cast<std::size_t>(shape.regions), {0, true});
+    std::mt19937_64 random(shape.events);
+    std::ofstream file(path, std::ios::binary);
+    std::string bytes = profile::trace_header(stored.token);
+    for (std::uint64_t first = 0; trace.events < shape.events; first += launches_per_block) {
+        for (std::uint32_t thread = 0; std::cmp_less(thread, shape.threads); ++thread) {
+            profile::TraceBlock block{thread, {thread, 0, thread != 0}, 0, {}};
+            for (std::uint64_t launch = first; launch < first + launches_per_block; ++launch) {
+                const std::uint64_t start = 21'000 * launch;
+                const auto context = static_cast<std::uint32_t>(1 + launch % trace.contexts.size());
+                const std::uint64_t delay = 200 + random() % 800;
+                if (thread == 0) block.events.push_back({start, launched, Activity::closing, context});
+                block.events.insert(block.events.end(),
+                                    {{start + delay, joined, Activity::work, context, delay},
+                                     {start + 5000 + random() % 4000, state, Activity::barrier, context},
+                                     {start + 10'000, state, Activity::work, context},
+                                     {start + 15'000 + random() % 4000, state, Activity::closing, context}});
+                if (thread == 0) block.events.push_back({start + 20'000, closed, Activity::work, 0});
+            }
+            trace.events += block.events.size();
+            profile::append_block(bytes, block);
+        }
+        file << std::exchange(bytes, {});
+        stored.process.wall_s = 21e-6 * static_cast<double>(first + launches_per_block);
+    }
+}
+
 profile::Profile generated_profile(Shape shape, int rank) {
     std::mt19937_64 random(static_cast<unsigned>(rank));
     profile::Profile stored;
@@ -123,6 +178,11 @@ profile::Profile generated_profile(Shape shape, int rank) {
     stored.samples = generated_samples(shape.regions, random);
     stored.mpi = generated_mpi(shape, rank, random);
     stored.process.wall_s += stored.mpi->main_thread_s;
+    stored.concurrency = {.teams_s = 1.1 * shape.regions,
+                          .with_main = {stored.process.wall_s - 1.1 * shape.regions},
+                          .without_main = {0}};
+    for (profile::Region& region : stored.regions) region.outermost_s = region.wall_s;
+    stored.history = generated_history(stored.process.wall_s, random);
     return stored;
 }
 
@@ -142,8 +202,10 @@ public:
         const pid_t writer = fork();
         if (writer == 0) {
             for (int rank = 0; rank < shape.ranks; ++rank) {
-                std::ofstream(fmt::format("{}/{}.json", directory, rank))
-                    << profile::to_json(generated_profile(shape, rank));
+                profile::Profile stored = generated_profile(shape, rank);
+                if (shape.events != 0)
+                    write_generated_trace(shape, stored, fmt::format("{}/{}.trace", directory, rank));
+                std::ofstream(fmt::format("{}/{}.json", directory, rank)) << profile::to_json(stored);
             }
             _exit(0);
         }
@@ -173,10 +235,25 @@ std::optional<double> run_report(std::vector<std::string> arguments) {
     return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
+GeneratedRuns generated;
+
+/// From asking Chromium for the page until it is drawn.
+void open_page(benchmark::State& state, Shape shape) {
+    if (!test::installed("chromium")) return state.SkipWithError("chromium is not installed");
+    const test::Scratch directory;
+    const std::string page = directory / "page.html";
+    if (!run_report({"--html", page, generated.directory_for(shape)}))
+        return state.SkipWithError("likwid-auto-report failed");
+    state.counters["page_MB"] = static_cast<double>(fs::file_size(page)) / 1e6;
+    test::Browser browser;
+    while (state.KeepRunning()) browser.open("file://" + page);
+}
+
 void measure(benchmark::State& state, Shape shape, std::vector<std::string> arguments) {
-    static GeneratedRuns runs;
     const bool is_diff = !arguments.empty() && arguments.front() == "--diff";
-    arguments.insert(arguments.end(), is_diff ? 2 : 1, runs.directory_for(shape));
+    arguments.insert(arguments.end(), is_diff ? 2 : 1, generated.directory_for(shape));
+    const test::Scratch output;
+    std::ranges::replace(arguments, std::string("trace.json"), output / "trace.json");
     while (state.KeepRunning()) {
         const auto peak_mib = run_report(arguments);
         if (!peak_mib) return state.SkipWithError("likwid-auto-report failed");
@@ -215,6 +292,19 @@ int main(int argc, char** argv) {
         for (const int ranks : {102, 1024}) add_benchmark("job", {ranks, 100, 16, true}, format, formats.at(format), 1);
     }
     add_benchmark("large-job", {10'000, 100, 16, true}, "table", {}, 1);
+    for (const std::uint64_t events : {1'000'000U, 10'000'000U})
+        add_benchmark("convert", {1, 100, 2, false, events}, "trace", {"--trace", "trace.json"}, 1);
+    add_benchmark("convert", {1, 100, 2, false, 10'000'000}, "html", formats.at("html"), 1);
+    using likwid_auto::Shape;
+    for (const Shape shape : {Shape{1, 100, 8, false, 1'000'000},
+                              {1, 100, 8, false, 10'000'000},
+                              {256, 100, 16, true},
+                              {256, 100, 16, true, 4000}}) {
+        benchmark::RegisterBenchmark(("page/" + shape.name()).c_str(), likwid_auto::open_page, shape)
+            ->Iterations(3)
+            ->UseRealTime()
+            ->Unit(benchmark::kMillisecond);
+    }
     benchmark::Initialize(&argc, argv);
     benchmark::RunSpecifiedBenchmarks();
 }

@@ -37,6 +37,8 @@ ThreadTotals life_totals(Thread& thread, const OsSample& end, const ThreadUsage&
         Site& site = *life.scope.context->site;
         totals.span = life.span += site.calls.call_ended(now);
         if (kind == LifeEnd::provisional) site.calls.call_began(now);
+        if (kind == LifeEnd::final && &thread == known_thread())
+            thread.trace_event(now, TraceKind::closed, nullptr, Activity::work, 0);
     }
     if (end.epoch == 0 || end.epoch != life.os.epoch) {
         totals.lost_calls = 1;

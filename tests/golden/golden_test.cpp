@@ -36,6 +36,9 @@ std::string transcript(const std::vector<Arguments>& option_lists, const Argumen
     return text;
 }
 
+const std::vector<std::string> stored_runs{"regions", "markers", "threads",    "groups", "ranks",   "killed", "gpu",
+                                           "sockets", "plain",   "constructs", "mutex",  "samples", "mpi",    "traced"};
+
 class Golden : public testing::TestWithParam<std::string> {};
 
 TEST_P(Golden, FormatsForScripts) {
@@ -47,28 +50,25 @@ TEST_P(Golden, Table) {
     expect_golden(GetParam() + ".table.txt", transcript({{}, {"--full", "--threads"}}, {GetParam()}));
 }
 
-/// The page as the browser draws it: as it opens, then with each region chosen, then with the nesting shown.
-TEST_P(Golden, Page) {
-    if (!installed("chromium")) GTEST_SKIP() << "chromium is not installed";
-    const Scratch directory;
-    ASSERT_EQ(run({built("bin/likwid-auto-report"), "--html", directory / "page", GetParam()}, {}, version_1).status,
-              0);
-    const auto seen = probe_page(read_file(directory / "page"), R"(
-        const drawn = (selector) => all(selector).map((node) => node.outerHTML + "\n").join("");
-        seen.html = drawn("header, #warnings, #breakdown, #findings, #regions, #notes");
-        for (const row of all("#table tbody tr")) {
-          row.click();
-          seen.html += drawn("#detail, #samples:not([hidden]), #facets");
-        }
-        enter("nesting", { checked: true });
-        seen.html = (seen.html + drawn("#table")).replace(/<(h2|h3|tr|div)\b/g, "\n<$1");)");
-    expect_golden(GetParam() + ".page.txt", seen.at("html"));
-}
+INSTANTIATE_TEST_SUITE_P(Version1, Golden, testing::ValuesIn(stored_runs), [](const auto& info) { return info.param; });
 
-INSTANTIATE_TEST_SUITE_P(Version1, Golden,
-                         testing::Values("regions", "markers", "threads", "groups", "ranks", "killed", "gpu", "sockets",
-                                         "plain", "constructs", "mutex", "samples", "mpi"),
-                         [](const auto& info) { return info.param; });
+/// Each page as the browser draws it: as it opens, then with each region chosen, then with the nesting shown.
+TEST(GoldenPages, AreDrawnAsBefore) {
+    if (!installed("chromium")) GTEST_SKIP() << "chromium is not installed";
+    Browser browser;
+    for (const std::string& name : stored_runs) {
+        browser.show(run({built("bin/likwid-auto-report"), "--html", "-", name}, {}, version_1).out);
+        expect_golden(name + ".page.txt", browser.evaluate(R"(
+            const drawn = (selector) => all(selector).map((node) => node.outerHTML + "\n").join("");
+            let html = drawn("header, #warnings, #breakdown, #findings, #history:not([hidden]), #timeline p, #regions, #notes");
+            for (const row of all("#table tbody tr")) {
+              row.click();
+              html += drawn("#detail, #samples:not([hidden]), #facets");
+            }
+            enter("nesting", { checked: true });
+            (html + drawn("#table")).replace(/<(h2|h3|tr|div)\b/g, "\n<$1");)"));
+    }
+}
 
 TEST(GoldenOptions, DiffSortAndFilter) {
     expect_golden("diff.scripts.txt", transcript({{"--json", "--diff"}}, {"markers", "groups"}));
@@ -103,6 +103,14 @@ TEST(GoldenFiles, SamplesAreWrittenAgainByteForByteAndFolded) {
     const fs::path file = version_1 / "samples/run.txt.json";
     EXPECT_EQ(profile::to_json(profile::read_profile(file)), read_file(file));
     expect_golden("folded.scripts.txt", transcript({{"--folded"}}, {"samples"}));
+}
+
+TEST(GoldenFiles, AHistoryIsWrittenAgainByteForByteAndATraceConverted) {
+    const fs::path file = version_1 / "traced/run.txt.json";
+    EXPECT_EQ(profile::to_json(profile::read_profile(file)), read_file(file));
+    expect_golden("trace.scripts.txt", transcript({{"--trace", "-"}}, {"traced"}));
+    expect_golden("scaling.scripts.txt", transcript({{"--scaling", "--json"}}, {"scaling/1.json", "scaling/2.json"}));
+    expect_golden("scaling.table.txt", transcript({{"--scaling"}}, {"scaling/1.json", "scaling/2.json"}));
 }
 
 TEST(GoldenFiles, SettingsAndGroupFilesStillConfigureARun) {

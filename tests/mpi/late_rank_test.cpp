@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "tests/mpi/jobs.h"
+#include "tests/timeline/chrome_trace.h"
 
 namespace likwid_auto::test {
 namespace {
@@ -42,6 +43,26 @@ TEST_P(EachMpi, TheLateRankIsNamedWithTheRegionOfItsExtraTime) {
     EXPECT_EQ(solve.at("slowest_process"), 1);
     EXPECT_NEAR(number_in(solve, "mpi_s"), number_in(calls_of(job.report, "MPI_Allreduce"), "time_s") / 2, 1e-6);
     EXPECT_EQ(region_named(job.report, "uneven").at("mpi_s"), 0);
+}
+
+TEST_P(EachMpi, ATraceHasAProcessForEachRankAndEveryCall) {
+    const Launched job(mpirun(2, {subject("late"), "same"}), {{"LIKWID_AUTO_TRACE", "1"}});
+    const auto spans =
+        spans_of(Json::parse(run({built("bin/likwid-auto-report"), "--trace", "-", job.directory.path()}).out));
+    std::map<std::string, std::vector<ChromeSpan>> by_rank;
+    double time_s = 0;
+    for (const ChromeSpan& span : spans) {
+        if (!span.name.starts_with("MPI_Allreduce at ")) continue;
+        by_rank[span.process.substr(0, span.process.find(':'))].push_back(span);
+        time_s += span.seconds();
+    }
+    const Json calls = calls_of(job.report, "MPI_Allreduce");
+    ASSERT_EQ(2 * by_rank["rank 0"].size(), calls.at("calls"));
+    ASSERT_EQ(by_rank["rank 1"].size(), by_rank["rank 0"].size());
+    EXPECT_NEAR(time_s, number_in(calls, "time_s"), 1e-5);
+    // Rank 0 cannot leave a call before rank 1 has entered it.
+    for (std::size_t i = 0; i < by_rank["rank 0"].size(); ++i)
+        EXPECT_GT(by_rank["rank 0"][i].end_ns + 20'000, by_rank["rank 1"][i].start_ns);
 }
 
 TEST_P(EachMpi, WaitsAreToldWhenRanksTakeTurnsAndMoreCallsAreMadeThanKept) {

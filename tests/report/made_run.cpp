@@ -97,7 +97,23 @@ profile::SampleRow& MadeRun::sample(const profile::Region* region, const std::ve
     return row;
 }
 
+profile::TraceBlock& MadeRun::trace(std::uint32_t thread, std::vector<core::TraceEvent> events) {
+    if (!stored.trace) {
+        stored.trace.emplace().seconds_per_tick = 1e-3;
+        for (const profile::Region& region : stored.regions)
+            stored.trace->contexts.push_back(
+                {static_cast<std::uint32_t>(region.parent.value_or(0)), region.site.traits().is_team()});
+    }
+    stored.trace->events += events.size();
+    return blocks.emplace_back(profile::TraceBlock{thread, {thread, 0, thread != 0}, 0, std::move(events)});
+}
+
 std::string MadeRun::save(const Scratch& directory, const std::string& name) const {
+    if (stored.trace) {
+        std::string bytes = profile::trace_header(stored.token);
+        for (const profile::TraceBlock& block : blocks) profile::append_block(bytes, block);
+        directory.write(profile::trace_path(name), bytes);
+    }
     return directory.write(name, profile::to_json(stored));
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "profile/profile.h"
+#include "profile/trace_file.h"
 #include "tests/support/command.h"
 #include "tools/report/report.h"
 
@@ -34,10 +35,15 @@ public:
     profile::SampleRow& sample(const profile::Region* region, const std::vector<profile::Frame>& stack,
                                std::uint64_t count);
 
+    /// Adds a block to a thread's trace, whose ticks are milliseconds. Thread 0 is the main one, and others are
+    /// OpenMP's. The regions must have been made.
+    profile::TraceBlock& trace(std::uint32_t thread, std::vector<core::TraceEvent> events);
+
     /// Returns the path.
     std::string save(const Scratch& directory, const std::string& name) const;
 
     profile::Profile stored;
+    std::vector<profile::TraceBlock> blocks;
 };
 
 [[nodiscard]] std::string report_of(const std::vector<MadeRun>& runs, const report::Options& options = {});

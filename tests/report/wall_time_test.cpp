@@ -118,7 +118,7 @@ TEST(Warnings, ANoisyRunGetsOneAboveAllElseAndNoAdvice) {
     EXPECT_EQ(json_of({run})["noisy"], true);
     EXPECT_EQ(json_of({run})["findings"], Json::array());
     EXPECT_THAT(report_of({run}),
-                testing::HasSubstr("n01\nWarning: The run was noisy: other processes used 0.8 of its 4 CPUs"));
+                testing::HasSubstr("time 0 s\nWarning: The run was noisy: other processes used 0.8 of its 4 CPUs"));
     EXPECT_THAT(report_of({preempted_run(0, 1000)}), testing::HasSubstr("its threads competed for 4 CPUs"));
     EXPECT_EQ(json_of({preempted_run(0, 1e6)})["noisy"], false);  // A million wake-ups of 8 us each.
 

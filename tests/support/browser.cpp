@@ -28,8 +28,7 @@ int open_pipe(const std::string& path) {
 
 }  // namespace
 
-Browser::Browser(int width, int height)
-    : to_browser_(open_pipe(directory_ / "in")), from_browser_(open_pipe(directory_ / "out")) {
+Browser::Browser() : to_browser_(open_pipe(directory_ / "in")), from_browser_(open_pipe(directory_ / "out")) {
     Arguments command{"sh",
                       "-c",
                       R"(exec "$@" 3<in 4>out)",
@@ -49,8 +48,7 @@ Browser::Browser(int width, int height)
     const Json target = call("Target.createTarget", {{"url", "about:blank"}}).at("targetId");
     session_ = call("Target.attachToTarget", {{"targetId", target}, {"flatten", true}}).at("sessionId");
     for (const char* method : {"Page.enable", "Runtime.enable", "Network.enable"}) call(method);
-    call("Emulation.setDeviceMetricsOverride",
-         {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}});
+    resize(1280, 900);
     call("Emulation.setFocusEmulationEnabled", {{"enabled", true}});
     call("Page.addScriptToEvaluateOnNewDocument", {{"source", helpers}});
 }
@@ -98,6 +96,11 @@ Json Browser::call(const std::string& method, const Json& parameters) {
         if (message.contains("error")) throw std::runtime_error(method + ": " + message["error"].dump());
         return message["result"];
     }
+}
+
+void Browser::resize(int width, int height) {
+    call("Emulation.setDeviceMetricsOverride",
+         {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}});
 }
 
 void Browser::wait_for_page() {

@@ -11,11 +11,12 @@ namespace likwid_auto::test {
 /// Every call throws if the page has had an uncaught exception, or has made a request.
 class Browser {
 public:
-    explicit Browser(int width = 1280, int height = 900);
+    Browser();
     ~Browser();
     Browser(const Browser&) = delete;
     Browser& operator=(const Browser&) = delete;
 
+    void resize(int width, int height);
     /// These three return when the page is drawn.
     void show(const std::string& page);
     void open(const std::string& url);

@@ -12,6 +12,8 @@ TEST(Unicode, EscapesStrayBytesAndWhatLooksLikeThem) {
     EXPECT_EQ(escape_bytes("\xed\xa0\x80"), "\\xed\\xa0\\x80");
 }
 
+TEST(Unicode, TextForPeopleIsNeverEscapedTwice) { EXPECT_EQ(legible(legible("\xe9\n\\x41")), "\\xe9\\x0a\\x41"); }
+
 TEST(Unicode, DisarmsTerminalControls) { EXPECT_EQ(printable("a\033[2J\n\xc2\x9b"), "a\\x1b[2J\\x0a\\xc2\\x9b"); }
 
 TEST(Unicode, ShortensByCells) {

@@ -1,5 +1,5 @@
 likwid_auto_library(likwid_auto_collecting */*.cpp)
-likwid_auto_precompile(likwid_auto_collecting)
+likwid_auto_batch(likwid_auto_collecting)
 target_link_libraries(likwid_auto_collecting PUBLIC likwid_auto_config PkgConfig::libdw PkgConfig::zlib Threads::Threads)
 target_include_directories(likwid_auto_collecting SYSTEM PRIVATE ${UNWIND_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})
 

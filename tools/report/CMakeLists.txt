@@ -16,7 +16,7 @@ read_assets(study_script numbers.js elements.js keyboard.js study.js)
 configure_file(page/assets/page_files.h.in page_files.h @ONLY)
 
 likwid_auto_library(likwid_auto_report */*.cpp report.cpp watch.cpp)
-likwid_auto_precompile(likwid_auto_report)
+likwid_auto_batch(likwid_auto_report)
 target_include_directories(likwid_auto_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(likwid_auto_report PUBLIC likwid_auto_profile Threads::Threads)
 

@@ -1,9 +1,9 @@
 likwid_auto_library(likwid_auto_inspect inspect/*.cpp)
-likwid_auto_precompile(likwid_auto_inspect)
+likwid_auto_batch(likwid_auto_inspect)
 target_link_libraries(likwid_auto_inspect PUBLIC likwid_auto_config)
 
 likwid_auto_library(likwid_auto_launch cli/*.cpp launch/*.cpp)
-likwid_auto_precompile(likwid_auto_launch)
+likwid_auto_batch(likwid_auto_launch)
 target_link_libraries(likwid_auto_launch PUBLIC likwid_auto_counting likwid_auto_report PkgConfig::libelf)
 
 add_executable(likwid-auto main.cpp)

@@ -29,11 +29,14 @@ std::string step_for_slower_work(const Study& study, const Point& point) {
 }
 
 std::string next_step(const Study& study, const StudyRow& row, const Point& point) {
+    if (!point.is_clear() && point.margin_s > 0.2 * point.wall_s)
+        return "The repeats differ widely. Run them on a quieter machine, and pin the threads with -C.";
     if (point.clear_causes.empty()) return {};
     switch (point.clear_causes.front()) {
         case Cause::serial:
-            return row.site ? "Some of it runs on fewer threads: look for single, master, if and num_threads."
-                            : "Parallelise the serial code; the report of the largest run shows its hot lines.";
+            return row.site && !row.is_program()
+                       ? "Some of it runs on fewer threads: look for single, master, if and num_threads."
+                       : "Parallelise the serial code; the report of the largest run shows its hot lines.";
         case Cause::imbalance: return "Share the work out more evenly; the report of the largest run shows who waits.";
         case Cause::lock: return "Lock less often or more briefly; the report of the largest run names the lock.";
         case Cause::blocked: return "The report of the largest run shows where the threads wait.";
@@ -56,6 +59,7 @@ void add_findings(Study& study) {
                                   row.site ? place_of(row.site->file, row.site->line) : "",
                                   next_step(study, row, *point)});
     }
+    if (study.findings.empty()) study.next_step = next_step(study, study.whole, *study.whole.points.back());
 }
 
 }  // namespace
@@ -81,8 +85,7 @@ std::string verdict_text(const Study& study) {
     const Point& point = *study.whole.points.back();
     const std::string subject = fmt::format("At {} the program", scale_text(study, study.scales.back()));
     if (!point.is_clear())
-        return fmt::format("{} is within {} s of ideal scaling, which is as much as these runs can tell.", subject,
-                           seconds_text(point.margin_s));
+        return fmt::format("{} shows no loss beyond the margin of {} s.", subject, seconds_text(point.margin_s));
     if (point.lost_s < 0)
         return fmt::format("{} is {} s faster than ideal scaling.", subject, seconds_text(-*point.lost_s));
     return fmt::format("{} loses {} s of its {} s{}.", subject, seconds_text(point.lost_s), seconds_text(point.wall_s),

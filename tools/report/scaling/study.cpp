@@ -16,7 +16,7 @@ namespace {
 
 /// Threads in all, and then ranks: the order of a study's scales.
 using ScaleKey = std::pair<int, int>;
-using Timings = std::map<ScaleKey, std::vector<Timing>>;
+using Timings = std::map<std::size_t, Timing>;  // By run.
 
 Report load_run(const Paths& paths, const Options& options) {
     Options unfiltered;
@@ -47,8 +47,10 @@ public:
         const SplitRun run = split_run(report);
         const ScaleKey key{run.scale.size(), run.scale.ranks};
         add_scale(key, run.scale);
-        whole_[key].push_back(run.whole);
-        outside_[key].push_back(run.outside);
+        const std::size_t number = keys_.size();
+        keys_.push_back(key);
+        whole_[number] = run.whole;
+        outside_[number] = run.outside;
         for (const Match& match : match_regions(first_, report)) {
             if (match.after == nullptr) continue;
             const std::optional<Timing>& timing =
@@ -56,7 +58,7 @@ public:
             if (!timing) continue;
             Row& row = rows_[(match.before != nullptr ? match.before : match.after)->site];
             row.is_part = row.is_part || is_outermost_team(*match.after);
-            row.timings[key].push_back(*timing);
+            row.timings[number] = *timing;
         }
         if (run_name(report) != study_.program)
             warnings_.insert(
@@ -102,13 +104,35 @@ private:
         for (bool Scale::*flag : {&Scale::noisy, &Scale::lacks_cpus, &Scale::shares_cores}) scale.*flag |= run.*flag;
     }
 
-    std::vector<std::optional<Point>> points_of(Timings& timings) const {
-        std::vector<std::vector<Timing>> by_scale;
-        for (const auto& [key, scale] : scales_) by_scale.push_back(std::move(timings[key]));
+    std::vector<std::optional<Point>> points_of(const Timings& timings) const {
+        std::vector<std::vector<Timing>> by_scale(scales_.size());
+        for (const auto& [run, timing] : timings)
+            by_scale[static_cast<std::size_t>(std::distance(scales_.begin(), scales_.find(keys_[run])))].push_back(
+                timing);
         return compare_scales(std::move(by_scale), study_.scales);
     }
 
+    /// Libraries often start no team for one thread. That work then lies outside parallel regions, and can only be
+    /// compared there.
+    void fold_in_unmatched_teams() {
+        std::size_t count = 0;
+        for (auto& [site, row] : rows_) {
+            if (!row.is_part || row.timings.size() == keys_.size()) continue;
+            ++count;
+            row.is_part = false;
+            for (const auto& [run, timing] : row.timings) {
+                outside_[run].wall_s += timing.wall_s;
+                outside_[run].parts_s->add(*timing.parts_s);
+            }
+        }
+        if (count == 0) return;
+        study_.notes.push_back(fmt::format("The time outside parallel regions includes {} that some runs did without.",
+                                           counted_noun(count, "such region")));
+    }
+
     void add_rows(const Options& options) {
+        const bool has_teams = std::ranges::any_of(rows_, [](const auto& item) { return item.second.is_part; });
+        fold_in_unmatched_teams();
         std::vector<const profile::Site*> sites;
         for (const auto& [site, row] : rows_) sites.push_back(&site);
         const std::vector<std::string> names = short_names(sites);
@@ -118,7 +142,7 @@ private:
             ++name;
         }
         if (options.regions.empty() && options.kinds.empty()) {
-            study_.rows.push_back({std::nullopt, "outside parallel regions", true, points_of(outside_)});
+            if (has_teams) study_.rows.push_back({std::nullopt, "outside parallel regions", true, points_of(outside_)});
         } else {
             study_.warnings.push_back(
                 fmt::format("The filters leave {} of {}.", study_.rows.size(), counted_noun(rows_.size(), "region")));
@@ -132,6 +156,7 @@ private:
     Study study_;
     std::map<ScaleKey, Scale> scales_;
     std::map<profile::Site, Row> rows_;
+    std::vector<ScaleKey> keys_;  // Of each run.
     Timings whole_;
     Timings outside_;
     std::set<std::string> warnings_;

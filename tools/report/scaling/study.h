@@ -85,6 +85,7 @@ struct Study {
     std::vector<StudyRow> rows;  // By their loss at the largest scale.
     StudyRow whole;
     std::vector<StudyFinding> findings;
+    std::string next_step;  // For the whole program, if no region is to blame.
     std::vector<std::string> warnings;
     std::vector<std::string> notes;
 };

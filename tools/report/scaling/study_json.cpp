@@ -1,3 +1,4 @@
+#include <functional>
 #include <ostream>
 
 #include "tools/report/render/outputs.h"
@@ -48,7 +49,8 @@ void write_row(JsonWriter& json, const StudyRow& row) {
 
 void write_study_fields(JsonWriter& json, const Study& study) {
     json.field("program", study.program).line().field("warnings", study.warnings).line().field("notes", study.notes);
-    json.line().field("verdict", verdict_text(study)).key("findings").begin_array();
+    json.line().field("verdict", verdict_text(study));
+    json.field("next_step", only_if(!study.next_step.empty(), study.next_step)).key("findings").begin_array();
     for (const StudyFinding& finding : study.findings) {
         json.line()
             .begin_object()

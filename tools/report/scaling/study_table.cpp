@@ -21,6 +21,7 @@ std::string loss_text(std::optional<double> seconds, bool is_clear) {
 
 void print_findings(Terminal& terminal, const Study& study, std::size_t most) {
     terminal.heading(verdict_text(study));
+    terminal.paragraph(study.next_step, Tone::plain, "Next: ");
     for (std::size_t i = 0; i < std::min(most, study.findings.size()); ++i) {
         const std::string lead = fmt::format("{}. ", i + 1);
         terminal.paragraph(study.findings[i].text, Tone::warning, lead);
@@ -87,6 +88,10 @@ void print_losses(Terminal& terminal, const Study& study, Rows rows) {
             return point.causes_s ? loss_text(loss_s(point), std::ranges::count(point.clear_causes, cause.id) > 0)
                                   : "n/a";
         });
+        const auto is_clear = [&](auto* row) {
+            return std::ranges::count(row->points.back()->clear_causes, cause.id) > 0;
+        };
+        table.columns.back().drop_order = std::ranges::any_of(rows, is_clear) ? 0 : 1;
     }
     terminal.blank_line();
     terminal.table(std::move(table));
@@ -107,7 +112,7 @@ void write_study_table(const Study& study, const Options& options, std::ostream&
     for (const StudyRow& row : study.rows) {
         if (!is_brief || rows.size() < usual_rows) rows.push_back(&row);
     }
-    print_times(terminal, study, rows);
+    if (!rows.empty()) print_times(terminal, study, rows);
     print_losses(terminal, study, rows);
     if (rows.size() < study.rows.size())
         terminal.paragraph(fmt::format("... and {} more; --full shows all.", study.rows.size() - rows.size()),

@@ -1,6 +1,7 @@
 // LIKWID's timeline mode: a line of counts for each group and interval.
 #pragma once
 
+#include <filesystem>
 #include <fstream>
 
 #include "profile/formula.h"

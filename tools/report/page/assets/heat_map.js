@@ -35,7 +35,7 @@ function paintHeat(parts) {
 function heatMap(region, { parts, processes, slowest }, chosen) {
   const MOST_LABELS = 8;
   if (processes < 2) return null;
-  const title = element("h3", {}, "WORK BY RANK AND THREAD");
+  const title = element("h3", {}, `${region.splitsWaits ? "WORK" : "TIME"} BY RANK AND THREAD`);
   if (parts.length < 2) return [title, hint("Left out to keep the page small. --region gives a page that has it.")];
   const tallest = parts.reduce((a, b) => (b.rows.length > a.rows.length ? b : a));
   if (tallest.rows.length === 0) return null;

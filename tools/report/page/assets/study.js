@@ -87,9 +87,11 @@ function drawTimes() {
 
 function drawStudy() {
   drawFrame(study.program, study.facts, study.warnings, study.notes);
-  fill("findings", element("h2.card", {}, study.verdict), study.findings.map(({ text, place, next_step: next }) =>
+  /** @param {string | null} text */
+  const nextStep = (text) => (text ? element("p", {}, element("b", {}, "Next: "), text) : null);
+  fill("findings", element("div.card", {}, element("h2", {}, study.verdict), nextStep(study.next_step)), study.findings.map(({ text, place, next_step: next }) =>
     element("article.card.finding", {}, element("div", {}, element("p.headline", {}, text),
-      next ? element("p", {}, element("b", {}, "Next: "), next) : null, place ? element("p.place", {}, place) : null))));
+      nextStep(next), place ? element("p.place", {}, place) : null))));
   drawPlot();
   drawTimes();
   const wanted = Number(new URLSearchParams(location.hash.slice(1)).get("run"));

@@ -131,11 +131,13 @@ function drawTimeline(timeline) {
   const button = (text, onclick) => element("button", { type: "button", onclick }, text);
   const legends = { work_s: "Parallel region", marker: "Marker", task: "Task", runtime_s: "Team start", imbalance_s: "Barrier",
     lock_s: "Lock", blocked_s: "Condition", mpi_s: "MPI" };
+  const used = new Set();
+  for (const { codes } of view.canvas.lanes) for (const code of codes) used.add(timeline.labels[code >> 1].colour);
   fill("timeline",
     element("div.toolbar", {}, element("h2", {}, "Timeline"), view.range, button("Zoom in", () => view.zoom(2)),
       button("Zoom out", () => view.zoom(0.5)), button("Whole run", () => view.show(0, timeline.end))),
     view.scroller, view.line,
-    element("div.legend.hint", {}, Object.entries(legends).filter(([colour]) => timeline.labels.some((label) => label.colour === colour))
+    element("div.legend.hint", {}, Object.entries(legends).filter(([colour]) => used.has(colour))
       .map(([colour, text]) => legendEntry(colour, text))),
     hint("Each span hangs below the one that it is in. Drag to move, Ctrl+wheel to zoom, double-click to fit a span. " +
       "Keys: arrows, Shift+arrows, + and -, F to fit, 0 for all, Enter for the region."),

@@ -151,6 +151,7 @@
  * @property {string} program
  * @property {string} facts
  * @property {string} verdict
+ * @property {string | null} next_step
  * @property {string[]} warnings
  * @property {string[]} notes
  * @property {{text: string, place: string | null, next_step: string | null}[]} findings

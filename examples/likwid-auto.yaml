@@ -9,6 +9,7 @@ exclude: ["init*"]               # Regions to leave out, by name or function.
 callers: 0                       # Split each parallel region by this many calling frames.
 checkpoint: 10                   # The most seconds between writes of a running program's profile.
 sampling: true                   # Or a fixed number of samples per second; 0 for none.
+trace: false                     # Keep each thread's events, for a timeline.
 
 groups:
   FAULTS:

@@ -1,6 +1,7 @@
 // The writing end of a thread's trace: see core/record/trace_ring.h.
 #pragma once
 
+#include "core/base/memory.h"
 #include "core/record/trace_ring.h"
 
 namespace likwid_auto::core {
@@ -16,6 +17,9 @@ public:
         if (written_ == next_stop_) [[unlikely]]
             look_ahead();
         LogEntry& entry = ring_->entries()[written_ & (capacity_ - 1)];
+        // The program's next atomic operation waits for our stores, so their cache lines must be here already.
+        constexpr std::uint64_t ahead = 16;
+        prefetch_for_writing(&ring_->entries()[(written_ + ahead) & (capacity_ - 1)]);
         // The collector must see the last count before it can see the event that this one overwrites change.
         entry.ticks.store(event.ticks, std::memory_order_release);
         entry.state.store(event.packed(), std::memory_order_release);

@@ -1,5 +1,7 @@
 // libFuzzer targets for every parser of users' text, and for the record. FUZZ_TARGET chooses one: see scripts/fuzz.
 // A parser may refuse its input with InputError. Any other exception, and any broken property, is a finding.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -13,6 +15,7 @@
 #include "profile/formula.h"
 #include "profile/marker_file.h"
 #include "profile/profile_file.h"
+#include "profile/trace_file.h"
 #include "support/text.h"
 #include "tests/collector/made_record.h"
 
@@ -94,6 +97,16 @@ void stored_profile(std::string_view text) {
     }
 }
 
+void trace(std::string_view blocks) {
+    static const int fd = memfd_create("trace", 0);
+    const std::string path = fmt::format("/proc/self/fd/{}", fd);
+    std::ofstream(path, std::ios::binary) << profile::trace_header("t") << blocks;
+    profile::TraceReader reader(path, "t");
+    for (profile::TraceBlock block; reader.next(block);)
+        require(block.track < core::TraceRing::most_rings &&
+                std::ranges::is_sorted(block.events, {}, &core::TraceEvent::ticks));
+}
+
 void record(std::string_view scribbles) try { test::survive_scribbles(scribbles); } catch (const InputError&) {
     require(false);  // The collector must never write a file that the report refuses.
 }
@@ -106,6 +119,7 @@ const std::map<std::string_view, void (*)(std::string_view)> targets = {
     {"yaml", yaml},
     {"marker_file", marker_file},
     {"profile", stored_profile},
+    {"trace", trace},
     {"record", record},
 };
 

@@ -67,6 +67,25 @@ TEST_F(Page, TheTimelineZoomsAndTellsItsSpans) {
     EXPECT_EQ(text_of("#timeline .readout"), "thread 0 (main): app, 1.00 s, from 0.000000 s");
 }
 
+TEST_F(Page, TooManySpansAreMergedAndThePageSaysSo) {
+    MadeRun made(6400);
+    made.marker("often", {1600});
+    for (std::uint64_t block = 0; block < 800; ++block) {
+        std::vector<core::TraceEvent> events;
+        for (std::uint64_t start = 8000 * block; start < 8000 * (block + 1); start += 4) {
+            events.push_back({start, core::TraceKind::opened, core::Activity::work, 2});
+            events.push_back({start + 1, core::TraceKind::closed, core::Activity::work, 0});
+        }
+        made.trace(0, std::move(events));
+    }
+    Browser& browser = show({made});
+    EXPECT_LT(page_.size(), 8'000'000);
+    EXPECT_THAT(text_of("#timeline"), HasSubstr("merges neighbouring spans under 1.05 ms"));
+    ASSERT_TRUE(browser.tab_to("#timeline canvas"));
+    browser.press("ArrowDown", 2);
+    EXPECT_THAT(text_of("#timeline .readout"), HasSubstr("short spans such as often, in 28% of 25.0 ms"));
+}
+
 TEST_F(Page, AStudyIsPlottedWithEachRegionsLoss) {
     std::vector<report::Paths> runs;
     for (const std::vector<double>& work_s : {std::vector<double>{8}, {4, 4}, {4, 2, 1, 1}}) {

@@ -128,7 +128,7 @@ void Browser::reload() {
 Json Browser::evaluate(const std::string& script) {
     Json answer =
         call("Runtime.evaluate", {{"expression", "{" + script + "}"}, {"returnByValue", true}, {"awaitPromise", true}});
-    if (answer.contains("exceptionDetails")) throw std::runtime_error(script + ": " + answer["result"].dump());
+    if (answer.contains("exceptionDetails")) throw std::runtime_error(answer["exceptionDetails"].dump());
     return answer["result"]["value"];
 }
 

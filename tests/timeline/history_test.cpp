@@ -68,6 +68,12 @@ TEST(History, ItsStepsHaveThePartsOfTheBreakdown) {
     EXPECT_EQ(json_of({MadeRun()}).at("history"), Json::array());
 }
 
+TEST(History, ALaunchThatAReadingTookForSerialCodeIsPutRight) {
+    MadeRun made = with_two_steps();
+    made.stored.history->steps[0].end_s = made.stored.history->steps[0].times.with_main[0] = 4.25;
+    EXPECT_EQ(each(each(json_of({made}).at("history"), "parts"), "serial_s"), Json({4, 0}));
+}
+
 TEST(History, NoStepHasMoreBusyCpusThanThereAre) {
     MadeRun made = with_two_steps();
     made.stored.history->steps[1].cpu_s = 26;

@@ -8,11 +8,30 @@
 namespace likwid_auto::report {
 namespace {
 
+/// Each step's time with a team. The record learns that a team counts only when its first thread enters it, so a
+/// reading during a launch takes that for serial code, and the next step then has more time than it is long.
+std::vector<double> team_times(std::span<const profile::HistoryStep> steps) {
+    std::vector<double> teams_s(steps.size());
+    double carried_s = 0;
+    for (std::size_t i = steps.size(); i-- > 0;) {
+        const profile::Concurrency& times = steps[i].times;
+        const double main_s = sum_from(times.with_main, 0);
+        const double all_s = times.profiler_s + times.teams_s + times.lock_s + times.beside_lock_s + main_s +
+                             sum_from(times.without_main, 0);
+        const double excess_s =
+            std::clamp(all_s - (steps[i].end_s - (i == 0 ? 0 : steps[i - 1].end_s)), 0.0, std::max(0.0, times.teams_s));
+        const double taken_s = std::min(carried_s, main_s);
+        teams_s[i] = times.teams_s - excess_s + taken_s;
+        carried_s += excess_s - taken_s;
+    }
+    return teams_s;
+}
+
 /// Adds the teams' times, with all their idle time as imbalance.
-void add_teams(Accounting& sum, const profile::HistoryStep& step, double fit) {
+void add_teams(Accounting& sum, const profile::HistoryStep& step, double teams_s, double fit) {
     const double busy_s = step.team_s.sum();
-    if (busy_s > 0) sum.parallel_s.add(step.team_s, std::min(fit, step.times.teams_s / busy_s));
-    sum.parallel_s[Category::imbalance] += std::max(0.0, step.times.teams_s - sum.parallel_s.sum());
+    if (busy_s > 0) sum.parallel_s.add(step.team_s, std::min(fit, teams_s / busy_s));
+    sum.parallel_s[Category::imbalance] += std::max(0.0, teams_s - sum.parallel_s.sum());
 }
 
 /// The runtime's share of the idle time is known only for the whole run. Each launch or barrier gets the same amount,
@@ -79,6 +98,7 @@ std::vector<Step> history_of(const profile::Profile& stored, const Accounting& w
     const double beside_main_s = sleepers.beside_main_s(*stored.concurrency);
     const double busy_share = beside_main_s > 0 ? sleepers.others_busy_s / beside_main_s : 0;
 
+    const std::vector<double> teams_s = team_times(steps);
     std::vector<Step> history;
     std::vector<Accounting> sums;
     for (const profile::HistoryStep& step : steps) {
@@ -88,7 +108,7 @@ std::vector<Step> history_of(const profile::Profile& stored, const Accounting& w
         Accounting& sum = sums.emplace_back();
         sum.wall_s = end_s - start_s;
         sum.profiler_s = step.times.profiler_s;
-        add_teams(sum, step, whole.teams_fit);
+        add_teams(sum, step, teams_s[sums.size() - 1], whole.teams_fit);
         add_pthreads(sum, step.times,
                      {sleepers.others, sleepers.main, busy_share * sleepers.beside_main_s(step.times)});
         sum.parallel_s[Category::work] += sum.pthread_s;

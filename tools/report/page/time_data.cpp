@@ -1,5 +1,6 @@
 // The page's data for the history and the timeline.
 #include <bit>
+#include <numeric>
 
 #include "tools/report/model/wording.h"
 #include "tools/report/page/page_data.h"
@@ -15,60 +16,99 @@ std::optional<double> rounded(std::optional<double> number, double steps) {
     return number ? std::optional(std::round(*number * steps) / steps) : std::nullopt;
 }
 
-/// The least power of two for which the spans of at least that length are few enough. No span is shorter than one
-/// inside it, so those that stay keep their depths.
-std::int64_t shortest_kept_ns(Timeline& timeline) {
+/// How a trace with too many spans is thinned out.
+struct Thinning {
+    std::int64_t shortest_ns = 0;  // Shorter spans are merged with their neighbours,
+    std::int64_t merged_ns = 0;    // into spans of about this length.
+};
+
+Thinning choose_thinning(Timeline& timeline) {
     constexpr std::uint64_t most_spans_per_event = 2;
-    if (timeline.events() * most_spans_per_event <= most_spans) return 0;
-    std::array<std::uint64_t, 64> counts{};
-    timeline.read(
-        [&](const Span& span) { ++counts[std::bit_width(static_cast<std::uint64_t>(span.end_ns - span.start_ns))]; });
-    std::uint64_t kept = 0;
-    for (std::size_t width = counts.size(); width-- > 0;) {
-        kept += counts[width];
-        if (kept > most_spans) return std::int64_t{1} << width;
-    }
-    return 0;
+    if (timeline.events() * most_spans_per_event <= most_spans) return {};
+    std::array<std::uint64_t, 64> counts{};  // By the number of bits of the length.
+    std::vector<std::uint32_t> lanes(timeline.tracks().size());
+    std::int64_t end_ns = 0;
+    timeline.read([&](const Span& span) {
+        ++counts[std::bit_width(static_cast<std::uint64_t>(span.end_ns - span.start_ns))];
+        lanes[span.track] = std::max(lanes[span.track], span.depth + 1);
+        end_ns = std::max(end_ns, span.end_ns);
+    });
+    if (std::reduce(counts.begin(), counts.end()) <= most_spans) return {};
+    // A third is for the long spans, a third for what lies between those, and a third for the merged ones.
+    constexpr std::int64_t third = most_spans / 3;
+    std::size_t width = counts.size() - 1;
+    for (std::uint64_t kept = 0; (kept += counts[width]) <= third;) --width;
+    return {std::int64_t{1} << width, end_ns / third * std::reduce(lanes.begin(), lanes.end(), std::int64_t{0})};
 }
 
-/// The spans of one depth: for each its distance from the one before, its length, and twice its label plus 1 if it is
-/// open.
-struct Lane {
-    std::vector<std::int64_t> numbers;
-    std::int64_t end_ns = 0;
+/// The spans of one depth, as the page reads them: see Lane in assets/timeline_canvas.js.
+class Lane {
+public:
+    void add(const Span& span, const Thinning& thinning) {
+        const std::int64_t length_ns = span.end_ns - span.start_ns;
+        const bool is_short = length_ns < thinning.shortest_ns;
+        if (!is_short || span.start_ns - short_.start_ns >= thinning.merged_ns) flush();
+        if (!is_short) return append(span, span.is_open ? 1 : 0);
+        if (short_count_++ == 0) short_ = span;
+        short_.end_ns = span.end_ns;
+        covered_ns_ += length_ns;
+        // A vote by length, which a label with over half of the time wins.
+        lead_ns_ += span.label == short_.label ? length_ns : -length_ns;
+        if (lead_ns_ < 0) short_.label = span.label;
+        lead_ns_ = std::abs(lead_ns_);
+    }
+
+    [[nodiscard]] std::vector<std::int64_t> finish() {
+        flush();
+        return std::move(numbers_);
+    }
+
+private:
+    void append(const Span& span, std::int64_t state) {
+        numbers_.insert(numbers_.end(), {span.start_ns - std::exchange(end_ns_, span.end_ns),
+                                         span.end_ns - span.start_ns, 128 * std::int64_t{span.label} + state});
+    }
+
+    void flush() {
+        const auto length_ns = static_cast<double>(std::max<std::int64_t>(1, short_.end_ns - short_.start_ns));
+        if (short_count_ == 1) append(short_, short_.is_open ? 1 : 0);
+        if (short_count_ > 1) append(short_, 2 + std::llround(100 * static_cast<double>(covered_ns_) / length_ns));
+        short_count_ = covered_ns_ = lead_ns_ = 0;
+    }
+
+    std::vector<std::int64_t> numbers_;
+    std::int64_t end_ns_ = 0;
+    Span short_;  // The short spans since the last flush, as one.
+    std::int64_t short_count_ = 0;
+    std::int64_t covered_ns_ = 0;
+    std::int64_t lead_ns_ = 0;
 };
 
 void write_spans(JsonWriter& json, Timeline& timeline) {
-    const std::int64_t shortest_ns = shortest_kept_ns(timeline);
+    const Thinning thinning = choose_thinning(timeline);
     std::vector<std::vector<Lane>> lanes(timeline.tracks().size());
-    std::uint64_t left_out = 0;
     std::int64_t end_ns = 0;
     timeline.read([&](const Span& span) {
-        const std::int64_t length_ns = span.end_ns - span.start_ns;
         end_ns = std::max(end_ns, span.end_ns);
-        if (length_ns < shortest_ns) return static_cast<void>(++left_out);
         std::vector<Lane>& track = lanes[span.track];
         if (track.size() <= span.depth) track.resize(span.depth + 1);
-        Lane& lane = track[span.depth];
-        lane.numbers.insert(lane.numbers.end(), {span.start_ns - std::exchange(lane.end_ns, span.end_ns), length_ns,
-                                                 2 * std::int64_t{span.label} + (span.is_open ? 1 : 0)});
+        track[span.depth].add(span, thinning);
     });
 
     std::string text = timeline.summary() + ' ' + timeline.alignment().text;
-    if (left_out != 0) {
-        text += fmt::format(
-            " The page leaves out the {} spans under {}, and draws what encloses them; --trace FILE has all.",
-            count_text({static_cast<double>(left_out)}), duration_text(static_cast<double>(shortest_ns) * 1e-9));
+    if (thinning.shortest_ns != 0) {
+        text += fmt::format(" The page merges neighbouring spans under {}; --trace FILE has each.",
+                            duration_text(static_cast<double>(thinning.shortest_ns) * 1e-9));
     }
     json.key("timeline").begin_object().field("text", text).field("end", end_ns);
-    json.field("isWhole", timeline.dropped() == 0 && left_out == 0);
+    json.field("isWhole", timeline.dropped() == 0);
     write_list(json, "labels", timeline.labels(), [&](const Label& label) {
         json.field("name", label.name).field("colour", label.colour).field("region", label.region);
     });
     auto track_lanes = lanes.begin();
     write_list(json, "tracks", timeline.tracks(), [&](const Track& track) {
         json.field("name", track.name).field("process", track.process).key("lanes").begin_array();
-        for (const Lane& lane : std::exchange(*track_lanes++, {})) json.value(lane.numbers);
+        for (Lane& lane : *track_lanes++) json.value(lane.finish());
         json.end_array();
     });
     json.end_object();

@@ -52,22 +52,28 @@ void write_chrome_trace(const Report& report, Timeline& timeline, const TextSink
     write_names(json.key("traceEvents").begin_array(), report, timeline);
     out(json.take());
 
-    // There are millions of spans, so each is one call of fmt. Times are in microseconds.
-    fmt::memory_buffer text;
+    // There are millions of spans, so each is printed straight into the buffer. Times are in microseconds.
+    constexpr std::size_t most_other_bytes = 200;
+    std::string text;
+    std::size_t used = 0;
     std::vector<std::string> fields;
     timeline.read([&](const Span& span) {
         while (fields.size() <= span.label) fields.push_back(fields_of(timeline.labels()[fields.size()]));
+        if (const std::size_t most_bytes = fields[span.label].size() + most_other_bytes;
+            used + most_bytes > text.size()) {
+            out({text.data(), std::exchange(used, 0)});
+            text.resize(std::max(flush_bytes, most_bytes));
+        }
         const std::int64_t length_ns = span.end_ns - span.start_ns;
-        fmt::format_to(fmt::appender(text),
-                       FMT_COMPILE(",\n{{\"ph\":\"X\",\"pid\":{},\"tid\":{},\"ts\":{}.{:03},\"dur\":{}.{:03},{}{}}}"),
-                       process_id(timeline.tracks()[span.track]), thread_id(report, span.track), span.start_ns / 1000,
-                       span.start_ns % 1000, length_ns / 1000, length_ns % 1000, fields[span.label],
-                       std::string_view(span.is_open ? R"(,"args":{"open":true})" : ""));
-        if (text.size() < flush_bytes) return;
-        out({text.data(), text.size()});
-        text.clear();
+        const char* end = fmt::format_to(
+            text.data() + used,
+            FMT_COMPILE(",\n{{\"ph\":\"X\",\"pid\":{},\"tid\":{},\"ts\":{}.{:03},\"dur\":{}.{:03},{}{}}}"),
+            process_id(timeline.tracks()[span.track]), thread_id(report, span.track), span.start_ns / 1000,
+            span.start_ns % 1000, length_ns / 1000, length_ns % 1000, fields[span.label],
+            std::string_view(span.is_open ? R"(,"args":{"open":true})" : ""));
+        used = static_cast<std::size_t>(end - text.data());
     });
-    out({text.data(), text.size()});
+    out({text.data(), used});
     out("]}\n");
 }
 

@@ -18,7 +18,8 @@ struct Label {
     auto operator<=>(const Label&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 sees a 0 in it.
 };
 
-/// The spans of one track nest. Each comes after all that it encloses, and begins at least 1 ns before them.
+/// The spans of one track nest. Each comes after all that it encloses. No two touch, since a reader that adds their
+/// times in floating point could take that for an overlap: each start and end is at least 1 ns after the one before.
 struct Span {
     std::uint32_t track = 0;
     std::uint32_t label = 0;

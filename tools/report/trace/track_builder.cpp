@@ -35,7 +35,7 @@ void TrackBuilder::pop_to(std::size_t size, bool is_open) {
     for (; stack_.size() > size; stack_.pop_back()) {
         const Level& level = stack_.back();
         if (level.label && (level.is_region() || now_ns_ > level.start_ns))
-            sink_({track_, *level.label, level.inner_depth - 1, is_open, level.start_ns, now_ns_});
+            sink_({track_, *level.label, level.inner_depth - 1, is_open, level.start_ns, now_ns_++});
     }
 }
 

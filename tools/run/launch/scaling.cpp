@@ -40,6 +40,7 @@ fs::path make_study_directory(const config::Settings& settings) {
     for (int number = 1;; ++number) {
         fs::path directory = parent / fmt::format("likwid-auto-scaling-{}", number);
         std::error_code error;
+        if (fs::exists(directory.string() + "-failed", error)) continue;
         if (fs::create_directory(directory, error)) return directory;
         if (error && error != std::errc::file_exists) {
             throw InputError(

@@ -9,7 +9,8 @@ function drawHistory({ slices, scope }) {
   const end = steps[steps.length - 1][0];
   const mostCpus = Math.ceil(largest(steps.map((step) => step[1] ?? 0)) - 0.05) || 1;
   const mostBytes = largest(steps.map((step) => step[2] ?? 0));
-  const line = readout("Point at a step, or move along with the arrow keys, for its figures.");
+  const line = readout("Point at a step, or move along with the arrow keys, for its figures. " +
+    "How a step's idle time divides into imbalance and runtime overhead is an estimate.");
 
   /** @type {(colour: string, share: number) => HTMLElement} */
   const piece = (colour, share) => styled(element(`span.${colour}`), { height: `${100 * share}%` });

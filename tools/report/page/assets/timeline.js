@@ -58,10 +58,12 @@ class TimelineView {
   mark(lane, index) {
     if (this.marked?.lane === lane && this.marked.index === index) return;
     this.marked = { lane, index };
-    const { name } = this.timeline.labels[lane.codes[index] >> 1];
+    const code = lane.codes[index];
+    const { name } = this.timeline.labels[labelIn(code)];
     const length = duration((lane.ends[index] - lane.starts[index]) / 1e9);
-    this.line.textContent = `${lane.track}: ${name}, ${lane.codes[index] % 2 === 1 ? `open after ${length}` : length}, ` +
-      `from ${(lane.starts[index] / 1e9).toFixed(6)} s`;
+    const what = coverIn(code) !== null ? `short spans such as ${name}, in ${Math.round(100 * Number(coverIn(code)))}% of`
+      : code % 2 === 1 ? `${name}, open after` : `${name},`;
+    this.line.textContent = `${lane.track}: ${what} ${length}, from ${(lane.starts[index] / 1e9).toFixed(6)} s`;
     this.paint();
   }
 
@@ -90,7 +92,7 @@ class TimelineView {
   }
 
   showMarkedRegion() {
-    const region = this.marked && this.timeline.labels[this.marked.lane.codes[this.marked.index] >> 1].region;
+    const region = this.marked && this.timeline.labels[labelIn(this.marked.lane.codes[this.marked.index])].region;
     if (region !== null && regionsById.has(region)) showRegion(region);
   }
 
@@ -132,7 +134,7 @@ function drawTimeline(timeline) {
   const legends = { work_s: "Parallel region", marker: "Marker", task: "Task", runtime_s: "Team start", imbalance_s: "Barrier",
     lock_s: "Lock", blocked_s: "Condition", mpi_s: "MPI" };
   const used = new Set();
-  for (const { codes } of view.canvas.lanes) for (const code of codes) used.add(timeline.labels[code >> 1].colour);
+  for (const { codes } of view.canvas.lanes) for (const code of codes) used.add(timeline.labels[labelIn(code)].colour);
   fill("timeline",
     element("div.toolbar", {}, element("h2", {}, "Timeline"), view.range, button("Zoom in", () => view.zoom(2)),
       button("Zoom out", () => view.zoom(0.5)), button("Whole run", () => view.show(0, timeline.end))),

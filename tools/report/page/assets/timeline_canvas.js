@@ -9,8 +9,14 @@
  * @property {number} y
  * @property {Float64Array} starts
  * @property {Float64Array} ends
- * @property {Uint32Array} codes Twice the label, plus 1 if the span is open.
+ * @property {Uint32Array} codes 128 times the label. An open span adds 1. One that stands for many short ones adds 2,
+ *   and the percentage of it that they cover.
  */
+
+/** @param {number} code */
+const labelIn = (code) => code >> 7;
+/** Null unless it is a merged span. @param {number} code */
+const coverIn = (code) => (code % 128 < 2 ? null : ((code % 128) - 2) / 100);
 
 const LANE_PX = 16;
 const AXIS_PX = 20;
@@ -94,10 +100,11 @@ class TimelineCanvas {
     for (let i = firstSpanAfter(lane, from); i < lane.starts.length && lane.starts[i] < to; i++) {
       const left = Math.max(0, (lane.starts[i] - from) * scale);
       const right = Math.min(width, (lane.ends[i] - from) * scale);
-      const colours = this.colours.labels[lane.codes[i] >> 1];
-      if (right - left < 2) {
+      const colours = this.colours.labels[labelIn(lane.codes[i])];
+      const cover = coverIn(lane.codes[i]);
+      if (right - left < 2 || cover !== null) {
         for (let x = Math.floor(left); x < right; x++) {
-          const covered = Math.min(right, x + 1) - Math.max(left, x);
+          const covered = (Math.min(right, x + 1) - Math.max(left, x)) * (cover ?? 1);
           for (let channel = 0; channel < 3; channel++) mixed[4 * x + channel] += covered * colours.channels[channel];
           mixed[4 * x + 3] += covered;
         }
@@ -106,7 +113,7 @@ class TimelineCanvas {
       context.fillStyle = colours.fill;
       context.fillRect(gutter + left, y, right - left - (right - left > 6 ? 0.5 : 0), LANE_PX - 1);
       context.fillStyle = colours.text;
-      this.paintText(this.timeline.labels[lane.codes[i] >> 1].name, gutter + left + 3, y, right - left - 6);
+      this.paintText(this.timeline.labels[labelIn(lane.codes[i])].name, gutter + left + 3, y, right - left - 6);
     }
     for (let x = 0; x < width; x++) {
       const [red, green, blue, covered] = mixed.subarray(4 * x, 4 * x + 4);

@@ -77,9 +77,9 @@ std::string track_name(const Report& report, std::size_t process, core::TraceOwn
     const Region* program = program_of(report, process);
     if (program == nullptr) return name;
     const auto part = std::ranges::lower_bound(program->measurements.front().parts, process, {}, &ProcessPart::process);
-    const auto rows = std::ranges::equal_range(part->threads, static_cast<int>(owner.thread), {}, &ThreadRow::thread);
-    const auto row = std::ranges::find_if(rows, &ThreadRow::created);
-    return row == rows.end() || row->name.empty() ? name : fmt::format("{} ({})", name, row->name);
+    const auto row = std::ranges::find_if(
+        part->threads, [&](const ThreadRow& one) { return one.created && std::cmp_equal(one.thread, owner.thread); });
+    return row == part->threads.end() || row->name.empty() ? name : fmt::format("{} ({})", name, row->name);
 }
 
 }  // namespace

@@ -21,8 +21,10 @@ function threadTable(region, figures, part) {
   const columns = [[region.onDevice ? "GPU" : "Thread", (row) => `${row[0]}`],
     ["", (row) => stack(shown.map(({ key, at }) => [key, row[at]]), longest)],
     ...shown.map(({ legend, at }) => secondsColumn(region.splitsWaits ? legend : "Time", (/** @type {ThreadRow} */ row) => row[at]))];
+  const title = element("h3", {}, region.splitsWaits ? "WORK AND WAIT" : "TIME", figures.processes > 1 ? processList(figures, part) : null);
+  if (part.rows.length === 0) return [title, hint(part.open ? "No thread had finished a call." : "Its threads were not measured.")];
   return [
-    element("h3", {}, region.splitsWaits ? "WORK AND WAIT" : "TIME", figures.processes > 1 ? processList(figures, part) : null),
+    title,
     element("div.bars", {}, smallTable(columns, part.rows, MOST_THREADS)),
     region.splitsWaits ? element("div.legend.hint", {}, shown.map(({ key, legend }) => legendEntry(key, legend))) : null,
     part.open ? element("p.hint.warning", {}, "A call was open. These times leave it out.") : null,
@@ -32,7 +34,7 @@ function threadTable(region, figures, part) {
 /** @type {(region: Region, figures: Figures, chosenPart: Part) => Child} */
 function placement(region, figures, chosenPart) {
   const host = data.hosts.find(({ name }) => name === data.processes[chosenPart.process].host);
-  if (!host || region.onDevice) return null;
+  if (!host || region.onDevice || chosenPart.rows.length === 0) return null;
   const parts = figures.parts.filter((part) => data.processes[part.process].host === host.name);
   const threads = groupBy(parts.flatMap((part) => part.rows.map(([thread, cpu]) => ({ part, thread, cpu }))), (one) => one.cpu);
   /** @param {Cpu} cpu */

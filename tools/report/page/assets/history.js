@@ -14,6 +14,8 @@ function drawHistory({ slices, scope }) {
 
   /** @type {(colour: string, share: number) => HTMLElement} */
   const piece = (colour, share) => styled(element(`span.${colour}`), { height: `${100 * share}%` });
+  /** @type {(value: number | null, most: number) => HTMLElement} */
+  const level = (value, most) => (value === null ? piece("unknown", 1) : piece("level", value / most));
   const columns = steps.map(([until, cpus, bytes, ...perMille], i) => {
     const from = i === 0 ? 0 : steps[i - 1][0];
     const parts = slices.map((slice, j) => ({ ...slice, share: perMille[j] / 1000 })).filter((part) => part.share > 0);
@@ -22,8 +24,8 @@ function drawHistory({ slices, scope }) {
     const show = () => line.replaceChildren(text);
     return styled(element("div.step", { role: "img", ariaLabel: text, onfocus: show, onmouseenter: show },
       element("div.parts", {}, parts.map((part) => piece(part.key, part.share))),
-      element("div", {}, piece("level", (cpus ?? 0) / mostCpus)),
-      element("div", {}, piece("level", (bytes ?? 0) / (mostBytes || 1)))), { width: `${(100 * (until - from)) / end}%` });
+      element("div", {}, level(cpus, mostCpus)),
+      element("div", {}, level(bytes, mostBytes || 1))), { width: `${(100 * (until - from)) / end}%` });
   });
   const chart = element("div.steps", {}, columns);
   makeArrowList(chart, columns);

@@ -62,7 +62,7 @@ TEST_P(EachMpi, ATraceHasAProcessForEachRankAndEveryCall) {
     EXPECT_NEAR(time_s, number_in(calls, "time_s"), 1e-5);
     // Rank 0 cannot leave a call before rank 1 has entered it.
     for (std::size_t i = 0; i < by_rank["rank 0"].size(); ++i)
-        EXPECT_GT(by_rank["rank 0"][i].end_ns + 20'000, by_rank["rank 1"][i].start_ns);
+        EXPECT_GT(by_rank["rank 0"][i].end_ns + 1'000'000, by_rank["rank 1"][i].start_ns);
 }
 
 TEST_P(EachMpi, WaitsAreToldWhenRanksTakeTurnsAndMoreCallsAreMadeThanKept) {

@@ -190,7 +190,7 @@ TEST_P(Listeners, ASettingStartsTheRunPaused) {
     EXPECT_THAT(results().notes, HasSubstr("collection was paused for"));
 }
 
-INSTANTIATE_TEST_SUITE_P(With, Listeners, testing::Values("gcc", "clang"), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(With, Listeners, testing::Values("gcc", "clang"), [](const auto& info) { return info.param; });
 
 // How unbalanced each schedule is depends on the machine's load, so this checks that the tuner acts on what it hears.
 TEST(Tuner, TriesSchedulesUntilOneIsBalanced) {

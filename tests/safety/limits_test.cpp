@@ -55,9 +55,9 @@ TEST(Limits, TenThousandShortThreadsLeaveNothingBehind) {
 }
 
 TEST(Limits, AHundredThousandRegions) {
-    const Compared run(crowd({"many_regions", "100000"}));
-    EXPECT_THAT(run.outcome.err, Not(HasSubstr("limit")));
-    const Outcome csv = test::run({built("bin/likwid-auto-report"), "--csv", run.directory.path()});
+    const Compared profiled(crowd({"many_regions", "100000"}));
+    EXPECT_THAT(profiled.outcome.err, Not(HasSubstr("limit")));
+    const Outcome csv = run({built("bin/likwid-auto-report"), "--csv", profiled.directory.path()});
     EXPECT_EQ(csv.status, 0) << csv.err;
     std::vector<bool> seen(100'000);
     for (auto at = csv.out.find("region "); at != std::string::npos; at = csv.out.find("region ", at + 1))
@@ -77,12 +77,12 @@ TEST(Limits, PastTheRoomForRegionsThereIsOneWarningAndKnownOnesGoOn) {
 
 TEST(Limits, TwoHundredAndFiftySixLevelsOfMarkersAndOfRegions) {
     for (const auto& compiler : both_compilers) {
-        const Compared run({safety_subject("crowd_" + compiler), "deep_nesting"});
-        const Results results = run.results();
+        const Compared profiled({safety_subject("crowd_" + compiler), "deep_nesting"});
+        const Results results = profiled.results();
         EXPECT_EQ(results.calls("parallel"), (Calls{{"descend", 256}})) << compiler;
         EXPECT_THAT(results.calls("marker"),
                     ::testing::AllOf(::testing::SizeIs(256), ::testing::Each(::testing::Pair(::testing::_, 1U))));
-        EXPECT_EQ(test::run({built("bin/likwid-auto-report"), run.directory.path()}).status, 0);
+        EXPECT_EQ(run({built("bin/likwid-auto-report"), profiled.directory.path()}).status, 0);
     }
 }
 

@@ -8,10 +8,11 @@ function(read_assets variable)
     set(${variable} "${all}" PARENT_SCOPE)
 endfunction()
 read_assets(page_style page.css)
-read_assets(report_template report.html)
+read_assets(page_frame frame.html)
+read_assets(report_views report.html)
 read_assets(report_script numbers.js elements.js keyboard.js state.js summary.js history.js timeline_canvas.js
             timeline.js ranks.js regions.js heat_map.js detail.js code.js report.js)
-read_assets(study_template study.html)
+read_assets(study_views study.html)
 read_assets(study_script numbers.js elements.js keyboard.js study.js)
 configure_file(page/assets/page_files.h.in page_files.h @ONLY)
 

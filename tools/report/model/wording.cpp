@@ -31,6 +31,22 @@ std::string with_commas(std::string number) {
     return number;
 }
 
+/// Null if no process has a history.
+const Source* largest_process(const Report& report) {
+    const Source& largest = *std::ranges::max_element(report.sources, {}, &Source::peak_bytes);
+    return largest.peak_bytes ? &largest : nullptr;
+}
+
+/// Summed over the processes. Empty unless all have exited.
+std::optional<double> system_time_s(const Report& report) {
+    double sum_s = 0;
+    for (const Source& source : report.sources) {
+        if (!source.usage) return std::nullopt;
+        sum_s += source.usage->system_s;
+    }
+    return sum_s;
+}
+
 }  // namespace
 
 std::string seconds_text(std::optional<double> seconds) {
@@ -202,20 +218,6 @@ std::optional<double> telling_speedup_limit(const Accounting& run) {
 std::string run_name(const Report& report) {
     if (!report.accounting) return report.sources.front().path.filename();
     return report.sources[report.accounting->process].process.program;
-}
-
-const Source* largest_process(const Report& report) {
-    const Source& largest = *std::ranges::max_element(report.sources, {}, &Source::peak_bytes);
-    return largest.peak_bytes ? &largest : nullptr;
-}
-
-std::optional<double> system_time_s(const Report& report) {
-    double sum_s = 0;
-    for (const Source& source : report.sources) {
-        if (!source.usage) return std::nullopt;
-        sum_s += source.usage->system_s;
-    }
-    return sum_s;
 }
 
 std::string run_facts(const Report& report) {

@@ -56,10 +56,6 @@ namespace likwid_auto::report {
 [[nodiscard]] std::optional<double> telling_speedup_limit(const Accounting& run);
 /// The program's name, or else the first file's.
 [[nodiscard]] std::string run_name(const Report& report);
-/// The process that has had most memory. Null if none has a history.
-[[nodiscard]] const Source* largest_process(const Report& report);
-/// Summed over the processes. Empty unless all have exited.
-[[nodiscard]] std::optional<double> system_time_s(const Report& report);
 /// "1.250 s, 2 threads, on n01, peak memory 52.1 MB, system time 0.012 s".
 [[nodiscard]] std::string run_facts(const Report& report);
 

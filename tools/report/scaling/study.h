@@ -61,6 +61,7 @@ struct Point {
     std::vector<Cause> clear_causes{};   // Those beyond their own margins, the largest first.
 
     [[nodiscard]] bool is_clear() const { return lost_s && std::abs(*lost_s) > margin_s; }
+    [[nodiscard]] bool blames(Cause cause) const { return std::ranges::count(clear_causes, cause) > 0; }
 };
 
 struct StudyRow {
@@ -70,7 +71,6 @@ struct StudyRow {
     std::vector<std::optional<Point>> points;  // One for each scale. Empty where the region did not run.
 
     [[nodiscard]] bool is_program() const { return site && site->kind == RegionKind::program; }
-    [[nodiscard]] std::string_view kind() const { return site ? site->traits().name : "serial"; }
 };
 
 struct StudyFinding {

@@ -20,7 +20,7 @@ void write_row(JsonWriter& json, const StudyRow& row) {
     if (row.site) {
         write_site_fields(json, *row.site);
     } else {
-        json.field("kind", row.kind()).field("name", row.name);
+        json.field("kind", "serial").field("name", row.name);
         for (const char* key : {"function", "file", "line", "module"}) json.key(key).null();
     }
     json.field("short_name", row.name);

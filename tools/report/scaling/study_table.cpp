@@ -85,12 +85,9 @@ void print_losses(Terminal& terminal, const Study& study, Rows rows) {
         if (std::ranges::none_of(rows, [&](auto* row) { return std::abs(loss_s(*row->points.back())) >= visible_s; }))
             continue;
         add(cause.name, [&](const Point& point) {
-            return point.causes_s ? loss_text(loss_s(point), std::ranges::count(point.clear_causes, cause.id) > 0)
-                                  : "n/a";
+            return point.causes_s ? loss_text(loss_s(point), point.blames(cause.id)) : "n/a";
         });
-        const auto is_clear = [&](auto* row) {
-            return std::ranges::count(row->points.back()->clear_causes, cause.id) > 0;
-        };
+        const auto is_clear = [&](auto* row) { return row->points.back()->blames(cause.id); };
         table.columns.back().drop_order = std::ranges::any_of(rows, is_clear) ? 0 : 1;
     }
     terminal.blank_line();

@@ -1,4 +1,4 @@
-// The traces of a run, read from their files each time, so that memory does not grow with their events.
+// The traces of a run, read from their files each time, so that memory holds only one process's launches.
 #pragma once
 
 #include "tools/report/trace/clocks.h"

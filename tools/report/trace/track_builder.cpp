@@ -7,7 +7,7 @@ using core::TraceKind;
 
 namespace {
 
-/// It bounds the time that an event takes. Deeper levels get no spans.
+/// It bounds the time that an event takes. A deeper level takes the place of the one around it.
 constexpr std::size_t deepest = 1024;
 
 }  // namespace
@@ -97,14 +97,14 @@ void TrackBuilder::join(const TraceEvent& event, std::int64_t time_ns, const Lau
 
 void TrackBuilder::switch_task(const TraceEvent& event) {
     end_wait();
-    const std::size_t task = find([](const Level& level) { return level.role == Role::task || level.is_team(); });
+    const std::size_t task = find(&Level::is_task_or_team);
     if (task != 0 && stack_[task - 1].role == Role::task) {
         // Inside a marker that a task has started, the span of that task goes on.
         if (task < stack_.size() && event.detail == stack_[task - 1].id) return;
         if (task == stack_.size() || event.detail == 0) pop_to(task - 1);
     }
     follow_context(event);
-    const std::size_t outer = find([](const Level& level) { return level.role == Role::task || level.is_team(); });
+    const std::size_t outer = find(&Level::is_task_or_team);
     const bool goes_on = outer != 0 && stack_[outer - 1].role == Role::task && stack_[outer - 1].id == event.detail;
     if (event.detail != 0 && !goes_on) push(Role::task, event.detail, labels_.of(Activity::work, event.detail));
 }

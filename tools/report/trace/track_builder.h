@@ -41,6 +41,7 @@ private:
 
         [[nodiscard]] bool is_team() const { return role == Role::team || role == Role::launched_team; }
         [[nodiscard]] bool is_region() const { return role == Role::region || is_team(); }
+        [[nodiscard]] bool is_task_or_team() const { return role == Role::task || is_team(); }
     };
 
     void advance_to(std::int64_t time_ns);

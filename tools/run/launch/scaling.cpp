@@ -64,20 +64,20 @@ public:
         const std::size_t total = request_.scale.size() * static_cast<std::size_t>(rounds);
         ChildResult child;
         double spent_s = 0;
+        double expected_s = 0;  // For all rounds, by those that are done.
         for (int round = 0; round < rounds; ++round) {
             for (const int count : request_.scale) {
                 std::string progress = fmt::format("run {} of {}: {}", runs_.size() + 1, total,
                                                    counted_noun(static_cast<std::size_t>(count), noun_));
                 if (round > 0)
-                    progress += fmt::format(", about {:.0f} s left",
-                                            std::ceil(round_s_ * rounds - std::min(spent_s, round_s_ * rounds - 1)));
+                    progress += fmt::format(", about {:.0f} s left", std::ceil(std::max(1.0, expected_s - spent_s)));
                 if (!is_silent_) say(progress);
                 child = run_one(count, round + 1);
                 if (child.interruption == 0) child.interruption = pending_interruption();
                 if (child.status != 0 || child.interruption != 0) return child;
                 spent_s += child.wall_s;
             }
-            round_s_ = spent_s / (round + 1);
+            expected_s = spent_s / (round + 1) * rounds;
         }
         return child;
     }
@@ -133,7 +133,6 @@ private:
     bool counts_ranks_ = mentions(request_.command, ranks_placeholder);
     std::string noun_ = counts_ranks_ ? "rank" : "thread";
     off_t input_offset_ = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    double round_s_ = 0;
     std::vector<report::Paths> runs_;
 };
 

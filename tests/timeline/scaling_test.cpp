@@ -174,6 +174,18 @@ TEST(Scaling, RanksLoseTimeToMpiAndToEachOther) {
     EXPECT_EQ(losses_of(study, "app"), R"({"imbalance_s": 1, "mpi_s": 1})"_json);
 }
 
+TEST(Scaling, BandwidthIsNotBlamedForRanksThatSleep) {
+    Processes pair = job_with({0, 0}, 12);
+    EXPECT_THAT(study_of({job_with({0}, 12), pair}), HasSubstr("bandwidth"));
+    for (MadeRun& rank : pair) {
+        profile::ThreadRow& main = rank.stored.regions.front().threads.front();
+        main.cpu_s = 0.1;
+        main.preempted_s = 0;
+    }
+    EXPECT_THAT(study_of({job_with({0}, 12), pair}),
+                testing::AllOf(HasSubstr("off their CPUs"), Not(HasSubstr("bandwidth"))));
+}
+
 TEST(Scaling, RunsThatCannotBeComparedAreRefused) {
     const auto refuses = [](const std::vector<Processes>& runs, const char* cause) {
         EXPECT_THAT([&] { study_of(runs); }, testing::ThrowsMessage<InputError>(HasSubstr(cause)));

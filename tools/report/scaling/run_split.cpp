@@ -186,6 +186,17 @@ void split_markers(SplitRun& run, const Report& report, const Splitter& splitter
     }
 }
 
+/// Passes on what is known of the pthreads and the teams that take a good part of the run.
+void mark_off_cpu(SplitRun& run, const Report& report) {
+    for (std::size_t i = 0; i < report.regions.size(); ++i) {
+        const std::optional<Timing>& timing = run.regions[i];
+        if (!timing || !timing->is_off_cpu || timing->wall_s < 0.2 * run.whole.wall_s) continue;
+        if (report.regions[i].site.kind == RegionKind::thread) run.outside.is_off_cpu = true;
+        if (is_outermost_team(report.regions[i])) run.whole.is_off_cpu = true;
+    }
+    if (run.outside.is_off_cpu && run.outside.wall_s >= 0.2 * run.whole.wall_s) run.whole.is_off_cpu = true;
+}
+
 }  // namespace
 
 SplitRun split_run(const Report& report) {
@@ -219,6 +230,7 @@ SplitRun split_run(const Report& report) {
     run.outside = {outside.sum(), outside, main.accounting.asleep_s > 0.2 * outside.sum()};
     for (const std::size_t process : members)
         run.whole.wall_s = std::max(run.whole.wall_s, report.sources[process].process.wall_s);
+    mark_off_cpu(run, report);
     run.whole.parts_s.emplace(outside).add(teams);
     fit_parts(run.whole);
     return run;

@@ -103,14 +103,12 @@ std::string closing_line(const report::Paths& profiles, const config::Settings& 
     std::string words;
     for (const auto& path : takes_directory ? report::Paths{profiles.front().parent_path()} : profiles)
         words += ' ' + shell_word(path);
-    if (settings.trace)
-        return "the trace is saved; for a timeline, or with --trace FILE for Perfetto: likwid-auto-report --html "
-               "run.html" +
-               words;
-    if (takes_directory) {
-        return fmt::format("{}merge the directory's profiles with: likwid-auto-report{}",
-                           settings.rank ? fmt::format("this is rank {} alone; ", *settings.rank) : "", words);
+    const std::string alone = settings.rank ? fmt::format("this is rank {} alone; ", *settings.rank) : "";
+    if (settings.trace) {
+        return alone + "the trace is saved; for a timeline, or with --trace FILE for Perfetto: " +
+               "likwid-auto-report --html run.html" + words;
     }
+    if (takes_directory) return alone + "merge the directory's profiles with: likwid-auto-report" + words;
     return "the profile is saved; for each thread's figures: likwid-auto-report --threads" + words;
 }
 

@@ -40,7 +40,7 @@ std::uint64_t packed(core::TaskSite site) {
     return is_numbered | (site.anchor == core::Anchor::function ? is_function : 0) | number << 48;
 }
 
-core::TaskSite site_of(const ompt_data_t* task) {
+[[gnu::always_inline]] inline core::TaskSite site_of(const ompt_data_t* task) {
     if ((task->value & is_numbered) == 0) return {};
     return {constructs[(task->value >> 48) % most_constructs],
             (task->value & is_function) != 0 ? core::Anchor::function : core::Anchor::start};
@@ -61,8 +61,10 @@ void on_task_create(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int fl
     if ((flags & dependence_wait) != 0) {
         core::switch_activity(Activity::barrier);
     } else if ((flags & ompt_task_explicit) != 0 && (flags & inline_flags) != inline_flags) {
-        task->value = packed(site_created_from(return_address)) | ready;
-        core::count_task(site_of(task));
+        const core::TaskSite site = site_created_from(return_address);
+        const std::uint64_t number = packed(site);
+        task->value = number | ready;
+        if (number != 0) core::count_task(site);
     }
 }
 

@@ -22,9 +22,11 @@ constexpr int any_implicit_barrier = 2;
 constexpr int closing_barrier = 9;
 constexpr int teams_barrier = 10;
 
-/// What we keep in a Launch.
+/// What we keep in a Fork.
 struct RegionData {
     const void* return_address;
+
+    bool operator==(const RegionData&) const = default;
 };
 
 bool is_in_runtime(const void* address) {
@@ -40,9 +42,9 @@ void on_parallel_begin(ompt_data_t*, const ompt_frame_t*, ompt_data_t* parallel,
     if (request.code == nullptr && (return_address == nullptr || is_in_runtime(return_address))) {
         request.kind = core::LaunchRequest::Kind::plumbing;
     }
-    core::Launch* launch = core::begin_launch(request);
-    if (launch != nullptr) launch->keep(RegionData{return_address});
-    parallel->ptr = launch;
+    core::Fork* fork = core::begin_launch(request);
+    if (fork != nullptr) fork->keep(RegionData{return_address});
+    parallel->ptr = fork;
 }
 
 void on_parallel_end(ompt_data_t*, ompt_data_t*, int, const void*) { core::end_launch(); }
@@ -51,23 +53,20 @@ void on_parallel_end(ompt_data_t*, ompt_data_t*, int, const void*) { core::end_l
 
 /// The runtime reports the end of a worker's closing barrier only as it wakes that worker for the next region. That
 /// region's data most likely has the same addresses as the last one's, and the primary thread has just written to it.
-void prefetch_next_region() {
-    __builtin_prefetch(last_region);
-    core::prefetch_next_launch();
-}
+void prefetch_next_region() { __builtin_prefetch(last_region); }
 
 /// A worker's end events come only at the next fork, so nothing is done at the end.
 void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* parallel, ompt_data_t*, unsigned team_size,
                       unsigned number, int) {
     if (endpoint != ompt_scope_begin || parallel == nullptr || parallel->ptr == nullptr) return;
     last_region = parallel;
-    core::enter_team(*static_cast<core::Launch*>(parallel->ptr), number, team_size);
+    core::enter_team(*static_cast<const core::Fork*>(parallel->ptr), number, team_size);
 }
 
-bool closes_region(int kind, const core::Launch& launch, const void* return_address) {
+bool closes_region(int kind, const core::Fork& fork, const void* return_address) {
     if (kind != any_implicit_barrier) return kind == closing_barrier || kind == teams_barrier;
     // Older runtimes give one kind to all implicit barriers, but only inner ones have a return address of their own.
-    return return_address == nullptr || return_address == launch.kept<RegionData>().return_address;
+    return return_address == nullptr || return_address == fork.kept<RegionData>().return_address;
 }
 
 const void* caller_of(const void* return_address) {
@@ -82,10 +81,10 @@ void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
         core::switch_activity(begins ? Activity::barrier : Activity::work);
         return;
     }
-    const core::Launch* launch = core::current_launch();
-    if (launch == nullptr) return prefetch_next_region();
+    const core::Fork* fork = core::current_fork();
+    if (fork == nullptr) return prefetch_next_region();
     if (!begins) return core::end_barrier(Activity::work);
-    if (closes_region(kind, *launch, return_address)) return core::arrive();
+    if (closes_region(kind, *fork, return_address)) return core::arrive();
     core::begin_barrier(caller_of(return_address));
 }
 
@@ -99,23 +98,26 @@ void on_reduction(ompt_sync_region_t, ompt_scope_endpoint_t endpoint, ompt_data_
     }
 }
 
-void on_mutex_acquire(ompt_mutex_t, unsigned, unsigned, ompt_wait_id_t, const void*) { core::lock_requested(); }
-
-void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t, const void* return_address) {
+core::LockCall lock_call(ompt_mutex_t kind, const void* caller) {
     using core::ConstructKind;
-    core::requested_lock_acquired({caller_of(return_address), kind == ompt_mutex_critical  ? ConstructKind::critical
-                                                              : kind == ompt_mutex_atomic  ? ConstructKind::atomic
-                                                              : kind == ompt_mutex_ordered ? ConstructKind::ordered
-                                                                                           : ConstructKind::lock});
+    return {caller, kind == ompt_mutex_critical  ? ConstructKind::critical
+                    : kind == ompt_mutex_atomic  ? ConstructKind::atomic
+                    : kind == ompt_mutex_ordered ? ConstructKind::ordered
+                                                 : ConstructKind::lock};
 }
 
-constinit std::array<std::atomic<const core::Module*>, 16> reporting_runtimes{};
+void on_mutex_acquire(ompt_mutex_t kind, unsigned, unsigned, ompt_wait_id_t, const void* return_address) {
+    const void* caller = announced_caller != nullptr ? announced_caller : return_address;
+    core::lock_requested(caller, [&] { return lock_call(kind, caller); });
+}
 
-void remember(const core::Module* runtime) {
-    for (auto& place : reporting_runtimes) {
-        const core::Module* held = place;
-        if ((held == nullptr || !held->loaded) && place.compare_exchange_strong(held, runtime)) return;
-    }
+void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t, const void* return_address) {
+    const void* caller = caller_of(return_address);
+    core::requested_lock_acquired([&] { return lock_call(kind, caller); });
+}
+
+void set_reporting(const void* in_runtime, bool reports) {
+    if (const core::Module* runtime = module_at(in_runtime)) runtime->reports_through_ompt = reports;
 }
 
 /// If the runtime cannot give us every event, we decline, and the hooks measure its regions.
@@ -131,20 +133,12 @@ int initialize(ompt_function_lookup_t lookup, int, ompt_data_t*) {
         set(ompt_callback_task_create, on_task_create) && set(ompt_callback_task_schedule, on_task_schedule) &&
         set(ompt_callback_mutex_acquire, on_mutex_acquire) && set(ompt_callback_mutex_acquired, on_mutex_acquired);
     if (complete) set(ompt_callback_reduction, on_reduction);  // Not every runtime has it.
-    if (complete) core::bookkeep([&] { remember(core::find_module(reinterpret_cast<const void*>(lookup))); });
+    if (complete) set_reporting(reinterpret_cast<const void*>(lookup), true);
     return complete ? 1 : 0;
 }
 
 /// After a hard pause the runtime starts anew without its tool, so from here on the hooks measure its regions.
-void finalize(ompt_data_t*) {
-    const void* caller = __builtin_return_address(0);
-    core::bookkeep([&] {
-        for (auto& place : reporting_runtimes) {
-            const core::Module* held = place;
-            if (held != nullptr && held->holds(caller)) place = core::own_module();  // Null would end the list.
-        }
-    });
-}
+void finalize(ompt_data_t*) { set_reporting(__builtin_return_address(0), false); }
 
 using StartTool = ompt_start_tool_result_t*(unsigned, const char*);
 
@@ -152,7 +146,8 @@ using StartTool = ompt_start_tool_result_t*(unsigned, const char*);
 StartTool* displaced_tool() {
     void* found = nullptr;
     core::any_loaded_image([&](const core::ElfImage& image) {
-        const bool is_other = !image.holds(&reporting_runtimes) && image.find_definition("__kmpc_fork_call") == nullptr;
+        const bool is_other = !image.holds(reinterpret_cast<const void*>(finalize)) &&
+                              image.find_definition("__kmpc_fork_call") == nullptr;
         found = is_other ? image.find_definition("ompt_start_tool") : nullptr;
         return found != nullptr;
     });
@@ -174,7 +169,7 @@ bool runtime_will_load_a_tool() {
 bool loaded_by_runtime() {
     bool runtime_first = false;
     core::any_loaded_image([&](const core::ElfImage& image) {
-        if (image.holds(&reporting_runtimes)) return true;
+        if (image.holds(reinterpret_cast<const void*>(finalize))) return true;
         return runtime_first = image.find_definition("__kmpc_fork_call") != nullptr;
     });
     const char* libraries = std::getenv("OMP_TOOL_LIBRARIES");
@@ -187,14 +182,6 @@ const core::Module* module_at(const void* address) noexcept {
     const core::Module* module = nullptr;
     core::bookkeep([&] { module = core::find_module(address); });
     return module;
-}
-
-bool reports_to_us(const core::Module& runtime) noexcept {
-    for (const auto& place : reporting_runtimes) {
-        const core::Module* held = place.load(std::memory_order_relaxed);
-        if (held == &runtime || held == nullptr) return held != nullptr;
-    }
-    return false;
 }
 
 /// A runtime takes only one tool. Any other tool gets OMPT first, since our hooks can measure without it.

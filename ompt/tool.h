@@ -16,7 +16,4 @@ namespace likwid_auto::ompt {
 /// core::find_module() for a callback, which runs as the application's code.
 [[nodiscard]] const core::Module* module_at(const void* address) noexcept;
 
-/// Whether this runtime reports its regions to us. If so, hooks on its entry points must not count them as well.
-[[nodiscard]] bool reports_to_us(const core::Module& runtime) noexcept;
-
 }  // namespace likwid_auto::ompt

@@ -22,6 +22,7 @@ struct MpiCalls {
     // Without the other ranks, the wait for a later one is known to lie between these two.
     double least_wait_s = 0;
     double most_wait_s = 0;
+    bool estimated = false;  // Only a random share of them was timed.
 
     void add(const MpiCalls& more) {
         calls += more.calls;
@@ -30,6 +31,7 @@ struct MpiCalls {
         bytes_known = std::max(bytes_known, more.bytes_known);
         least_wait_s += more.least_wait_s;
         most_wait_s += more.most_wait_s;
+        estimated = estimated || more.estimated;
     }
 
     [[nodiscard]] bool starts_or_ends_mpi() const {

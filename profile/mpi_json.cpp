@@ -19,6 +19,10 @@ void write_mpi(JsonWriter& json, const Mpi& mpi) {
         json.value(row.calls).value(row.time_s).value(row.bytes).value(static_cast<int>(row.bytes_known));
         json.value(row.least_wait_s).value(row.most_wait_s).value(row.channel).end_array();
     }
+    json.end_array().key("estimated_rows").begin_array();
+    for (std::size_t row = 0; row < mpi.rows.size(); ++row) {
+        if (mpi.rows[row].estimated) json.value(row);
+    }
     json.end_array().key("channels").begin_array();
     for (const MpiChannel& channel : mpi.channels) {
         json.line()
@@ -66,6 +70,12 @@ void load(const Json& json, Mpi& mpi) {
     require(mpi.rank >= 0 && mpi.size >= 0 && mpi.rank < std::max(mpi.size, 1), "the rank is not in the world");
     for (const MpiRow& row : mpi.rows)
         require(row.channel <= mpi.channels.size(), "a row names a channel that is not there");
+    std::vector<std::size_t> estimated_rows;
+    fields.maybe("estimated_rows", estimated_rows);
+    for (const std::size_t row : estimated_rows) {
+        require(row < mpi.rows.size(), "an estimate names a row that is not there");
+        mpi.rows[row].estimated = true;
+    }
 }
 
 }  // namespace input

@@ -124,6 +124,7 @@ struct Construct {
     std::uint64_t calls = 0;
     double time_s = 0;
     double wait_s = 0;
+    bool estimated = false;  // Only a random share of its calls was timed.
 
     // Only a stretch has the rest.
     bool ends_region = false;
@@ -139,6 +140,7 @@ struct Construct {
         calls += more.calls;
         time_s += more.time_s;
         wait_s += more.wait_s;
+        estimated = estimated || more.estimated;
         imbalance_s += more.imbalance_s;
         longest_s += more.longest_s;
         primary_s += more.primary_s;
@@ -171,7 +173,9 @@ struct Times {
     /// first region.
     double mpi_s = 0;
     double overhead_s = 0;  // Our estimate of the wall time that measuring added.
-    bool open = false;      // A call was under way when the profile was written.
+    /// Its threads' waits and pieces of tasks that were only counted. With any, its work and waits are estimates.
+    std::uint64_t untimed = 0;
+    bool open = false;  // A call was under way when the profile was written.
     std::uint64_t open_calls = 0;
     double open_s = 0;  // What those calls had added to `wall_s` by then, at least. No other figure includes them.
 
@@ -204,6 +208,7 @@ struct Region : Times {
     std::vector<SocketRow> sockets;
     /// The part of `wall_s` with two or more threads, inside no other such team. Known if Profile::concurrency is.
     double outermost_s = 0;
+    std::uint32_t open_team = 0;  // The size of the largest team whose call is under way.
     std::string build_id;               // Of the binary that its code is in; may be empty.
     std::vector<Construct> constructs;  // Of all groups. They stand in the context's first region.
 };
@@ -258,6 +263,16 @@ struct Usage {
     std::optional<double> other_load_s, stolen_s;
 };
 
+/// Estimates of the time that we have added to the run.
+struct OwnCost {
+    double start_and_exit_s = 0;  // The program waits while we start, and while we write the files.
+    double calls_s = 0;           // Our code on its threads, as far as that holds up the run.
+    double kernel_s = 0;          // Samples' interrupts, and dearer context switches.
+    double collector_s = 0;       // The collector's CPU time, as far as no CPU was free for it.
+
+    [[nodiscard]] double total_s() const { return start_and_exit_s + calls_s + kernel_s + collector_s; }
+};
+
 /// Where a CPU sits in the machine.
 struct Cpu {
     int id = 0;
@@ -307,6 +322,7 @@ struct Profile {
     // A profile of the first release lacks these.
     std::optional<Concurrency> concurrency;
     std::optional<Usage> usage;
+    std::optional<OwnCost> own_cost;
     std::vector<Gap> gaps;
     std::optional<Samples> samples;  // Also empty if the run was not sampled.
     std::optional<Mpi> mpi;          // Also empty if no MPI call was seen.

@@ -69,7 +69,7 @@ void load(const Json& json, Construct& construct) {
     fields.maybe("near", construct.near).maybe("schedule", schedule).maybe("ends_region", construct.ends_region);
     fields.need("calls", construct.calls).need("time_s", construct.time_s).maybe("wait_s", construct.wait_s);
     fields.maybe("imbalance_s", construct.imbalance_s).maybe("longest_s", construct.longest_s);
-    fields.maybe("primary_s", construct.primary_s);
+    fields.maybe("primary_s", construct.primary_s).maybe("time_estimated", construct.estimated);
     const auto* const found = std::ranges::find(core::construct_kinds, kind, &core::ConstructKindInfo::name);
     require(found != core::construct_kinds.end() && found->family < core::ConstructFamily::gap, "its kind is unknown");
     construct.kind = found->id;
@@ -93,6 +93,12 @@ void load(const Json& json, Usage& usage) {
     fields.need("page_faults", usage.page_faults).need("peak_pages", usage.peak_pages);
     fields.maybe("page_fault_s", usage.page_fault_s).maybe("page_release_s", usage.page_release_s);
     fields.maybe("other_load_s", usage.other_load_s).maybe("stolen_s", usage.stolen_s);
+}
+
+void load(const Json& json, OwnCost& cost) {
+    const Fields fields(json);
+    fields.need("start_and_exit_s", cost.start_and_exit_s).need("calls_s", cost.calls_s);
+    fields.need("kernel_s", cost.kernel_s).need("collector_s", cost.collector_s);
 }
 
 void load(const Json& json, SocketRow& row) { load_columns(json, 0, row.socket, row.events); }
@@ -145,7 +151,8 @@ void load(const Json& json, Region& region) {
     fields.maybe("overhead_s", region.overhead_s).need("threads", region.threads).maybe("sockets", region.sockets);
     fields.maybe("sync_s", region.sync_s).maybe("solo_s", region.solo_s).maybe("outermost_s", region.outermost_s);
     fields.maybe("open_calls", region.open_calls).maybe("open_s", region.open_s).maybe("mpi_s", region.mpi_s);
-    fields.maybe("build_id", region.build_id).maybe("constructs", region.constructs);
+    fields.maybe("build_id", region.build_id).maybe("constructs", region.constructs).maybe("untimed", region.untimed);
+    fields.maybe("open_team", region.open_team);
     load_thread_details(fields, region.threads);
 }
 
@@ -210,7 +217,7 @@ Profile load_profile(const Json& document, const std::string& name) {
     const Fields fields(document);
     fields.maybe("token", profile.token).need("process", profile.process).need("machine", profile.machine);
     fields.need("groups", profile.groups).maybe("notes", profile.notes);
-    fields.need("regions", profile.regions).maybe("gaps", profile.gaps);
+    fields.need("regions", profile.regions).maybe("gaps", profile.gaps).maybe("own_cost", profile.own_cost);
     fields.maybe("concurrency", profile.concurrency).maybe("usage", profile.usage).maybe("samples", profile.samples);
     fields.maybe("mpi", profile.mpi).maybe("history", profile.history).maybe("trace", profile.trace);
     check_groups(profile);

@@ -111,6 +111,7 @@ void write_construct(JsonWriter& json, const Construct& construct) {
     write_unless_empty(json, "ends_region", construct.ends_region);
     json.field("calls", construct.calls).field("time_s", not_negative(construct.time_s));
     write_unless_empty(json, "wait_s", not_negative(construct.wait_s));
+    write_unless_empty(json, "time_estimated", construct.estimated);
     write_unless_empty(json, "imbalance_s", not_negative(construct.imbalance_s));
     write_unless_empty(json, "longest_s", not_negative(construct.longest_s));
     write_unless_empty(json, "primary_s", not_negative(construct.primary_s));
@@ -129,6 +130,12 @@ void write_usage(JsonWriter& json, const Usage& usage) {
     json.field("page_faults", usage.page_faults).field("peak_pages", usage.peak_pages);
     json.field("page_fault_s", usage.page_fault_s).field("page_release_s", usage.page_release_s);
     json.field("other_load_s", usage.other_load_s).field("stolen_s", usage.stolen_s).end_object();
+}
+
+void write_own_cost(JsonWriter& json, const OwnCost& cost) {
+    json.line().key("own_cost").begin_object().field("start_and_exit_s", cost.start_and_exit_s);
+    json.field("calls_s", cost.calls_s).field("kernel_s", cost.kernel_s);
+    json.field("collector_s", cost.collector_s).end_object();
 }
 
 void write_gaps(JsonWriter& json, const std::vector<Gap>& gaps) {
@@ -164,9 +171,11 @@ void write_region_times(JsonWriter& json, const Region& region) {
     write_unless_empty(json, "solo_s", not_negative(region.solo_s));
     write_unless_empty(json, "outermost_s", not_negative(region.outermost_s));
     write_unless_empty(json, "open_calls", region.open_calls);
+    write_unless_empty(json, "open_team", region.open_team);
     write_unless_empty(json, "open_s", not_negative(region.open_s));
     write_unless_empty(json, "mpi_s", not_negative(region.mpi_s));
     write_unless_empty(json, "overhead_s", not_negative(region.overhead_s));
+    write_unless_empty(json, "untimed", region.untimed);
 }
 
 void write_region(JsonWriter& json, const Region& region) {
@@ -255,6 +264,7 @@ std::string to_json(const Profile& profile) {
     write_machine(json, profile.machine);
     if (profile.concurrency) write_concurrency(json, *profile.concurrency);
     if (profile.usage) write_usage(json, *profile.usage);
+    if (profile.own_cost) write_own_cost(json, *profile.own_cost);
     if (!profile.gaps.empty()) write_gaps(json, profile.gaps);
     json.line().field("notes", profile.notes);
     json.line().key("groups").begin_array();

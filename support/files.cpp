@@ -50,8 +50,13 @@ public:
         write_and_close(file, path_, produce);
     }
 
-    void commit() {
+    void commit(Swap swap = nullptr) {
+        std::error_code ignored;
         if (temporary_.empty()) return;
+        // After a swap, the temporary name has the old file.
+        if (swap != nullptr && std::filesystem::is_regular_file(std::filesystem::symlink_status(path_, ignored)) &&
+            swap(temporary_.c_str(), path_.c_str()))
+            return;
         if (std::rename(temporary_.c_str(), path_.c_str()) != 0) throw cannot_write(path_, errno);
         temporary_.clear();
     }
@@ -90,11 +95,11 @@ bool is_stream(const std::filesystem::path& path) {
     return folder == "/dev" || folder == "/dev/fd" || folder == "/dev/pts" || folder == "/proc/self/fd";
 }
 
-void write_output_files(std::initializer_list<OutputFile> files) {
+void write_output_files(std::initializer_list<OutputFile> files, Swap swap) {
     std::list<StagedFile> staged;
     for (const OutputFile& file : files)
         staged.emplace_back(file.path).write([&](const TextSink& sink) { sink(file.text); });
-    for (StagedFile& file : staged) file.commit();
+    for (StagedFile& file : staged) file.commit(swap);
 }
 
 void stream_output_file(const std::filesystem::path& path, const Producer& produce) {

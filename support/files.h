@@ -29,7 +29,10 @@ struct OutputFile {
     std::string_view text;
 };
 
-/// The same for files that belong together: none is replaced until all are written.
-void write_output_files(std::initializer_list<OutputFile> files);
+/// Exchanges the names of two files, and returns whether it could.
+using Swap = bool (*)(const char*, const char*);
+
+/// The same for files that belong together: none is replaced until all are written. `swap` is tried before renaming.
+void write_output_files(std::initializer_list<OutputFile> files, Swap swap = nullptr);
 
 }  // namespace likwid_auto

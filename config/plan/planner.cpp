@@ -67,6 +67,9 @@ Planned make_plan(const std::vector<int>& allowed_cpus, core::Runtimes runtimes)
     plan.callers = planned.settings.callers;
     plan.debug = planned.settings.debug;
     plan.exact = planned.settings.exact;
+    // A trace has every region, also those that the profile leaves out.
+    plan.has_filters =
+        !(planned.settings.include.empty() && planned.settings.exclude.empty()) && !planned.settings.trace;
     plan.tracing = planned.settings.trace && !planned.settings.pins_only;
     plan.silent = planned.settings.silent;
     plan.markers_may_rotate = !planned.settings.stands_in_for_likwid;

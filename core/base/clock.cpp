@@ -71,6 +71,17 @@ bool cpu_has_steady_counter() noexcept {
 #endif
 }
 
+bool cpu_is_virtual() noexcept {
+#if defined(__x86_64__)
+    constexpr unsigned hypervisor = 1U << 31;
+    unsigned unused = 0;
+    unsigned features = 0;
+    return __get_cpuid(1, &unused, &unused, &features, &unused) != 0 && (features & hypervisor) != 0;
+#else
+    return false;
+#endif
+}
+
 ClockAnchor ClockAnchor::now() noexcept {
     // An interrupt between the two readings would skew every later conversion, so we keep the best of three tries.
     ClockAnchor best;

@@ -15,6 +15,9 @@ inline constinit std::atomic<bool> ticks_from_cpu{false};
 /// Whether the CPU has a counter that we may read, and that runs at one rate in every power state.
 [[nodiscard]] bool cpu_has_steady_counter() noexcept;
 
+/// Whether it says that a hypervisor is below it. Only x86-64 tells.
+[[nodiscard]] bool cpu_is_virtual() noexcept;
+
 /// Sets ticks_from_cpu by that. It is for the start of a process's measuring, and so also for a forked child's.
 void choose_tick_source() noexcept;
 

@@ -15,14 +15,15 @@ inline void keep_order() noexcept { std::atomic_signal_fence(std::memory_order_s
 
 /// Runs `step`, unless this thread is in our code already, as in a signal handler. The application keeps its errno.
 /// `step` must not throw, reach a cancellation point, or run the application's code.
+/// Finding errno takes a call, so a caller that knows its place passes it.
 template <std::invocable Step>
-[[gnu::always_inline]] inline void bookkeep(Step&& step) noexcept {
+[[gnu::always_inline]] inline void bookkeep(Step&& step, int& error_number = errno) noexcept {
     if (in_profiler) return;
     in_profiler = true;
     keep_order();
-    const int application_errno = errno;
+    const int application_errno = error_number;
     step();
-    errno = application_errno;
+    error_number = application_errno;
     keep_order();
     in_profiler = false;
 }

@@ -36,6 +36,7 @@ constexpr auto unusual_calls = std::to_array<long>({SYS_perf_event_open,
                                                     SYS_rt_sigtimedwait,
                                                     SYS_faccessat,
                                                     SYS_capget,
+                                                    SYS_renameat2,
                                                     SYS_adjtimex});
 
 /// For each call's number, one more than its place in that list, or 0. Searching the list would add to the instructions

@@ -14,7 +14,8 @@ namespace likwid_auto::core {
 class Governor {
 public:
     /// For how many calls this one's counts stand: 0 if it goes uncounted. One call in each run of N is drawn.
-    [[nodiscard]] std::uint32_t weight(std::uint32_t index) const noexcept {
+    /// `index` is read only if calls are being skipped, since its cache line may still be on its way.
+    [[nodiscard]] std::uint32_t weight(const std::uint32_t& index) const noexcept {
         if (one_in_ == 1) return 1;
         const std::uint32_t position = one_in_ - 1;
         return ((index ^ mix(index & ~position, 0)) & position) == 0 ? one_in_ : 0;

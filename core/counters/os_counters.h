@@ -31,19 +31,37 @@ public:
     /// After the program has turned all perf events of this thread on or off.
     void restore() noexcept;
 
+    /// Whether the last reading can still be carried forward. `mark` then changes only with a page fault.
+    [[nodiscard]] bool is_quiet(std::uint64_t& mark) const noexcept {
+        if (!armed_) return false;
+        mark = page_->data_head;
+        return page_->lock == base_lock_ && mark < tripped_head_;
+    }
+
+    /// The sample for the moment `then`, at which is_quiet() gave `mark`.
+    [[nodiscard]] OsSample carried_forward(std::uint64_t then, std::uint64_t mark) const noexcept {
+        return {base_.cpu_ns + to_ns(elapsed(base_ticks_, then)),
+                base_.page_faults + elapsed(base_head_, mark) / bytes_per_fault, base_.context_switches, base_.epoch,
+                base_.cpu};
+    }
+
     /// Takes the sample for the time `now` if that needs no system call.
     [[nodiscard]] bool sample_quickly(std::uint64_t now, OsSample& sample) const noexcept {
-        if (!armed_) return false;
-        const std::uint64_t head = page_->data_head;
-        if (page_->lock != base_lock_ || head >= tripped_head_) return false;
-        const auto since_base = static_cast<std::int64_t>(elapsed(base_ticks_, now));
-        const auto ran_ns = static_cast<std::int64_t>(static_cast<double>(since_base) * ns_per_tick_);
-        sample = {base_.cpu_ns + static_cast<std::uint64_t>(ran_ns),
-                  base_.page_faults + (head - base_head_) / bytes_per_fault, base_.context_switches, base_.epoch,
-                  base_.cpu};
+        std::uint64_t mark = 0;
+        if (!is_quiet(mark)) return false;
+        sample = carried_forward(now, mark);
         return true;
     }
 
+    /// These two are for a thread that is quiet.
+    [[nodiscard]] std::int32_t cpu() const noexcept { return base_.cpu; }
+    [[nodiscard]] std::uint64_t to_ns(std::uint64_t length) const noexcept {
+        // Signed numbers convert in one instruction.
+        const double ns = static_cast<double>(static_cast<std::int64_t>(length)) * ns_per_tick_;
+        return static_cast<std::uint64_t>(static_cast<std::int64_t>(ns));
+    }
+
+    [[nodiscard]] bool has_tripwire() const noexcept { return armed_; }
     [[nodiscard]] OsSample sample_from_kernel() noexcept;
     /// For another thread than the counted one, whose id is `thread`.
     [[nodiscard]] OsSample sample_from_outside(pid_t thread) const noexcept;

@@ -21,6 +21,8 @@ struct Module {
     /// ThreadSanitizer or MemorySanitizer: calling the C library crashes a thread that they have not yet set up.
     bool is_strict_sanitizer = false;
     mutable std::atomic<bool> loaded{true};
+    /// It is an OpenMP runtime that tells us of its regions, so the hooks on its entry points must not count them too.
+    mutable std::atomic<bool> reports_through_ompt{false};
     mutable std::atomic<void*> hook_data{nullptr};  // The OpenMP hooks keep the module's runtime here.
     mutable std::atomic<void*> mpi_data{nullptr};   // The MPI hooks keep what it calls here.
     const Module* next = nullptr;

@@ -8,6 +8,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "core/base/tally.h"
+
 namespace likwid_auto::core {
 
 class Concurrency {
@@ -35,11 +37,14 @@ public:
     }
 
     /// Adds `step` to the state, and returns how many teams ran before.
-    std::uint64_t change(std::int64_t step, std::uint64_t now) noexcept {
+    std::uint64_t change(std::int64_t step, std::uint64_t now, bool on_main_thread = false) noexcept {
         const std::uint64_t before = state_.fetch_add(static_cast<std::uint64_t>(step), std::memory_order_relaxed);
         const std::size_t left = cell_of(before);
         const std::size_t entered = cell_of(before + static_cast<std::uint64_t>(step));
-        if (left != entered) {
+        if (left != entered && on_main_thread) {
+            main_sums_[left].add(now);
+            main_sums_[entered].add(-now);
+        } else if (left != entered) {
             sums_[left].fetch_add(now, std::memory_order_relaxed);
             sums_[entered].fetch_sub(now, std::memory_order_relaxed);
         }
@@ -48,7 +53,7 @@ public:
 
     /// The ticks in each cell from `start` until `now`. False if a change was under way, or one was cut short.
     [[nodiscard]] bool read(std::uint64_t start, std::uint64_t now, Cells& cells) const noexcept {
-        for (std::size_t i = 0; i < cell_count; ++i) cells[i] = sums_[i];
+        for (std::size_t i = 0; i < cell_count; ++i) cells[i] = sums_[i] + main_sums_[i].get();
         cells[cell_of(state_)] += now;
         const std::uint64_t total = now - start;
         std::uint64_t sum = 0;
@@ -80,6 +85,8 @@ private:
 
     std::atomic<std::uint64_t> state_{0};
     std::array<std::atomic<std::uint64_t>, cell_count> sums_{};
+    /// The main thread starts most teams, so it has sums of its own, which need no atomic operation.
+    std::array<Tally, cell_count> main_sums_{};
 };
 
 }  // namespace likwid_auto::core

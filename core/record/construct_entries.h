@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "core/base/tally.h"
 #include "core/model/construct_kinds.h"
 #include "core/record/row.h"
 
@@ -37,17 +38,6 @@ struct ConstructEntry {
     std::array<CodeAddress, max_construct_frames> frames{};  // Innermost first.
 };
 
-/// A sum with one writer, which any process may read.
-class Tally {
-public:
-    void add(std::uint64_t more) noexcept { set(get() + more); }
-    void set(std::uint64_t value) noexcept { value_.store(value, std::memory_order_relaxed); }
-    [[nodiscard]] std::uint64_t get() const noexcept { return value_.load(std::memory_order_relaxed); }
-
-private:
-    std::atomic<std::uint64_t> value_{0};
-};
-
 /// One thread's part of a construct, in ticks. Unlike a Row it has one copy, since a lock's hook cannot afford two. So
 /// a reader may see a call without its time.
 struct ConstructRow {
@@ -55,6 +45,7 @@ struct ConstructRow {
     std::uint32_t construct = 0;
     std::uint32_t thread = 0;  // This and the next are 0 but for a stretch.
     std::uint32_t team_size = 0;
+    std::atomic<std::uint8_t> is_estimate{0};  // 1 if only a share of its calls is timed.
     Tally calls{};
     Tally time{};
     Tally wait{};    // In a gap: the time in MPI calls.

@@ -11,12 +11,18 @@ double share_without(std::uint64_t part, std::uint64_t whole) noexcept {
     return part >= whole ? 0 : static_cast<double>(whole - part) / static_cast<double>(whole);
 }
 
+/// Of the time that work's events were read over, the share that was work.
+double share_read_apart(const ThreadTotals& totals) noexcept {
+    return share_without(totals.unread, totals.unread + std::max<std::uint64_t>(totals.ticks[Activity::work], 1));
+}
+
 }  // namespace
 
 EventValue os_value(const ThreadTotals& totals, std::uint64_t count) noexcept {
     const double counted = share_without(totals.lost_calls, totals.calls);
     if (counted == 0) return {};
-    return {static_cast<double>(count) / counted, counted * share_without(totals.skipped_calls, totals.calls)};
+    return {static_cast<double>(count) / counted,
+            counted * share_without(totals.skipped_calls, totals.calls) * share_read_apart(totals)};
 }
 
 EventValue counter_value(const CounterTotals& counter, std::uint64_t calls, std::uint64_t skipped_calls) noexcept {
@@ -32,8 +38,11 @@ EventValue thread_value(Source source, const ThreadTotals& totals, const Counter
         case Source::task_clock: return os_value(totals, totals.cpu_ns);
         case Source::page_faults: return os_value(totals, totals.page_faults);
         case Source::context_switches: return os_value(totals, totals.context_switches);
-        default: return counter == nullptr ? EventValue{} : counter_value(*counter, totals.calls, totals.skipped_calls);
+        default: break;
     }
+    if (counter == nullptr) return {};
+    const EventValue counted = counter_value(*counter, totals.calls, totals.skipped_calls);
+    return {counted.value, counted.coverage * share_read_apart(totals)};
 }
 
 EventValue event_value(const PlannedGroup& group, std::size_t event, const ThreadTotals& totals,

@@ -25,7 +25,8 @@ struct MpiRowKey {
     std::uint16_t channel = 0;   // From 1, or 0.
     std::uint16_t function = 0;  // Its index in mpi_functions.
     MpiCaller caller{};
-    Bytes known{};  // The one field that changes.
+    Bytes known{};                 // Only this field and the next change.
+    std::uint8_t is_estimate = 0;  // 1 if only a share of the calls is timed.
 };
 
 /// One thread's calls of one function, from one line, in one context and on one channel. Times are in ticks.

@@ -96,6 +96,7 @@ struct Plan {
     bool sampling = false;           // Threads keep a log for the collector's samples.
     bool tracing = false;            // They keep a trace.
     bool exact = false;              // Turns the overhead governor off.
+    bool has_filters = false;        // The collector may mark sites as excluded.
     bool silent = false;             // Print nothing but errors.
     bool markers_may_rotate = true;  // False: as in LIKWID, only the program changes the markers' group.
     bool start_paused = false;       // As if collection had been stopped once.

@@ -16,6 +16,7 @@
 #include "core/record/gpu_entries.h"
 #include "core/record/mpi_entries.h"
 #include "core/record/plan.h"
+#include "core/record/pulse.h"
 #include "core/record/row.h"
 #include "core/record/trace_ring.h"
 
@@ -66,7 +67,7 @@ struct Answer {
 struct Mailbox {
     std::atomic<std::uint32_t> doorbell{0};
     std::atomic<std::uint32_t> sampler_doorbell{0};  // A thread has started, or its log is filling up.
-    std::atomic<std::uint32_t> trace_doorbell{0};    // A thread's trace is filling up.
+    std::atomic<std::uint32_t> trace_doorbell{0};    // A thread's trace is filling up, or it wants the pulse.
     std::atomic<std::uint32_t> requested{1};
     std::atomic<std::uint32_t> served{0};
     std::atomic<std::uint32_t> heartbeat{0};  // Rises while the collector is busy and not stopped.
@@ -116,7 +117,7 @@ struct ProcessUsage {
 struct alignas(entry_alignment) Header {
     /// Changes with the sizes of the structures, so that a collector of another build refuses the record.
     static constexpr std::uint64_t this_layout =
-        0x4C41'0005'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
+        0x4C41'0006'0000'0000 + sizeof(Plan) + sizeof(Mailbox) + sizeof(ThreadRow);
 
     std::uint64_t layout = this_layout;
     std::atomic<std::uint64_t> used_bytes{0};  // The end of the last whole entry.
@@ -125,12 +126,16 @@ struct alignas(entry_alignment) Header {
     PauseClock pauses;
     std::atomic<std::uint8_t> refused_markers{0};  // 1 once a Start has come in the middle of our bookkeeping.
     Tally start_up;                                // The ticks for which the program waited until we were ready.
+    // For the estimate of our own cost, in ticks: see Costs, and the time that starting and ending threads took us.
+    Tally change_cost;
+    std::atomic<std::uint64_t> thread_cost{0};
     ProcessUsage usage;
     // The outermost team of two or more threads that ended last, by its context, and when.
     alignas(entry_alignment) Tally last_team;
     Tally last_team_ended;
     Concurrency concurrency;
     alignas(entry_alignment) MpiProcess mpi;
+    Pulse pulse;
 };
 
 /// The collector puts the plan between the header and the entries.
@@ -152,6 +157,7 @@ struct SiteEntry {
     std::uint32_t text_bytes = 0;
     RegionKind kind{};
     std::uint8_t is_league = 0;       // A `teams` construct.
+    std::uint8_t is_excluded = 0;     // The collector sets it once it knows that the settings leave the site out.
     std::uint32_t kernel = 0;         // For a parallel region: the site of the kernel that it carries out, or 0.
     CodeAddress code;                 // The outlined function or start routine, if known.
     std::uint32_t split_callers = 0;  // How many callers after the first are part of its identity.

@@ -88,6 +88,15 @@ struct Row {
         });
     }
 
+    /// Lets `change` add to the published totals themselves, which is far cheaper than add(). A reader may then see a
+    /// part of the change, so this is only for calls that are too short to matter one by one.
+    template <typename Change>
+    [[gnu::always_inline]] __attribute__((no_sanitize("thread"))) void add_in_place(Change&& change) noexcept {
+        const std::uint32_t now = version.load(std::memory_order_relaxed);
+        change(copies[now & 1]);
+        version.store(now + 2, std::memory_order_release);
+    }
+
     void replace(const Totals& totals) noexcept {
         publish([&](std::uint32_t, std::uint32_t next) { copies[next & 1] = totals; });
     }

@@ -14,6 +14,10 @@ struct LoggedState {
     static constexpr std::uint64_t paused = std::uint64_t{1} << 61;   // Samples of it are dropped.
     /// It has asked for a lock, and the runtime will not say if the attempt fails. It waits while it is in the runtime.
     static constexpr std::uint64_t may_wait = std::uint64_t{1} << 62;
+    // Short waits and calls are missing from the log, so where a sample falls tells what the thread was doing.
+    static constexpr std::uint64_t unlogged_locks = std::uint64_t{1} << 63;  // In the runtime, it waits for a lock.
+    static constexpr std::uint64_t unlogged_tasks = std::uint64_t{1} << 23;  // There it idles, and elsewhere it works.
+    static constexpr std::uint64_t unlogged_mpi = std::uint64_t{1} << 39;    // Under our MPI hook, it is in MPI.
     /// In the place of a construct's number: the stretch that ends in a closing barrier.
     static constexpr std::uint32_t last_stretch = (1U << 20) - 1;
 
@@ -23,7 +27,7 @@ struct LoggedState {
         return static_cast<std::uint64_t>(activity) << 20;
     }
     [[nodiscard]] static constexpr std::uint64_t of_member(std::uint32_t number) noexcept {
-        return std::uint64_t{number & 0xFFFF} << 24;
+        return std::uint64_t{number & 0x7FFF} << 24;
     }
     [[nodiscard]] static constexpr std::uint64_t of_ended(std::uint32_t construct) noexcept {
         return std::uint64_t{construct} << 40;
@@ -31,9 +35,9 @@ struct LoggedState {
 
     /// 0 outside all regions.
     [[nodiscard]] constexpr std::uint32_t context() const noexcept { return bits & 0xF'FFFF; }
-    [[nodiscard]] constexpr Activity activity() const noexcept { return static_cast<Activity>(bits >> 20 & 0xF); }
+    [[nodiscard]] constexpr Activity activity() const noexcept { return static_cast<Activity>(bits >> 20 & 7); }
     /// Its number in the innermost team.
-    [[nodiscard]] constexpr std::uint32_t member() const noexcept { return bits >> 24 & 0xFFFF; }
+    [[nodiscard]] constexpr std::uint32_t member() const noexcept { return bits >> 24 & 0x7FFF; }
     /// The stretch or gap whose last entry this is, or 0. Which one a thread was in is known only when that ends.
     [[nodiscard]] constexpr std::uint32_t ended() const noexcept { return bits >> 40 & 0xF'FFFF; }
     [[nodiscard]] constexpr bool has(std::uint64_t flag) const noexcept { return (bits & flag) != 0; }

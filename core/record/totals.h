@@ -51,6 +51,8 @@ struct ThreadTotals {
     std::uint64_t migrations = 0;
     std::uint64_t skipped_calls = 0;  // Calls whose counters the governor did not read.
     std::uint64_t lost_calls = 0;     // Made without working counters.
+    std::uint64_t untimed = 0;        // Waits and pieces of tasks that were only counted.
+    std::uint64_t unread = 0;         // The time for which work's events were told from the waits' by an estimate.
     Extremes extremes;
 
     void add(const ThreadTotals& more) noexcept {
@@ -64,6 +66,8 @@ struct ThreadTotals {
         migrations += more.migrations;
         skipped_calls += more.skipped_calls;
         lost_calls += more.lost_calls;
+        untimed += more.untimed;
+        unread += more.unread;
         extremes.add(more.extremes);
         last_span = more.last_span;
     }

@@ -1,6 +1,8 @@
 #include "core/regions/activity.h"
 
-#include "core/regions/team_member.h"
+#include <tuple>
+
+#include "core/regions/thinning.h"
 
 namespace likwid_auto::core {
 namespace {
@@ -12,7 +14,8 @@ Member* measured_member(const Thread& thread) noexcept {
 
 void book_task(Thread& thread, Activity spent, std::uint64_t now) noexcept {
     const std::uint64_t since = std::exchange(thread.task.since, now);
-    if (ConstructRow* row = thread.task.row) (spent == Activity::work ? row->time : row->wait).add(elapsed(since, now));
+    if (const ConstructSlot* site = thread.task.site)
+        (spent == Activity::work ? site->row->time : site->row->wait).add(elapsed(since, now));
 }
 
 /// Returns whether the thread's meter has just read the clock.
@@ -29,23 +32,34 @@ void book_task(Thread& thread, Activity spent, std::uint64_t now) noexcept {
     return true;
 }
 
-[[gnu::always_inline]] inline ConstructRow* task_row(Thread& thread, TaskSite site) noexcept {
+[[gnu::always_inline]] inline ConstructSlot* task_slot(Thread& thread, TaskSite site) noexcept {
     const Member* member = measured_member(thread);
     if (member == nullptr || site.address == nullptr) return nullptr;
-    return thread.construct_row({.address = site.address, .kind = ConstructKind::task, .anchor = site.anchor},
-                                *member->scope.context);
+    if (ConstructSlot* known = thread.thinned != nullptr ? counted::site_at(thread, site.address) : nullptr)
+        return known;
+    ConstructSlot* task = thread.construct_slot(
+        {.address = site.address, .kind = ConstructKind::task, .anchor = site.anchor}, *member->scope.context);
+    if (thread.thinned != nullptr) thread.lap_state.place_of(site.address) = {site.address, task};
+    return task;
 }
 
-[[gnu::always_inline]] inline Displaced run_task(Thread& thread, ConstructRow* row, Activity next) noexcept {
-    const Displaced displaced{thread.task.row, thread.activity};
+[[gnu::noinline]] void run_task_in_full(Thread& thread, ConstructSlot* task, Activity next) noexcept {
+    const Activity before = thread.activity;
     const bool lapped = change_activity(thread, next);
     if (const Member* member = measured_member(thread)) {
-        book_task(thread, displaced.activity, lapped ? member->meter.mark() : ticks());
+        book_task(thread, before, lapped ? member->meter.mark() : ticks());
         thread.trace_event(thread.task.since, TraceKind::task,
                            member->running ? thread.context() : member->scope.context, thread.activity,
-                           row == nullptr ? 0 : row->construct);
+                           task == nullptr ? 0 : task->row->construct);
     }
-    thread.task.row = row;
+    thread.task.site = task;
+}
+
+[[gnu::always_inline]] inline Displaced run_task(Thread& thread, ConstructSlot* task, Activity next) noexcept {
+    const Displaced displaced{thread.task.site, thread.activity};
+    if (ignores_waits(thread)) return displaced;
+    Member* thinned = thinned_member(thread);
+    if (thinned == nullptr || !change_thinly(thread, *thinned, task, next)) run_task_in_full(thread, task, next);
     return displaced;
 }
 
@@ -56,9 +70,10 @@ void book_task(Thread& thread, Activity spent, std::uint64_t now) noexcept {
         thread.lap(Activity::lock);
         return 0;
     }
+    std::ignore = member->slot->time_governor.count(1);  // The next change decides.
     const std::uint64_t began = member->meter.mark();
     thread.lap(Activity::lock);
-    if (thread.task.row != nullptr) [[unlikely]]
+    if (thread.task.site != nullptr) [[unlikely]]
         book_task(thread, Activity::lock, member->meter.mark());
     ConstructRow* row = thread.construct_row({.address = call.caller, .kind = call.kind}, *member->scope.context);
     if (row == nullptr) return 0;
@@ -67,53 +82,93 @@ void book_task(Thread& thread, Activity spent, std::uint64_t now) noexcept {
     return row->construct;
 }
 
+[[gnu::noinline]] void end_certain_wait(Thread& thread, LockCall call, Activity next) noexcept {
+    // A signal handler may have ended the thinned lap in which the wait began. The call still counts.
+    if (thread.activity != Activity::lock && !(thread.member != nullptr && thread.member->is_measuring())) return;
+    const std::uint32_t construct = end_lock_wait(thread, call);
+    thread.activity = next;
+    thread.log_state(thread.time_of_lap(), TraceKind::lock_wait, construct);
+}
+
+[[gnu::noinline]] void begin_possible_wait(Thread& thread) noexcept {
+    thread.lap(thread.activity);
+    thread.log_lock_request(thread.time_of_lap());
+    if (thread.task.site != nullptr) [[unlikely]]
+        book_task(thread, thread.activity, thread.member->meter.mark());
+}
+
+[[gnu::noinline]] void end_possible_wait(Thread& thread, LockCall call) noexcept {
+    const std::uint32_t construct = end_lock_wait(thread, call);
+    thread.clock.confirm_lock_request();
+    thread.log_state(thread.time_of_lap(), TraceKind::lock_wait, construct);
+}
+
+[[gnu::always_inline]] inline bool is_thinned_request(Thread& thread, LockCall call) noexcept {
+    Member* thinned = thinned_member(thread);
+    return thinned != nullptr && request_lock_thinly(thread, *thinned, call);
+}
+
+[[gnu::always_inline]] inline bool is_thinned_acquisition(Thread& thread, LockCall call) noexcept {
+    return thread.thinned != nullptr && acquire_lock_thinly(thread, call.acquires);
+}
+
 }  // namespace
 
-Activity switch_activity(Thread& thread, Activity next) noexcept {
+[[gnu::noinline]] Activity switch_activity(Thread& thread, Activity next) noexcept {
+    end_thinned_lap(thread);
     const Activity before = thread.activity;
-    if (change_activity(thread, next) && thread.task.row != nullptr) [[unlikely]]
+    if (change_activity(thread, next) && thread.task.site != nullptr) [[unlikely]]
         book_task(thread, before, thread.member->meter.mark());
     return before;
 }
 
-[[gnu::flatten]] Activity switch_activity(Activity next) noexcept {
+namespace measured {
+
+Activity switch_activity(Activity next) noexcept {
     Activity before = Activity::work;
-    with_known_thread([&](Thread& thread) { before = switch_activity(thread, next); });
+    with_known_thread([&](Thread& thread) {
+        before = thread.activity;
+        if (ignores_waits(thread)) return;
+        Member* thinned = next <= Activity::closing ? thinned_member(thread) : nullptr;
+        if (thinned == nullptr || !change_thinly(thread, *thinned, thread.task.site, next))
+            core::switch_activity(thread, next);
+    });
+    return before;
+}
+
+Activity await_lock(LockCall call) noexcept {
+    Activity before = Activity::work;
+    with_known_thread([&](Thread& thread) {
+        if (!is_thinned_request(thread, call) && !ignores_waits(thread))
+            before = core::switch_activity(thread, Activity::lock);
+    });
     return before;
 }
 
 void lock_acquired(LockCall call, Activity next) noexcept {
     with_known_thread([&](Thread& thread) {
-        if (thread.activity != Activity::lock) return;
-        const std::uint32_t construct = end_lock_wait(thread, call);
-        thread.activity = next;
-        thread.log_state(thread.time_of_lap(), TraceKind::lock_wait, construct);
+        if (!is_thinned_acquisition(thread, call)) end_certain_wait(thread, call, next);
     });
 }
 
-void lock_requested() noexcept {
-    with_known_thread([](Thread& thread) {
-        thread.lap(thread.activity);
-        thread.log_lock_request(thread.time_of_lap());
-        if (thread.task.row != nullptr) [[unlikely]]
-            book_task(thread, thread.activity, thread.member->meter.mark());
+void lock_requested(LockCall call) noexcept {
+    with_known_thread([&](Thread& thread) {
+        if (!is_thinned_request(thread, call) && !ignores_waits(thread)) begin_possible_wait(thread);
     });
 }
 
 void requested_lock_acquired(LockCall call) noexcept {
     with_known_thread([&](Thread& thread) {
-        const std::uint32_t construct = end_lock_wait(thread, call);
-        thread.clock.confirm_lock_request();
-        thread.log_state(thread.time_of_lap(), TraceKind::lock_wait, construct);
+        if (!is_thinned_acquisition(thread, call) && !ignores_waits(thread)) end_possible_wait(thread, call);
     });
 }
 
 Displaced begin_task(TaskSite site) noexcept {
     Displaced displaced;
     with_known_thread([&](Thread& thread) {
-        ConstructRow* row = task_row(thread, site);
-        if (row != nullptr) row->calls.add(1);
-        displaced = run_task(thread, row, Activity::work);
+        ConstructSlot* task = task_slot(thread, site);
+        if (task != nullptr) task->row->calls.add(1);
+        displaced = run_task(thread, task, Activity::work);
     });
     return displaced;
 }
@@ -127,14 +182,16 @@ void end_task(Displaced displaced) noexcept {
 
 void count_task(TaskSite site) noexcept {
     with_known_thread([&](Thread& thread) {
-        if (ConstructRow* row = task_row(thread, site)) row->calls.add(1);
+        if (const ConstructSlot* task = task_slot(thread, site)) task->row->calls.add(1);
     });
 }
 
 Activity switch_task(TaskSite site, Activity next) noexcept {
     Activity before = Activity::work;
-    with_known_thread([&](Thread& thread) { before = run_task(thread, task_row(thread, site), next).activity; });
+    with_known_thread([&](Thread& thread) { before = run_task(thread, task_slot(thread, site), next).activity; });
     return before;
 }
+
+}  // namespace measured
 
 }  // namespace likwid_auto::core

@@ -2,6 +2,7 @@
 
 #include "core/regions/blocking.h"
 #include "core/regions/scopes.h"
+#include "core/regions/thinning.h"
 
 namespace likwid_auto::core {
 namespace {
@@ -15,6 +16,7 @@ Thread* resume() noexcept {
     if (thread == nullptr || thread->process != running_process()) return nullptr;
     const int application_errno = errno;
     repair_scopes(*thread);
+    end_thinned_lap(*thread);
     (void)thread->instruments.os.sample_from_kernel();  // Its last reading may have been stored only in part.
     thread->log_state(ticks());
     errno = application_errno;
@@ -32,7 +34,7 @@ void leave_interrupted_bookkeeping() noexcept {
     if (this_thread != nullptr) {
         interrupted_thread = this_thread;
         resume_thread = resume;
-        this_thread = nullptr;
+        this_thread = thinned_thread = nullptr;
     }
     keep_order();
     in_profiler = false;

@@ -168,33 +168,73 @@ std::uint64_t longest_transfer(const Process& process, const MpiTraffic& traffic
            process.ticks_per_microsecond;
 }
 
-/// Returns when the call ended. `returned` is false if it was left at some earlier time, as by an exception.
-[[gnu::always_inline]] inline std::uint64_t leave_call(Thread& thread, bool returned) noexcept {
+/// Books the time of a call outside teams to all but its row.
+void book_outside_teams(Thread& thread, std::uint64_t length) noexcept {
+    thread.life.waits[Activity::mpi].add(length);
+    thread.mpi.in_gap += length;
+}
+
+void observe(Thread& thread, std::uint64_t length, std::uint64_t now) noexcept {
+    thread.mpi.slot->timing.observe(length, now, thread.mpi.governor.one_in(), thread.instruments.microsecond);
+}
+
+/// Ends a call whose beginning was not timed, and returns the length that it is booked with.
+[[gnu::always_inline]] inline std::uint64_t leave_untimed_call(Thread& thread) noexcept {
+    MpiThreadState& call = thread.mpi;
+    SiteTiming& timing = call.slot->timing;
+    thread.activity = Activity::work;
+    call.last_end = 0;
+    // A callback that has started a region has also told the log and the activity clock of this call.
+    if (call.watch.is_recent() && thread.clock.is_at_work()) [[likely]] {
+        const std::uint64_t length = timing.mean();
+        thread.clock.take_from_work(Activity::mpi, length);
+        call.assumed += length;
+        call.assumed_in = call.slot->row;
+        if (timing.is_due() && call.role == MpiRole::polls) call.last_end = ticks();
+        return length;
+    }
+    const std::uint64_t now = call.last_end = ticks();
+    const std::uint64_t length = std::max(call.watch.long_length(now), timing.mean());
+    if (call.watch.is_long(length)) observe(thread, length, now);
+    if (thread.clock.is_at_work()) thread.clock.take_from_work(Activity::mpi, length);
+    call.assumed = 0;
+    call.watch.note_reading(now);
+    thread.log_state(now);
+    return length;
+}
+
+/// The same for one that was. `returned` is false if it was left at some earlier time, as by an exception.
+[[gnu::always_inline]] inline std::uint64_t leave_timed_call(Thread& thread, bool returned) noexcept {
     MpiThreadState& call = thread.mpi;
     const std::uint64_t start = call.since.get();
-    thread.wait_site = 0;
+    if (call.is_thinned) thread.team_state |= LoggedState::unlogged_mpi;
     const std::uint64_t changed = switch_to(thread, call.activity_before);
-    const std::uint64_t end = call.last_end = returned ? changed : start;
-    call.since.set(0);
-    thread.life.waits[Activity::mpi].add(elapsed(start, end));
-    if (call.in_team) [[unlikely]] {
-        Process& process = *thread.process;
-        process.record.header().mpi.team_ticks.fetch_add(process.mpi.team_calls.call_ended(end),
-                                                         std::memory_order_relaxed);
-    } else {
-        call.in_gap += elapsed(start, end);
+    call.last_end = returned ? changed : start;
+    if (call.is_thinned) {
+        observe(thread, elapsed(start, call.last_end), changed);
+        if (!call.slot->timing.is_due()) call.slot->row->key.is_estimate = 1;
+        call.watch.note_reading(changed);
     }
-    if (call.slot->row != nullptr) call.slot->row->open_since.set(0);
-    return end;
+    return elapsed(start, call.last_end);
 }
 
 [[gnu::always_inline]] inline void finish_call(Thread& thread, const MpiTraffic& traffic, bool returned) noexcept {
-    const MpiThreadState& call = thread.mpi;
+    MpiThreadState& call = thread.mpi;
     const std::uint64_t start = call.since.get();
-    const std::uint64_t end = leave_call(thread, returned);
-    MpiRow* row = traffic.group != 0 ? book_on_channel(thread, traffic, start, end) : nullptr;
+    thread.wait_site = 0;
+    const std::uint64_t duration = call.is_timed ? leave_timed_call(thread, returned) : leave_untimed_call(thread);
+    call.since.set(0);
+    if (call.in_team) [[unlikely]] {
+        Process& process = *thread.process;
+        thread.life.waits[Activity::mpi].add(duration);
+        process.record.header().mpi.team_ticks.fetch_add(process.mpi.team_calls.call_ended(call.last_end),
+                                                         std::memory_order_relaxed);
+    } else {
+        book_outside_teams(thread, duration);
+    }
+    if (call.slot->row != nullptr) call.slot->row->open_since.set(0);
+    MpiRow* row = traffic.group != 0 ? book_on_channel(thread, traffic, start, call.last_end) : nullptr;
     if (row == nullptr && (row = call.slot->row) == nullptr) return;
-    const std::uint64_t duration = elapsed(start, end);
     row->calls.add(1);
     row->time.add(duration);
     row->bytes.add(traffic.bytes);
@@ -211,6 +251,37 @@ std::uint64_t longest_transfer(const Process& process, const MpiTraffic& traffic
 std::uint64_t start_of_repeated_poll(const Thread& thread, std::uint64_t now) noexcept {
     constexpr std::uint64_t hook_ns = 50;
     return now - std::min(elapsed(thread.mpi.last_end, now), hook_ns * thread.process->ticks_per_microsecond / 1000);
+}
+
+/// An untimed call is shorter than the timed ones whose mean it gets. In a loop that does nothing else, the calls would
+/// then add up to more than the time that has passed.
+void give_back_excess(Thread& thread, std::uint64_t now) noexcept {
+    MpiThreadState& call = thread.mpi;
+    const std::uint64_t over = elapsed(elapsed(call.watch.last_reading(), now), std::exchange(call.assumed, 0));
+    if (over == 0) return;
+    const std::uint64_t excess = std::min({over, call.assumed_in->time.get(), call.in_gap});
+    call.assumed_in->time.add(-excess);
+    book_outside_teams(thread, -excess);
+    thread.clock.take_from_work(Activity::mpi, -excess);
+}
+
+/// Returns when it began.
+[[gnu::noinline]] std::uint64_t begin_timed_call(Thread& thread, MpiRole role, bool wants_decision) noexcept {
+    MpiThreadState& call = thread.mpi;
+    Process& process = *thread.process;
+    thread.team_state &= ~LoggedState::unlogged_mpi;
+    thread.wait_site = call.slot->row_number;
+    const std::uint64_t now = switch_to(thread, Activity::mpi);
+    const bool repeats_poll = role == MpiRole::polls && call.role == MpiRole::polls;
+    const std::uint64_t start = repeats_poll ? start_of_repeated_poll(thread, now) : now;
+    give_back_excess(thread, start);
+    if (wants_decision) {
+        call.governor.decide(elapsed(process.anchor.ticks, now), 0, process.costs.change, 0);
+        if (call.governor.thins()) call.watch.ask_for_pulse();
+    }
+    if (call.in_team) [[unlikely]]
+        process.mpi.team_calls.call_began(start);
+    return start;
 }
 
 }  // namespace
@@ -235,13 +306,21 @@ bool begin_mpi_call(std::uint16_t function, const void* caller, const void* fram
         call.frame = frame;
         call.activity_before = thread.activity;
         const MpiRole role = mpi_functions[function].role;
-        thread.wait_site = call.slot->row_number;
-        std::uint64_t start = switch_to(thread, Activity::mpi);
-        if (role == MpiRole::polls && call.role == MpiRole::polls) start = start_of_repeated_poll(thread, start);
+        // Ranks compare the lengths of their collectives call by call, so those are all timed.
+        const bool may_thin = role > MpiRole::all_wait && process.may_thin && thread.member == nullptr &&
+                              thread.activity == Activity::work && call.slot->row != nullptr;
+        const bool wants_decision = may_thin && call.governor.count(2);
+        call.is_thinned = may_thin && call.governor.thins();
+        call.is_timed = !call.is_thinned || wants_decision || call.slot->timing.is_due() || !call.watch.is_recent() ||
+                        (thread.team_state & LoggedState::unlogged_mpi) == 0;
+        const std::uint64_t start =
+            call.is_timed ? begin_timed_call(thread, role, wants_decision) : call.watch.last_reading();
+        if (!call.is_timed) {
+            call.slot->timing.skip();
+            thread.clock.show(thread.activity = Activity::mpi);
+        }
         call.role = role;
         call.function = function;
-        if (call.in_team) [[unlikely]]
-            thread.process->mpi.team_calls.call_began(start);
         call.since.set(start);
         if (call.slot->row != nullptr) call.slot->row->open_since.set(start);
         measured = true;

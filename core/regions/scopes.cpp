@@ -2,7 +2,7 @@
 
 #include "core/regions/pause.h"
 #include "core/regions/pinning.h"
-#include "core/regions/teams.h"
+#include "core/regions/thinning.h"
 #include "core/regions/thread_life.h"
 #include "core/state/rotation.h"
 
@@ -132,13 +132,15 @@ Tag* add_tag(Thread& thread, RegionKind kind, std::string_view text) noexcept {
     return tag;
 }
 
-NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
+NamedScope* begin_scope(Thread& thread, Tag& tag, bool may_be_skipped) noexcept {
     const Process& process = *thread.process;
-    const bool paused = process.pauses.load(std::memory_order_relaxed) != 0;
+    const bool is_skipped =
+        process.pauses.load(std::memory_order_relaxed) != 0 ||
+        (may_be_skipped && tag.site->is_excluded() && !process.calls_wanted.load(std::memory_order_relaxed));
     const std::uint8_t group = choose_group(thread, tag);
     // A context is aligned to 64 bytes, so the group fits the low bits of its address.
     const std::uint64_t parent_and_group = word(thread.context()) | group;
-    if (!paused && tag.parent_and_group != parent_and_group) [[unlikely]] {
+    if (!is_skipped && tag.parent_and_group != parent_and_group) [[unlikely]] {
         if (!find_row(thread, tag, group)) return nullptr;
         tag.parent_and_group = parent_and_group;
     }
@@ -146,7 +148,7 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     if (handle == nullptr) return nullptr;
     keep_order();
     handle->tag = &tag;
-    handle->row = paused ? nullptr : tag.row;
+    handle->row = is_skipped ? nullptr : tag.row;
     handle->sockets = nullptr;
     handle->later = nullptr;
     handle->earlier = thread.named_scopes;
@@ -155,8 +157,9 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     thread.named_scopes = handle;
     keep_order();
     tag.open = handle;
-    if (paused) return settle(*handle);
+    if (is_skipped) return settle(*handle);
 
+    end_thinned_lap(thread);
     handle->scope.context = tag.context;
     thread.open_scope(handle->scope);
     if (tag.splits_waits) thread.start_splitting(handle->scope);
@@ -173,6 +176,7 @@ NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept {
     EndedCall* ended = nullptr;
     unsettle(handle);
     if (handle.row != nullptr) {
+        end_thinned_lap(thread);
         const std::uint64_t duration = record_call(thread, handle);
         if (handle.scope.inner != nullptr) [[unlikely]]
             move_out_of(thread, handle.scope, handle.scope.context->parent);

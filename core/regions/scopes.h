@@ -40,7 +40,7 @@ struct NamedScope {
     Meter meter;
     Scope scope;
     Tag* tag = nullptr;
-    ThreadRow* row = nullptr;  // Null if collection was stopped when it began.
+    ThreadRow* row = nullptr;  // Null if it is skipped, or collection was stopped when it began.
     SocketMeter* sockets = nullptr;
     NamedScope* earlier = nullptr;  // These two link the thread's open ones, in the order in which they began.
     NamedScope* later = nullptr;
@@ -60,7 +60,8 @@ struct NamedScope {
 [[nodiscard]] bool is_usable_tag(Process& process, std::string_view text) noexcept;
 
 /// Null if there is no room. Scopes may end in any order, but on the thread that began them.
-[[nodiscard]] NamedScope* begin_scope(Thread& thread, Tag& tag) noexcept;
+/// If it `may_be_skipped`, it is not measured once the collector has marked its site as excluded.
+[[nodiscard]] NamedScope* begin_scope(Thread& thread, Tag& tag, bool may_be_skipped = false) noexcept;
 /// Records the call. Unless the result is null, pass it to deliver() once the bookkeeping is over.
 [[nodiscard]] EndedCall* end_scope(Thread& thread, NamedScope& handle) noexcept;
 /// Closes it without recording a call. Its row stays flagged as open.

@@ -23,5 +23,8 @@ void begin_first_stretch(Member& member) noexcept;
 void end_last_stretch(const Thread& thread, Member& member) noexcept;
 /// On the primary thread, after the team has joined.
 void record_last_stretch(Thread& thread, Member& primary) noexcept;
+/// The primary thread's row for the stretch that ends the region and holds `place`. Null if there is no room.
+[[nodiscard]] ConstructRow* last_stretch_row(Thread& thread, ConstructPlace place, const Context& context,
+                                             std::uint32_t team_size) noexcept;
 
 }  // namespace likwid_auto::core

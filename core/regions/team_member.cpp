@@ -1,183 +1,211 @@
 #include "core/regions/team_member.h"
 
-#include "core/base/atomic_max.h"
-#include "core/regions/pinning.h"
 #include "core/regions/scopes.h"
 #include "core/regions/stretches.h"
-#include "core/regions/thread_life.h"
+#include "core/regions/thinning.h"
 
 namespace likwid_auto::core {
 namespace {
 
-void take_place(Thread& thread, const Launch& launch, std::uint32_t number) noexcept {
-    if (launch.place == Launch::Place::hidden) return;
-    if (launch.place != Launch::Place::nested) {
-        pin_to_entry(*thread.process, number);
-    } else if (number != 0) {
-        pin_to_whole_list(*thread.process);
-    }
-}
-
-/// Gives a runtime's thread the rows that its markers will go to. In a team that the main thread started, those are the
-/// rows of its OpenMP thread number. Other teams repeat those numbers, so their threads get rows of their own.
-bool have_row_set(Thread& thread, const Launch& launch, std::uint32_t number) noexcept {
-    if (thread.origin != ThreadOrigin::runtime) return true;
-    const std::uint32_t wanted = launch.place == Launch::Place::under_main ? number : 0;
-    const RowSet* row_set = thread.row_set;
-    if (row_set != nullptr && (wanted == 0 || thread.named_scopes != nullptr)) return true;
-    if (row_set != nullptr && !row_set->by_creation && row_set->number == wanted) return true;
-    return choose_row_set(thread, wanted);
-}
-
-void report_arrival(Launch& launch, std::uint64_t now) noexcept {
-    if (launch.join_weight != 0) fetch_max(launch.last_arrival, now);
-}
+using Place = Fork::Place;
 
 void resume(Thread& thread, Member& member, std::uint32_t weight) noexcept {
     member.running = true;
+    if (member.slot != nullptr || member.is_excluded) thread.open_scope(member.scope);
     if (member.slot == nullptr) return;
-    thread.open_scope(member.scope);
     thread.start_splitting(member.scope);
     member.meter.start(thread.instruments, member.slot->group, weight);
 }
 
-/// Commits what the member has done since resume(): its part of the call, or a task at the closing barrier.
-void suspend(Thread& thread, Member& member, bool is_call) noexcept {
-    const Activity last = std::exchange(thread.activity, Activity::closing);
-    member.running = false;
-    if (member.slot == nullptr) return thread.log_idle_in(nullptr, ticks());
-    Meter& meter = member.meter;
-    thread.lap(last);
-    thread.stop_splitting(member.scope);
-    ThreadTotals& totals = meter.totals();
-    totals.span = is_call ? elapsed(member.launch_start, meter.mark()) : totals.ticks.sum();
-    totals.last_span = member.span += totals.span;
-    meter.commit(*member.slot->row, is_call ? 1 : 0);
-    if (ThreadPart* part = member.launch->detail < Detail::team ? nullptr : member.launch->parts.find(member.number))
-        [[unlikely]]
-        part->keep(member.launch_start, totals, meter.counts(), *member.slot->row);
-    report_arrival(*member.launch, meter.mark());
+void close_scope(Thread& thread, Member& member) noexcept {
     if (member.scope.inner != nullptr) [[unlikely]]
         move_out_of(thread, member.scope, member.scope.context->parent);
     thread.close_scope(member.scope);
+}
+
+/// An excluded region's waits are not logged, so its samples are told apart by where they fall.
+void suspend_excluded(Thread& thread, Member& member) noexcept {
+    close_scope(thread, member);
+    if (member.number != 0) thread.log.write_if_new(thread.state_in(member.scope.context, Activity::closing));
+}
+
+/// Commits what the member has done since resume(): its part of the call, or tasks at the closing barrier. Its meter
+/// must have ended the last lap, of which `idle` ticks came after the work.
+void commit(Thread& thread, Member& member, bool is_call, std::uint64_t idle) noexcept {
+    Meter& meter = member.meter;
+    const Fork& fork = *member.fork;
+    thread.stop_splitting(member.scope);
+    ThreadTotals& totals = meter.totals();
+    totals.ticks[Activity::closing] = 0;
+    totals.span = is_call ? elapsed(fork.start, meter.mark()) : totals.ticks.sum();
+    totals.last_span = member.span += totals.span;
+    meter.commit(*member.slot->row, is_call ? 1 : 0);
+    if (ThreadPart* part = member.keeps_part ? member.launch->parts.find(member.number) : nullptr) [[unlikely]]
+        part->keep(fork.start, totals, meter.counts(), *member.slot->row);
+    if (fork.join_weight != 0) member.raise(member.launch->last_arrival, meter.mark() - idle, *thread.process);
+    close_scope(thread, member);
     thread.log_idle_in(member.scope.context, meter.mark());
     if (member.team_size > 1) thread.log.mark_end(LoggedState::last_stretch);
 }
 
-std::uint64_t team_state_of(const Member& member, const Launch& launch) noexcept {
-    if (launch.place == Launch::Place::hidden && member.outer != nullptr) return member.outer->team_state;
-    const bool is_paused = member.slot == nullptr && launch.place != Launch::Place::hidden;
-    return LoggedState::of_member(member.number) | (member.shares_cpus ? LoggedState::in_team : 0) |
-           (is_paused ? LoggedState::paused : 0);
+void suspend(Thread& thread, Member& member, bool is_call) noexcept {
+    const Activity last = std::exchange(thread.activity, Activity::closing);
+    member.running = false;
+    if (member.is_excluded) return suspend_excluded(thread, member);
+    if (member.slot == nullptr) return thread.log_idle_in(nullptr, ticks());
+    thread.lap(last);
+    commit(thread, member, is_call, 0);
+}
+
+std::uint64_t team_state_of(const Member& member, Place place) noexcept {
+    if (place == Place::hidden && member.outer != nullptr) return member.outer->team_state;
+    const std::uint64_t state = LoggedState::of_member(member.number) | (member.shares_cpus ? LoggedState::in_team : 0);
+    if (member.slot != nullptr || place == Place::hidden) return state;
+    return state | (member.is_excluded ? LoggedState::unlogged_tasks : LoggedState::paused);
 }
 
 /// Only the outermost teams of two or more count in the breakdown, each member for its share.
-ClockState clock_place_of(const Member& member, const Launch& launch) noexcept {
-    if (member.slot != nullptr && member.team_size > 1 && launch.place != Launch::Place::nested)
-        return ClockState::at_work(ClockPlace::team, member.team_size);
+ClockState clock_place_of(const Member& member, Place place) noexcept {
+    if (member.slot != nullptr && member.team_size > 1 && place != Place::nested) return member.slot->clock_state;
     if (member.number != 0) return {};
     const ClockState outside = member.clock_outside;
     return outside.place() == ClockPlace::team && member.slot != nullptr ? outside.moved_to(ClockPlace::nested_team)
                                                                          : outside;
 }
 
+/// Returns for how many calls this one's counts stand.
+[[gnu::noinline]] std::uint32_t prepare_part(const Member& member, std::uint32_t weight) noexcept {
+    // The starting thread read these cache lines last, and they can come back while this one works.
+    if (const ThreadPart* part = member.launch->parts.find_or_add(member.number)) {
+        prefetch_for_writing(part);
+        prefetch_for_writing(&part->totals.cpu_ns);
+    }
+    return member.fork->terms.detail == Detail::events ? 1 : weight;
+}
+
+void start_measuring(Thread& thread, Member& member) noexcept {
+    const Fork& fork = *member.fork;
+    std::uint32_t weight = member.slot->governor.weight(fork.index);
+    if (member.keeps_part) [[unlikely]]
+        weight = prepare_part(member, weight);
+    if (member.number == 0) primary_has_entered(thread, *member.launch, *member.slot, member.team_size);
+    resume(thread, member, weight);
+    const std::uint64_t now = member.meter.mark();
+    thread.log_state(now, TraceKind::joined, thread.trace != nullptr ? elapsed(fork.start, now) : 0);
+    begin_first_stretch(member);
+    if (member.number == 0) member.stretch.place = member.launch->first_construct;
+}
+
+/// Null if there is no memory.
+Member* add_member(Thread& thread, const Fork& fork, const Fork::Terms& terms, RowSlot* slot, std::uint32_t number,
+                   std::uint32_t team_size) noexcept {
+    Member* member = next_deeper(thread.member, thread.first_member,
+                                 [&](Member& made) { return made.meter.reserve(thread.instruments); });
+    if (member == nullptr) {
+        thread.process->report_no_room();
+        return nullptr;
+    }
+    if (thread.member != nullptr) thread.stop_splitting(thread.member->scope);  // Until leave_team().
+    thread.member = member;
+    member->activity_outside = std::exchange(thread.activity, Activity::work);
+    member->task_outside = std::exchange(thread.task.site, nullptr);
+    if (number == 0) terms.launch->primary = member;
+
+    member->fork = &fork;
+    member->launch = terms.launch;
+    member->span = 0;
+    member->unbooked = {};
+    member->number = number;
+    member->team_size = team_size;
+    member->arrived = member->running = member->ran_late_tasks = false;
+    member->shares_cpus = team_size > 1 || terms.place == Place::nested;
+    member->is_excluded = !terms.is_measured && terms.context != nullptr;
+    member->keeps_part = terms.detail >= Detail::team;
+    member->slot = slot;
+    member->may_thin = slot != nullptr && thread.process->may_thin && !member->keeps_part;
+    member->scope.context = terms.context;
+    member->scope.meter = slot != nullptr ? &member->meter : nullptr;
+    thread.team_state = member->team_state = team_state_of(*member, terms.place);
+    member->clock_outside = thread.clock.place;
+    thread.clock.place = clock_place_of(*member, terms.place);
+    return member;
+}
+
 }  // namespace
 
 void abandon_teams(Thread& thread) noexcept {
+    end_thinned_lap(thread);
     for (Member* member = thread.member; member != nullptr; member = member->outer) {
-        if (member->is_measuring()) thread.close_scope(member->scope);
+        if (!member->running) continue;
+        if (member->slot != nullptr || member->is_excluded) thread.close_scope(member->scope);
         thread.stop_splitting(member->scope);
         member->running = false;
     }
     thread.activity = Activity::work;
-    thread.task.row = nullptr;
+    thread.task.site = nullptr;
     thread.member = nullptr;
     thread.launch = nullptr;
     thread.unrecorded_launches = 0;
 }
 
-void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) noexcept {
-    with_thread([&](Thread& thread) {
-        // No event tells a worker when its team has ended, so it leaves that team only as it enters the next.
-        if (number != 0) abandon_teams(thread);
-        if (launch.process != thread.process || !have_row_set(thread, launch, number)) return;
-        take_place(thread, launch, number);
-        Member* member = next_deeper(thread.member, thread.first_member, [&](Member& made) {
-            made.scope.meter = &made.meter;
-            return made.meter.reserve(thread.instruments);
-        });
-        if (member == nullptr) return thread.process->report_no_room();
-        if (thread.member != nullptr) thread.stop_splitting(thread.member->scope);  // Until leave_team().
-        thread.member = member;
-        member->activity_outside = std::exchange(thread.activity, Activity::work);
-        member->task_outside = std::exchange(thread.task.row, nullptr);
-        if (number == 0) launch.primary = member;
-
-        member->launch = &launch;
-        member->launch_start = launch.start;
-        member->launch_index = launch.index;
-        member->span = 0;
-        member->number = number;
-        member->team_size = team_size;
-        member->arrived = member->ran_late_tasks = false;
-        member->shares_cpus = team_size > 1 || launch.place == Launch::Place::nested;
-        member->scope.context = launch.context;
-        member->slot =
-            launch.context == nullptr ? nullptr : thread.row_slot(launch.context, launch.group, number, team_size);
-        if (member->slot != nullptr && number == 0) {
-            member->slot->row->open.store(launch.start, std::memory_order_relaxed);
-            if (team_size > 1 && !launch.in_measured_team) begin_outermost_team(thread, launch);
-        }
-        std::uint32_t weight = member->slot == nullptr ? 0 : member->slot->governor.weight(launch.index);
-        if (launch.detail >= Detail::team) [[unlikely]] {
-            // The starting thread read these cache lines last, and they can come back while this one works.
-            if (const ThreadPart* part = launch.parts.find_or_add(number)) {
-                prefetch_for_writing(part);
-                prefetch_for_writing(&part->totals.cpu_ns);
-            }
-            if (launch.detail == Detail::events) weight = 1;
-        }
-        thread.team_state = member->team_state = team_state_of(*member, launch);
-        member->clock_outside = thread.clock.place;
-        thread.clock.place = clock_place_of(*member, launch);
-        resume(thread, *member, weight);
-        const std::uint64_t now = thread.time_of_lap();
-        thread.log_state(now, member->slot != nullptr ? TraceKind::joined : TraceKind::state,
-                         member->slot != nullptr ? elapsed(launch.start, now) : 0);
-        begin_first_stretch(*member);
-        if (number == 0) member->stretch.place = launch.first_construct;
-    });
+[[gnu::noinline, gnu::flatten]] void enter_in_full(Thread& thread, const Fork& fork, RowSlot* slot,
+                                                   std::uint32_t number, std::uint32_t team_size) noexcept {
+    Member* member = add_member(thread, fork, fork.terms, slot, number, team_size);
+    if (member == nullptr) return;
+    if (slot != nullptr) return start_measuring(thread, *member);
+    resume(thread, *member, 0);
+    if (member->is_excluded) return thread.log.write_if_new(thread.state_in(member->scope.context, Activity::work));
+    thread.log_state(thread.time_of_lap());
 }
 
-void arrive(Thread& thread, Member& member) noexcept {
-    if (member.arrived) return;
+[[gnu::noinline, gnu::flatten]] void become_member(Thread& thread) noexcept {
+    using enum PlainPart::Counting;
+    const PlainPart& part = thread.plain;
+    const bool has_arrived = std::exchange(thread.plain.stage, PlainPart::Stage::none) == PlainPart::Stage::arrived;
+    // The fork may be in other use by now, but only that of a worker that idles, and so has no more use for its launch.
+    const Fork::Terms terms{.context = part.context,
+                            .launch = __atomic_load_n(&part.fork->terms.launch, __ATOMIC_RELAXED),
+                            .is_measured = part.slot != nullptr};
+    Member* member = add_member(thread, *part.fork, terms, part.slot, part.number, part.team_size);
+    if (member == nullptr) return;
+    if (part.slot != nullptr) {
+        const OsSample os = part.counting == tripwire
+                                ? thread.instruments.os.carried_forward(part.since, part.faults_mark)
+                                : OsSample{};
+        member->meter.start_from(thread.instruments, part.slot->group, part.counting == skipped ? 0 : 1, part.since,
+                                 os);
+        begin_first_stretch(*member);
+        if (part.number == 0) member->stretch.place = member->launch->first_construct;
+    }
+    if (has_arrived) {
+        member->arrived = true;
+        member->span = part.span;
+        member->stretch.busy = part.work;
+        thread.activity = Activity::closing;
+        return;
+    }
+    member->running = true;
+    thread.open_scope(member->scope);
+    if (part.slot != nullptr) thread.start_splitting(member->scope);
+}
+
+[[gnu::noinline, gnu::flatten]] void arrive(Thread& thread, Member& member) noexcept {
+    end_thinned_lap(thread);
     member.arrived = true;
     suspend(thread, member, true);
-    if (member.slot != nullptr) end_last_stretch(thread, member);
-    const Process& process = *thread.process;
-    if (member.slot == nullptr || member.meter.weight() == 0 || process.plan.exact) return;
-    const std::uint64_t negligible = process.ticks_per_microsecond / 8;
-    member.slot->governor.observe(member.span, member.meter.reading_ticks(), negligible);
+    if (member.slot == nullptr) return;
+    end_last_stretch(thread, member);
+    if (member.meter.weight() != 0) observe_call(thread, *member.slot, member.span, member.meter.reading_ticks());
 }
 
-void arrive() noexcept {
-    with_known_thread([](Thread& thread) {
-        if (thread.member != nullptr) arrive(thread, *thread.member);
-    });
-}
-
-const Launch* current_launch() noexcept {
-    const Thread* thread = known_thread();
-    return thread == nullptr || thread->member == nullptr || thread->member->arrived ? nullptr : thread->member->launch;
-}
-
-void prefetch_next_launch() noexcept {
-    const Thread* thread = known_thread();
-    if (thread != nullptr && thread->member != nullptr && thread->member->number != 0)
-        __builtin_prefetch(thread->member->launch);
-}
+const Fork* fork_unless_arrived(const Member& member) noexcept { return member.arrived ? nullptr : member.fork; }
 
 bool in_team(const Thread& thread) noexcept { return thread.member != nullptr && thread.member->running; }
+
+void suspend_after_arrival(Thread& thread, Member& member, std::uint64_t idle) noexcept {
+    member.running = false;
+    commit(thread, member, false, idle);
+}
 
 void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcept {
     // A task that waits for other tasks idles in the closing barrier too.
@@ -187,6 +215,9 @@ void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcep
     }
     if (!member.running) {
         member.ran_late_tasks = true;
+        // This lap is booked nowhere. It shows the meter what the counters do between two tasks.
+        if (member.may_thin && member.slot->time_governor.thins())
+            member.meter.lap(thread.instruments, Activity::closing);
         resume(thread, member, member.meter.weight());
     } else if (next != thread.activity) {
         thread.lap(thread.activity);
@@ -194,12 +225,12 @@ void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcep
         return;
     }
     thread.activity = next;
-    thread.log_state(thread.time_of_lap());
+    if (!member.is_excluded) thread.log_state(thread.time_of_lap());
 }
 
 void leave_team(Thread& thread, const Member& inner) noexcept {
     thread.activity = inner.activity_outside;
-    thread.task.row = inner.task_outside;
+    thread.task.site = inner.task_outside;
     thread.clock.place = inner.clock_outside;
     Member* outer = thread.member = inner.outer;
     thread.team_state = outer != nullptr ? outer->team_state : thread.state_outside_teams();

@@ -8,40 +8,37 @@
 
 namespace likwid_auto::core {
 
-/// One call of a parallel region. It belongs to the thread that started it, and lasts until end_launch().
-struct alignas(64) Launch {
-    // What the team reads shares one cache line.
+/// What a launch hands to its team. A worker that is being woken must not wait for a cache line that the starting
+/// thread has just written. So each region has its own, whose first line changes only if the calls differ. The second
+/// is not needed until the worker has done its work.
+struct alignas(64) Fork {
+    enum class Place : std::uint8_t { under_main, under_other, nested, hidden };
+
+    struct Terms {
+        const Context* context = nullptr;  // Null if collection is stopped, or the launch is hidden.
+        const Process* process = nullptr;
+        Launch* launch = nullptr;
+        std::uint8_t group = 0;
+        Place place{};
+        Detail detail = Detail::none;  // A copy of the subscription's.
+        bool is_measured = false;      // If not, a context serves only the samples and the regions inside.
+        bool may_be_plain = false;     // See PlainPart.
+
+        bool operator==(const Terms&) const = default;
+    };
+
     alignas(8) std::array<std::byte, 32> hook_data{};  // First, since libgomp may read its first word.
-    const Context* context = nullptr;                  // Null if this call is not measured.
-    std::uint64_t start = 0;
-    const Process* process = nullptr;
-    std::uint32_t index = 0;  // Among the calls with this group.
-    std::uint8_t group = 0;
+    Terms terms;
+
+    alignas(64) std::uint64_t start = 0;
+    std::uint32_t index = 0;       // Among the calls with this group.
     std::uint8_t join_weight = 0;  // If not 0, the join is timed, and stands for this many calls.
-    enum class Place : std::uint8_t { under_main, under_other, nested, hidden } place{};
-    Detail detail = Detail::none;  // A copy of the subscription's, for the team.
-
-    alignas(64) std::atomic<std::uint64_t> last_arrival{0};
-    // For core/regions/stretches.h. Stretches take turns at the two places.
-    alignas(64) std::array<std::atomic<std::uint64_t>, 2> longest_busy{};
-    alignas(64) std::array<std::atomic<const Construct*>, 2> stretches{};
-
-    alignas(64) LaunchSlot* slot = nullptr;
-    Member* primary = nullptr;
-    bool in_measured_team = false;  // A team around it is measured, and has two or more threads.
-    bool is_outermost = false;      // Its own team is the outermost of that sort.
-    ConstructPlace first_construct;
-    SocketMeter* sockets = nullptr;
-    Launch* outer = nullptr;
-    Launch* inner = nullptr;  // Kept for reuse.
-    Subscription subscription;
-
-    alignas(64) TeamParts parts;
 
     template <typename Data>
     void keep(const Data& data) noexcept {
         static_assert(sizeof data <= sizeof hook_data);
-        std::memcpy(hook_data.data(), &data, sizeof data);
+        if (!(kept<Data>() == data)) [[unlikely]]
+            std::memcpy(hook_data.data(), &data, sizeof data);
     }
 
     template <typename Data>
@@ -51,6 +48,33 @@ struct alignas(64) Launch {
         return data;
     }
 };
+
+/// One call of a parallel region. It belongs to the thread that started it, and lasts until end_launch().
+struct alignas(64) Launch {
+    alignas(64) std::atomic<std::uint64_t> last_arrival{0};
+    // For core/regions/stretches.h. Stretches take turns at the two places.
+    alignas(64) std::array<std::atomic<std::uint64_t>, 2> longest_busy{};
+    alignas(64) std::array<std::atomic<const Construct*>, 2> stretches{};
+
+    alignas(64) Fork* fork = nullptr;
+    LaunchSlot* slot = nullptr;  // Null unless it is measured or excluded.
+    Member* primary = nullptr;
+    bool in_measured_team = false;  // A team around it is measured, and has two or more threads.
+    bool is_outermost = false;      // Its own team is the outermost of that sort.
+    bool is_logged = false;         // The log has its start.
+    bool site_knows = false;        // Site::calls has been told of it.
+    ConstructPlace first_construct;
+    SocketMeter* sockets = nullptr;
+    Launch* outer = nullptr;
+    Launch* inner = nullptr;  // Kept for reuse.
+    Subscription subscription;
+
+    Fork spare_fork;  // For a call that cannot have one of its region's.
+    alignas(64) TeamParts parts;
+};
+
+/// A call, or a thread's part between two barriers, that is longer than this can afford a cache miss for each thread.
+inline constexpr std::uint64_t long_call_us = 20;
 
 struct LaunchRequest {
     const void* code = nullptr;       // The outlined function, if known.
@@ -67,20 +91,25 @@ struct LaunchRequest {
 };
 
 /// On the thread that starts a team. If this returns null, skip the other calls but for end_launch().
-[[nodiscard]] Launch* begin_launch(const LaunchRequest& request) noexcept;
+[[nodiscard]] Fork* begin_launch(const LaunchRequest& request) noexcept;
 /// On each thread of the team, before it runs the region's code.
-void enter_team(Launch& launch, std::uint32_t number, std::uint32_t team_size) noexcept;
-/// On each thread of the team, when it reaches the closing barrier. The launch may be gone once that opens.
+void enter_team(const Fork& fork, std::uint32_t number, std::uint32_t team_size) noexcept;
+/// On each thread of the team, when it reaches the closing barrier. The launch may be over once that opens.
 void arrive() noexcept;
 /// On the starting thread, after the team has joined.
 void end_launch() noexcept;
 
-/// The launch whose code the calling thread is running, if it has not yet arrived.
-[[nodiscard]] const Launch* current_launch() noexcept;
+/// For current_fork().
+[[nodiscard]] const Fork* fork_unless_arrived(const Member& member) noexcept;
 
-/// For a worker that is being woken. Its next Launch most likely has the address of its last one, and another CPU has
-/// just written to it.
-void prefetch_next_launch() noexcept;
+/// The fork whose code the calling thread is running, if it has not yet arrived.
+[[nodiscard]] inline const Fork* current_fork() noexcept {
+    const Thread* thread = known_thread();
+    if (thread == nullptr) return nullptr;
+    if (thread->plain.stage != PlainPart::Stage::none)
+        return thread->plain.stage == PlainPart::Stage::working ? thread->plain.fork : nullptr;
+    return thread->member == nullptr ? nullptr : fork_unless_arrived(*thread->member);
+}
 
 /// Whether the thread is running a team's code.
 [[nodiscard]] bool in_team(const Thread& thread) noexcept;

@@ -45,6 +45,17 @@ void release_creation(ThreadCreation& creation) noexcept {
     creation.process->free_creations = &creation;
 }
 
+/// Adds the time for which it lives to what threads' starts and ends have cost.
+class ThreadCost {
+public:
+    explicit ThreadCost(Process& process) noexcept : total_(process.record.header().thread_cost) {}
+    ~ThreadCost() { total_.fetch_add(elapsed(start_, ticks()), std::memory_order_relaxed); }
+
+private:
+    std::atomic<std::uint64_t>& total_;
+    std::uint64_t start_ = ticks();
+};
+
 void close_counters(Thread& thread, bool mapped) noexcept {
     thread.instruments.counters.close(mapped);
     thread.instruments.os.close(mapped);
@@ -53,6 +64,7 @@ void close_counters(Thread& thread, bool mapped) noexcept {
 void end_life() noexcept {
     EndedCall* ended = nullptr;
     with_known_thread([&](Thread& thread) {
+        const ThreadCost cost(*thread.process);
         if (thread.ended_call != nullptr && std::exchange(thread.ended_call->in_delivery, false))
             thread.process->consumer.load()->abandon(*thread.ended_call);
         end_open_mpi_call(thread);
@@ -72,6 +84,7 @@ void detach(void*) {
     with_known_thread([](Thread& thread) {
         const SignalsBlocked blocked;
         Process& process = *thread.process;
+        const ThreadCost cost(process);
         const std::uint64_t now = ticks();
         process.record.header().concurrency.change(-concurrency_of(thread), now);
         while (NamedScope* handle = thread.named_scopes) {
@@ -100,7 +113,10 @@ Thread* new_thread(Process& process) noexcept {
     if (thread == nullptr) return nullptr;
     thread->process = &process;
     Instruments& instruments = thread->instruments;
-    instruments.lap_cost = process.lap_cost;
+    instruments.costs = process.costs;
+    thread->lap_state.watch.attach(process.record.header(), process.ticks_per_microsecond);
+    thread->mpi.watch.attach(process.record.header(), process.ticks_per_microsecond);
+    instruments.microsecond = process.ticks_per_microsecond;
     std::uint16_t pmu_groups = 0;
     for (std::size_t group = 0; group < process.plan.group_count; ++group) {
         instruments.counter_counts[group] = static_cast<std::uint8_t>(process.plan.groups[group].thread_counter_count);
@@ -147,6 +163,7 @@ Thread* equip_thread(Process& process, ThreadOrigin origin, RowSet* row_set) noe
     if (exit_key_made) pthread_setspecific(exit_key, thread);
     ++process.measured_threads;
     thread->origin = origin;
+    thread->error_number = &errno;
     thread->take_rows(row_set);
     thread->id = thread_id();
     thread->innermost = nullptr;
@@ -172,6 +189,7 @@ Thread* begin_life(Thread* thread, const Context* context, std::size_t stack_byt
     const Activity first = thread->origin == ThreadOrigin::runtime ? Activity::closing : Activity::work;
     thread->log.begin(*thread->process, thread->id, thread->state_in(context, first));
     thread->wait_site = 0;
+    thread->mpi.assumed = 0;  // Its row may be another thread's by now.
     thread->clock.begin(thread->process->record, thread->origin == ThreadOrigin::main);
     if (thread->origin != ThreadOrigin::runtime) thread->clock.place = ClockState::at_work(ClockPlace::outside, 1);
     start_life(*thread, context);
@@ -283,6 +301,7 @@ ThreadStart thread_started(ThreadCreation* creation) noexcept {
     const ThreadStart start = creation->start;
     bookkeep([&] {
         const SignalsBlocked blocked;
+        const ThreadCost cost(*creation->process);
         is_mpi_helper = creation->is_mpi_helper;
         if (is_mpi_helper) return release_creation(*creation);
         if (creation->list_entry != 0) pin_to_entry(*creation->process, creation->list_entry);

@@ -7,7 +7,7 @@
 #include "core/link/installation.h"
 #include "core/link/messages.h"
 #include "core/loader/modules.h"
-#include "core/regions/markers.h"
+#include "core/markers/markers.h"
 #include "core/regions/pinning.h"
 #include "core/regions/scopes.h"
 #include "core/session/results.h"

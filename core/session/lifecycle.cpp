@@ -11,9 +11,9 @@
 #include "core/link/collector_spawn.h"
 #include "core/link/messages.h"
 #include "core/link/startup.h"
+#include "core/markers/markers.h"
 #include "core/record/flag.h"
 #include "core/record/launcher_protocol.h"
-#include "core/regions/markers.h"
 #include "core/regions/pinning.h"
 #include "core/regions/thread_life.h"
 #include "core/session/early_samples.h"
@@ -57,7 +57,7 @@ void enter_child() noexcept {
     restart_after_fork(last_process == nullptr ? 0 : last_process->run);
     if (last_process != nullptr) close_inherited_counters(*last_process);
     last_process = nullptr;
-    this_thread = nullptr;
+    this_thread = thinned_thread = nullptr;
     errno = application_errno;
 }
 
@@ -135,28 +135,38 @@ bool make_record_and_plan(Process& process) noexcept {
     return true;
 }
 
-/// The cost of a lap and its share of a commit, without the counters: for the profile's estimate of our overhead.
-std::uint64_t measure_lap_cost() noexcept {
-    constexpr std::uint64_t calls = 16;
-    Instruments instruments;
-    Meter meter;
-    ThreadRow row;
+/// The least time that `step` takes, in ticks.
+std::uint64_t cost_of(auto step) noexcept {
+    constexpr std::uint64_t steps = 16;
     std::uint64_t least = UINT64_MAX;
     for (int round = 0; round < 4; ++round) {
         const std::uint64_t before = ticks();
-        for (std::uint64_t call = 0; call < calls; ++call) {
-            meter.start(instruments, 0, 0);
-            meter.lap(instruments, Activity::work);
-            meter.commit(row, 1);
-        }
+        for (std::uint64_t i = 0; i < steps; ++i) step();
         least = std::min(least, elapsed(before, ticks()));
     }
-    return least / (2 * calls);
+    return least / steps;
+}
+
+/// For the governors, and for the profile's estimate of our overhead. A hook, its look-ups, the log and the activity
+/// clock take about as long as a meter does. `scripts/bench` holds that estimate against the real slowdown.
+Costs measure_costs() noexcept {
+    Instruments instruments;
+    Meter meter;
+    ThreadRow row;
+    const std::uint64_t change = cost_of([&] {
+        meter.start(instruments, 0, 0);
+        meter.lap(instruments, Activity::work);
+        meter.commit(row, 1);
+    });
+    return {.change = change, .counted_change = change / 6};
 }
 
 void begin_measuring(Process& process) noexcept {
     process.ticks_per_microsecond = static_cast<std::uint64_t>(1000 / process.anchor.ns_per_tick()) + 1;
-    process.lap_cost = measure_lap_cost();
+    process.costs = measure_costs();
+    process.record.header().change_cost.set(process.costs.change);
+    process.markers_may_be_skipped = process.plan.has_filters && program_leaves_results_to_us();
+    process.may_thin = !process.plan.exact && !process.plan.tracing;
     process.pauses = process.plan.start_paused ? 1 : 0;
     if (process.plan.start_paused) process.record.header().pauses.begin(startup().ns);
     process.markers_rotate =

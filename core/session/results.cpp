@@ -1,8 +1,8 @@
 #include "core/session/results.h"
 
 #include "core/base/guard.h"
+#include "core/markers/markers.h"
 #include "core/record/output_name.h"
-#include "core/regions/markers.h"
 #include "core/session/rescue.h"
 
 namespace likwid_auto::core {

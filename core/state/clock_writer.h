@@ -19,12 +19,41 @@ public:
     }
 
     [[gnu::always_inline]] void change(std::uint64_t now, Activity activity) noexcept {
-        const ClockState next = place.doing(activity);
+        change(now, place.doing(activity));
+    }
+
+    [[gnu::always_inline]] void change(std::uint64_t now, ClockState next) noexcept {
         if (next.bits == state_.bits) return;
         const std::uint64_t since = clock_->since.get();
         clock_->since.set(now);
         clock_->sums[state_.index()].add(state_.weighted(elapsed(since, now)));
         clock_->state.set((state_ = next).bits);
+    }
+
+    /// In a thinned lap: shows readers the activity, in case it lasts. book_mixed() must follow before any change().
+    [[gnu::always_inline]] void show(Activity activity) noexcept { clock_->state.set(place.doing(activity).bits); }
+
+    /// The time since the last change has had these waits, and was otherwise work.
+    void book_mixed(std::uint64_t now, const PerActivity<std::uint64_t>& waits, Activity next) noexcept {
+        const std::uint64_t since = clock_->since.get();
+        clock_->since.set(now);
+        for (const ActivityInfo& activity : activities) {
+            const std::uint64_t length = activity.id != Activity::work
+                                             ? waits[activity.id]
+                                             : elapsed(since + waits.sum(wait_activities[0].id), now);
+            clock_->sums[place.doing(activity.id).index()].add(place.weighted(length));
+        }
+        clock_->state.set((state_ = place.doing(next)).bits);
+    }
+
+    [[nodiscard]] bool is_at_work() const noexcept { return state_.bits == place.bits; }
+
+    /// After show(), outside teams: so much of the work that is under way was `activity` instead. `length` may wrap
+    /// round.
+    void take_from_work(Activity activity, std::uint64_t length) noexcept {
+        clock_->since.add(length);
+        clock_->sums[place.doing(activity).index()].add(length);
+        clock_->state.set(state_.bits);
     }
 
     /// The thread has the lock that it asked for, so the time since then was a wait.

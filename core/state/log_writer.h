@@ -28,6 +28,11 @@ public:
             look_ahead();
     }
 
+    /// The same at this moment, for a caller that has no other use for the clock.
+    void write_if_new(std::uint64_t state) noexcept {
+        if (log_ != nullptr && (*log_)[newest_].state.load(std::memory_order_relaxed) != state) write(ticks(), state);
+    }
+
     /// Says which stretch or gap has ended with the last write().
     [[gnu::always_inline]] void mark_end(std::uint32_t construct) noexcept {
         if (newest_ == marked_before_) return;  // It was too short to leave an entry.

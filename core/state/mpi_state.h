@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/state/registry.h"
+#include "core/state/thinned_lap.h"
 
 namespace likwid_auto::core {
 
@@ -14,20 +15,29 @@ struct MpiSlot {
     std::uint64_t last_group = 0;
     std::uint64_t last_bytes = 0;
     const MpiSlot* last_channel = nullptr;
+    SiteTiming timing;
 };
 
 struct MpiThreadState {
     // The call that is under way.
-    Tally since;  // 0 while there is none.
+    Tally since;  // 0 while there is none. For one that is not timed, it is the last reading of the clock.
     const void* frame = nullptr;
     MpiSlot* slot = nullptr;
     std::uint16_t function = 0;
     MpiRole role = MpiRole::other;  // It stays until the next call.
     Activity activity_before{};
     bool in_team = false;
+    bool is_thinned = false;  // Only a share of the calls from its place is timed.
+    bool is_timed = true;
 
-    std::uint64_t last_end = 0;
-    std::uint64_t in_gap = 0;  // Its ticks in calls since it last started an outermost team.
+    TimeGovernor governor;
+    PulseWatch watch;
+    // What untimed calls have been booked with since the last reading, and the row of the latest.
+    std::uint64_t assumed = 0;
+    MpiRow* assumed_in = nullptr;
+
+    std::uint64_t last_end = 0;  // 0 if it is not known.
+    std::uint64_t in_gap = 0;    // Its ticks in calls since it last started an outermost team.
 };
 
 struct MpiProcessState {

@@ -46,8 +46,8 @@ const Context* Process::context(Site* site, const Context* parent, bool in_team)
         report_no_room();
     } else if (site->kind != RegionKind::program) {
         const bool first_region = !has_regions.exchange(true);
-        const bool new_code = site->traits().named_by == NamedBy::code && !site->announced.exchange(true);
-        if (first_region || new_code) collector.wake();
+        const bool awaits_name = site->traits().named_by == NamedBy::code || plan.has_filters;
+        if ((awaits_name && !site->announced.exchange(true)) || first_region) collector.wake();
     }
     return found;
 }

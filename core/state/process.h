@@ -5,6 +5,7 @@
 #include <atomic>
 #include <initializer_list>
 
+#include "core/counters/meter.h"
 #include "core/counters/socket_counters.h"
 #include "core/link/collector_link.h"
 #include "core/link/startup.h"
@@ -53,7 +54,9 @@ struct Process {
     bool quiet = false;
     bool launcher_command = false;
     bool markers_rotate = false;
-    std::uint64_t lap_cost = 0;  // What one lap of a Meter costs, in ticks.
+    bool markers_may_be_skipped = false;  // Those that the settings leave out.
+    bool may_thin = false;                // See core/regions/thinning.h.
+    Costs costs;
     std::uint64_t ticks_per_microsecond = 0;
     const Context* program = nullptr;
     ThreadUsage main_usage;  // What the main thread had used when measuring began.

@@ -46,6 +46,7 @@ Site* Registry::add_site(Key key, const SiteEntry& entry, std::string_view text)
     site->number = appended.number;
     site->kind = entry.kind;
     site->text = appended.text;
+    site->entry = reinterpret_cast<const SiteEntry*>(appended.text.data()) - 1;
     return sites_.insert(key, site);
 }
 

@@ -17,12 +17,17 @@ struct Site {
     RegionKind kind{};
     const Module* module = nullptr;
     std::string_view text;  // In the record.
+    const SiteEntry* entry = nullptr;
     std::atomic<std::uint32_t> context_count{0};
     std::atomic<bool> announced{false};               // The collector has been woken to name it.
     std::atomic<const void*> socket_reader{nullptr};  // The one thread that reads socket-wide events for a marker.
     Overlap calls;
 
     [[nodiscard]] const RegionKindInfo& traits() const noexcept { return region_kinds[kind]; }
+
+    [[nodiscard]] bool is_excluded() const noexcept {
+        return __atomic_load_n(&entry->is_excluded, __ATOMIC_RELAXED) == 1;
+    }
 
     /// False once its library is unloaded: its address may then belong to other code.
     [[nodiscard]] bool current() const noexcept {

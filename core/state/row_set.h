@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/counters/governor.h"
+#include "core/record/activity_clock.h"
 #include "core/state/mpi_state.h"
 #include "core/state/trace_writer.h"
 
@@ -11,6 +12,17 @@ namespace likwid_auto::core {
 class SocketMeter;
 struct LaunchSlot;
 struct Tag;
+
+struct ConstructSlot {
+    SiteTiming timing;            // Of a lock's waits, or of a task's pieces of work.
+    ConstructRow* row = nullptr;  // Null for a stretch, which has a row for each team size.
+    const Construct* construct = nullptr;
+    SiteTiming idle_timing;  // Of a task's waits for other tasks.
+
+    [[nodiscard]] SiteTiming& timing_of(Activity activity) noexcept {
+        return activity == Activity::barrier || activity == Activity::closing ? idle_timing : timing;
+    }
+};
 
 /// A row, and what its writer keeps between calls.
 struct RowSlot {
@@ -22,11 +34,13 @@ struct RowSlot {
     Governor governor;
     std::uint8_t group = 0;
     bool listed_under_tag = false;
-};
 
-struct ConstructSlot {
-    const Construct* construct = nullptr;
-    ConstructRow* row = nullptr;  // Null for a stretch, which has a row for each team size.
+    // The rest is for a member of a team.
+    std::uint64_t logged_state = 0;  // The LoggedState and the ClockState of its work, if the team is outermost.
+    ClockState clock_state;
+    TimeGovernor time_governor;
+    std::uint64_t unlogged = 0;  // The flags of a LoggedState that its thinned laps need.
+    ConstructSlot own_code;      // See ThinnedLap. It has no row.
 };
 
 struct RowSet {

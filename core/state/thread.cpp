@@ -2,6 +2,15 @@
 
 namespace likwid_auto::core {
 
+Thread* attached_thread() noexcept {
+    Thread* thread = nullptr;
+    bookkeep([&] {
+        thread = known_thread();
+        if (thread == nullptr) thread = attach_thread();
+    });
+    return thread;
+}
+
 const Meter* Thread::pmu_holder() const noexcept {
     if (instruments.competing_groups == 0) return nullptr;
     for (const Scope* scope = innermost; scope != nullptr; scope = scope->outer) {
@@ -39,11 +48,14 @@ RowSlot* Thread::add_row_slot(Key key, const Context* of, std::uint8_t group, st
     slot->row = row;
     slot->context = of;
     slot->group = group;
+    slot->logged_state = of->number | LoggedState::of_member(number) | (team_size > 1 ? LoggedState::in_team : 0);
+    slot->clock_state =
+        ClockState::at_work(team_size > 1 ? ClockPlace::team : ClockPlace::outside, std::max(team_size, 1U));
     return slot;
 }
 
-const ConstructSlot* Thread::add_construct_slot(Key key, const ConstructPlace& place, const Context& of,
-                                                std::span<const void* const> callers) noexcept {
+ConstructSlot* Thread::add_construct_slot(Key key, const ConstructPlace& place, const Context& of,
+                                          std::span<const void* const> callers) noexcept {
     if (process->has_warned(Warning::no_room_for_constructs)) return nullptr;
     const SignalsBlocked blocked;
     const Construct* construct = process->registry.construct(key, place, of, callers);
@@ -55,8 +67,11 @@ const ConstructSlot* Thread::add_construct_slot(Key key, const ConstructPlace& p
         return nullptr;
     }
     slot->construct = construct;
-    if (construct_kinds[place.kind].family != ConstructFamily::stretch)
+    if (construct_kinds[place.kind].family != ConstructFamily::stretch) {
         slot->row = process->record.append_construct_row(construct->number, 0, 0);
+        if (slot->row == nullptr) slot->row = create<ConstructRow>();  // The record is full, so nobody reads it.
+        if (slot->row == nullptr) return nullptr;
+    }
     return row_set->constructs.insert(key, slot);
 }
 

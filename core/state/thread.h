@@ -11,6 +11,7 @@
 namespace likwid_auto::core {
 
 struct EndedCall;
+struct Fork;
 struct Launch;
 struct Member;
 struct NamedScope;
@@ -36,7 +37,7 @@ struct Blocking {
     ConstructRow* row = nullptr;
 };
 
-/// A range of Kokkos or NVTX: see core/regions/ranges.h.
+/// A range of Kokkos or NVTX: see core/markers/ranges.h.
 struct Range {
     std::uint64_t key = 0;
     Tag* tag = nullptr;  // Null if it is not measured.
@@ -44,7 +45,7 @@ struct Range {
 
 /// The explicit task that a thread is running, and until when its time has been booked.
 struct RunningTask {
-    ConstructRow* row = nullptr;
+    ConstructSlot* site = nullptr;
     std::uint64_t since = 0;
 };
 
@@ -63,14 +64,37 @@ struct Life {
     std::array<std::array<ThreadRow*, 2>, max_groups> provisional_rows{};
 };
 
+/// A thread's part in an outermost team, for as long as nothing has happened inside it: see
+/// core/regions/team_entry.cpp.
+struct PlainPart {
+    enum class Stage : std::uint8_t { none, working, arrived };
+    /// Where its events come from.
+    enum class Counting : std::uint8_t { tripwire, skipped, lost };
+
+    Stage stage = Stage::none;
+    Counting counting{};
+    std::uint32_t number = 0;
+    std::uint32_t team_size = 0;
+    const Fork* fork = nullptr;
+    const Context* context = nullptr;
+    RowSlot* slot = nullptr;  // Null if the region is excluded.
+    std::uint64_t since = 0;
+    std::uint64_t faults_mark = 0;  // See OsCounters::is_quiet().
+    std::uint64_t work = 0;         // These two are known once it has arrived.
+    std::uint64_t span = 0;
+};
+
 /// Pooled: when a thread ends, a later one gets the object.
 struct Thread {
     Process* process = nullptr;
+    int* error_number = nullptr;         // Its errno.
     RowSet* row_set = nullptr;           // Null for a runtime's thread until it joins a team.
     Activity activity = Activity::work;  // What it is doing now, inside or outside a team.
+    PlainPart plain;                     // While it has a stage, the fields below know nothing of that team.
     Scope* innermost = nullptr;
     Scope* splitting = nullptr;  // A list of the scopes that book their time by activity. To the others it is all work.
     Member* member = nullptr;    // Its place in the innermost team.
+    Member* thinned = nullptr;   // The same, while that is in a thinned lap: see core/regions/thinning.h.
     Launch* launch = nullptr;    // The innermost parallel region that it started.
     Member* first_member = nullptr;
     Launch* first_launch = nullptr;
@@ -83,6 +107,7 @@ struct Thread {
     TraceWriter* trace = nullptr;  // That of its row set, if the run is traced.
     std::uint32_t wait_site = 0;   // The detail of a TraceKind::state.
     ClockWriter clock;
+    ThinnedLap lap_state;
     Instruments instruments;
 
     Blocking blocking;
@@ -199,11 +224,11 @@ struct Thread {
 
     /// A construct and this thread's row for it, made on first use. Null if there is no room. With `callers`, the
     /// whole path tells the place from others.
-    [[nodiscard, gnu::always_inline]] const ConstructSlot* construct_slot(
+    [[nodiscard, gnu::always_inline]] ConstructSlot* construct_slot(
         const ConstructPlace& place, const Context& of, std::span<const void* const> callers = {}) noexcept {
         Key key = place.key(&of);
         for (const void* caller : callers) key.first = mix(key.first, word(caller));
-        const ConstructSlot* slot = row_set->constructs.find(key);
+        ConstructSlot* slot = row_set->constructs.find(key);
         return slot != nullptr ? slot : add_construct_slot(key, place, of, callers);
     }
 
@@ -226,8 +251,8 @@ struct Thread {
 private:
     void write_trace(std::uint64_t now, TraceKind kind, const Context* of, Activity doing,
                      std::uint64_t detail) noexcept;
-    const ConstructSlot* add_construct_slot(Key key, const ConstructPlace& place, const Context& of,
-                                            std::span<const void* const> callers) noexcept;
+    ConstructSlot* add_construct_slot(Key key, const ConstructPlace& place, const Context& of,
+                                      std::span<const void* const> callers) noexcept;
     ConstructRow* add_stretch_row(Key key, const Construct& stretch, std::uint32_t number,
                                   std::uint32_t team_size) noexcept;
     RowSlot* add_row_slot(Key key, const Context* of, std::uint8_t group, std::uint32_t number,
@@ -248,24 +273,55 @@ using ResumeThread = Thread*() noexcept;
 }
 
 /// Starts measuring the process and the thread, as far as needed. Null if that cannot be done.
-/// It is defined in core/session/, and is the only call from a lower folder to a higher one: any hook may come first.
+/// It is defined in core/session/, and is one of two calls from a lower folder to a higher one: any hook may come
+/// first.
 [[nodiscard]] Thread* attach_thread() noexcept;
+
+/// known_thread(), which begins measuring if that has not happened yet.
+[[nodiscard]] Thread* attached_thread() noexcept;
+
+/// this_thread while it is in a thinned lap. A forked child inherits it, but not the record that it leads to.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* thinned_thread = nullptr;
+
+/// Turns the thread's PlainPart into a Member. It is defined in core/regions/, and is the other call upwards.
+void become_member(Thread& thread) noexcept;
+
+/// Runs `step(thread)` as bookkeeping, for an event that knows how to treat a PlainPart.
+template <typename Step>
+[[gnu::always_inline]] inline void bookkeep_plainly(Thread* thread, Step&& step) noexcept {
+    if (thread != nullptr) [[likely]] {
+        bookkeep(
+            [&]() __attribute__((always_inline)) { step(*thread); }, *thread->error_number);
+    }
+}
+
+/// The same for any other event.
+template <typename Step>
+[[gnu::always_inline]] inline void bookkeep_on(Thread* thread, Step&& step) noexcept {
+    bookkeep_plainly(
+        thread, [&](Thread & own) __attribute__((always_inline)) {
+            if (own.plain.stage != PlainPart::Stage::none) [[unlikely]]
+                become_member(own);
+            step(own);
+        });
+}
+
+/// The calling thread, and measuring begins if that has not happened yet. Null if it cannot.
+[[nodiscard, gnu::always_inline]] inline Thread* any_thread() noexcept {
+    Thread* thread = this_thread;
+    return thread != nullptr && thread->process == running_process() ? thread : attached_thread();
+}
 
 /// Runs `step(Thread&)` as bookkeeping, and begins measuring if that has not happened yet.
 template <typename Step>
 [[gnu::always_inline]] inline void with_thread(Step&& step) noexcept {
-    bookkeep([&]() __attribute__((always_inline)) {
-        Thread* thread = known_thread();
-        if (thread == nullptr) [[unlikely]]
-            thread = attach_thread();
-        if (thread != nullptr) step(*thread);
-    });
+    bookkeep_on(any_thread(), step);
 }
 
 /// The same, but only on a thread that is being measured.
 template <typename Step>
 [[gnu::always_inline]] inline void with_known_thread(Step&& step) noexcept {
-    if (Thread* thread = known_thread()) bookkeep([&]() __attribute__((always_inline)) { step(*thread); });
+    bookkeep_on(known_thread(), step);
 }
 
 }  // namespace likwid_auto::core

@@ -4,7 +4,7 @@
 #include "core/base/export.h"
 #include "core/base/table.h"
 #include "core/base/text_buffer.h"
-#include "core/regions/ranges.h"
+#include "core/markers/ranges.h"
 #include "preload/annotations/names.h"
 #include "preload/likwid/tags.h"
 

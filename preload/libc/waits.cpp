@@ -14,7 +14,7 @@ namespace {
 using core::ConstructKind;
 
 /// Our own code locks through these hooks too.
-bool is_watched() {
+[[gnu::always_inline]] inline bool is_watched() {
     return core::this_thread != nullptr && !core::in_profiler && !core::SignalsBlocked::on_this_thread();
 }
 
@@ -29,10 +29,11 @@ template <typename Original, typename... Arguments>
 
 /// Trying a lock first tells for certain whether the call waits. But a tool behind us, such as ThreadSanitizer, must
 /// see the calls that the program makes.
-bool may_try_first() {
-    enum class Known : unsigned char { not_yet, yes, no };
-    static constinit std::atomic<Known> known{Known::not_yet};
-    if (known.load(std::memory_order_relaxed) == Known::not_yet) [[unlikely]] {
+enum class Known : unsigned char { not_yet, yes, no };
+constinit std::atomic<Known> known{Known::not_yet};
+
+[[gnu::noinline]] bool find_whether_to_try_first() {
+    if (known.load(std::memory_order_relaxed) == Known::not_yet) {
         core::bookkeep([] {
             const core::Module* module = core::find_module_without_lock(real::pthread_mutex_lock.address());
             const std::string_view name = module == nullptr ? "" : core::base_name(module->path);
@@ -40,6 +41,10 @@ bool may_try_first() {
         });
     }
     return known.load(std::memory_order_relaxed) == Known::yes;
+}
+
+[[gnu::always_inline]] inline bool may_try_first() {
+    return known.load(std::memory_order_relaxed) == Known::yes || find_whether_to_try_first();
 }
 
 int peek(const auto& field) { return static_cast<int>(__atomic_load_n(&field, __ATOMIC_RELAXED)); }

@@ -1,5 +1,5 @@
 // LIKWID's marker and pin functions, for C and Fortran.
-#include "core/regions/markers.h"
+#include "core/markers/markers.h"
 
 #include <sched.h>
 

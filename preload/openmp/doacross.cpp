@@ -18,7 +18,7 @@ void measured_wait(void* first, ...) {
     va_end(rest);
     const void* caller = __builtin_return_address(0);
     auto* original = runtime_for(caller).function<void(void*, ...)>(entry);
-    const core::Activity before = core::switch_activity(core::Activity::lock);
+    const core::Activity before = core::await_lock({caller, core::ConstructKind::ordered});
     call_with_words(original, words, first);
     core::lock_acquired({caller, core::ConstructKind::ordered}, before);
 }

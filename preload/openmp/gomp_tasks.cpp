@@ -53,7 +53,7 @@ void run_waiting_if(bool waits, auto call) {
 }
 
 template <typename... Rest>
-void create_tasks(Entry entry, bool waits, TaskBody body, Rest... rest) {
+[[gnu::always_inline]] inline void create_tasks(Entry entry, bool waits, TaskBody body, Rest... rest) {
     const auto* code = reinterpret_cast<const void*>(body);
     const Runtime& runtime = runtime_for(code);
     auto* original = runtime.function<void(TaskBody, Rest...)>(entry);

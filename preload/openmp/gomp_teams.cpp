@@ -8,26 +8,28 @@ namespace {
 
 using Body = void (*)(void*);
 
-/// What we keep in a Launch, which the runtime gets in place of the region's data.
+/// What we keep in a Fork, which the runtime gets in place of the region's data.
 struct TeamCall {
     void* first_word;  // GOMP_parallel_reductions reads it from the data.
     Body body;
     void* data;
     const Runtime* runtime;
+
+    bool operator==(const TeamCall&) const = default;
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local unsigned open_legacy_teams = 0;
 
-void run_member(void* launch_address) {
-    auto& launch = *static_cast<core::Launch*>(launch_address);
-    const auto call = launch.kept<TeamCall>();
-    call.runtime->enter_team(launch);
+void run_member(void* fork_address) {
+    const auto& fork = *static_cast<const core::Fork*>(fork_address);
+    const auto call = fork.kept<TeamCall>();
+    call.runtime->enter_team(fork);
     call.body(call.data);
     core::arrive();
 }
 
 /// The entry point tells a combined construct from a plain `parallel`. GCC uses the plain one for a static loop too.
-core::LaunchRequest describe(const Runtime& runtime, Entry entry, Body body) {
+[[gnu::always_inline]] inline core::LaunchRequest describe(const Runtime& runtime, Entry entry, Body body) {
     core::LaunchRequest request{.code = reinterpret_cast<const void*>(body)};
     switch (entry) {
         case Entry::GOMP_parallel:
@@ -48,22 +50,23 @@ core::LaunchRequest describe(const Runtime& runtime, Entry entry, Body body) {
     return request;
 }
 
-const Runtime& prepared_runtime(Entry entry, Body body) {
+[[gnu::always_inline]] inline const Runtime& prepared_runtime(Entry entry, Body body) {
     const Runtime& runtime = runtime_for(reinterpret_cast<const void*>(body));
     runtime.prepare();
     if (!runtime.needs_hooks()) ompt::announced = describe(runtime, entry, body);  // GCC's code on LLVM's runtime.
     return runtime;
 }
 
-core::Launch* begin(const Runtime& runtime, Entry entry, Body body, void* data, void* first_word = nullptr) {
-    core::Launch* launch = core::begin_launch(describe(runtime, entry, body));
-    if (launch != nullptr) launch->keep(TeamCall{first_word, body, data, &runtime});
-    return launch;
+[[gnu::always_inline]] inline core::Fork* begin(const Runtime& runtime, Entry entry, Body body, void* data,
+                                                void* first_word = nullptr) {
+    core::Fork* fork = core::begin_launch(describe(runtime, entry, body));
+    if (fork != nullptr) fork->keep(TeamCall{first_word, body, data, &runtime});
+    return fork;
 }
 
 /// Only GOMP_parallel_reductions returns a value. For the others it is whatever is in the register, and goes unused.
 template <typename... Rest>
-unsigned run_team(Entry entry, Body body, void* data, Rest... rest) {
+[[gnu::always_inline]] inline unsigned run_team(Entry entry, Body body, void* data, Rest... rest) {
     const Runtime& runtime = prepared_runtime(entry, body);
     auto* original = runtime.function<unsigned(Body, void*, Rest...)>(entry);
     if (original == nullptr) return body(data), 1;
@@ -71,8 +74,8 @@ unsigned run_team(Entry entry, Body body, void* data, Rest... rest) {
 
     const Runtime* outer_runtime = team_runtime;
     void* first_word = entry == Entry::GOMP_parallel_reductions ? *static_cast<void**>(data) : nullptr;
-    core::Launch* launch = begin(runtime, entry, body, data, first_word);
-    const unsigned result = launch == nullptr ? original(body, data, rest...) : original(run_member, launch, rest...);
+    core::Fork* fork = begin(runtime, entry, body, data, first_word);
+    const unsigned result = fork == nullptr ? original(body, data, rest...) : original(run_member, fork, rest...);
     core::end_launch();
     if (outer_runtime != nullptr) team_runtime = outer_runtime;
     return result;
@@ -85,10 +88,10 @@ void start_legacy_team(Entry entry, Body body, void* data, Rest... rest) {
     auto* original = runtime.function<void(Body, void*, Rest...)>(entry);
     if (!runtime.needs_hooks()) return original(body, data, rest...);
     ++open_legacy_teams;
-    core::Launch* launch = begin(runtime, entry, body, data);
-    if (launch == nullptr) return original(body, data, rest...);
-    original(run_member, launch, rest...);
-    runtime.enter_team(*launch);
+    core::Fork* fork = begin(runtime, entry, body, data);
+    if (fork == nullptr) return original(body, data, rest...);
+    original(run_member, fork, rest...);
+    runtime.enter_team(*fork);
 }
 
 }  // namespace
@@ -127,7 +130,7 @@ LIKWID_AUTO_EXPORT void GOMP_teams_reg(Body body, void* data, unsigned teams, un
     const Runtime& runtime = prepared_runtime(Entry::GOMP_teams_reg, body);
     auto* original = runtime.function<void(Body, void*, unsigned, unsigned, unsigned)>(Entry::GOMP_teams_reg);
     if (!runtime.needs_hooks()) return original(body, data, teams, thread_limit, flags);
-    if (core::Launch* launch = begin(runtime, Entry::GOMP_teams_reg, body, data)) core::enter_team(*launch, 0, 1);
+    if (core::Fork* fork = begin(runtime, Entry::GOMP_teams_reg, body, data)) core::enter_team(*fork, 0, 1);
     original(body, data, teams, thread_limit, flags);
     core::end_launch();
 }

@@ -15,6 +15,8 @@ struct MicrotaskCall {
     Microtask* microtask;
     const std::array<void*, most_shared_variables>* arguments;
     const Runtime* runtime;
+
+    bool operator==(const MicrotaskCall&) const = default;
 };
 
 core::LaunchRequest describe(const SourceLocation* location, Microtask* microtask) {
@@ -22,9 +24,9 @@ core::LaunchRequest describe(const SourceLocation* location, Microtask* microtas
             .location = location == nullptr ? nullptr : location->text};
 }
 
-void run_microtask(int* global_thread, int* thread, core::Launch* launch) {
-    const auto call = launch->kept<MicrotaskCall>();
-    call.runtime->enter_team(*launch);
+void run_microtask(int* global_thread, int* thread, core::Fork* fork) {
+    const auto call = fork->kept<MicrotaskCall>();
+    call.runtime->enter_team(*fork);
     call_with_words(call.microtask, *call.arguments, global_thread, thread);
     core::arrive();
 }
@@ -36,16 +38,16 @@ void fork_call_with_trampoline(const SourceLocation* location, int argument_coun
     va_end(list);
     const Runtime& runtime = runtime_for(reinterpret_cast<const void*>(microtask));
     auto* original = runtime.function<ForkCall>(Entry::__kmpc_fork_call);
-    if (core::Launch* launch = core::begin_launch(describe(location, microtask))) {
-        launch->keep(MicrotaskCall{microtask, &arguments, &runtime});
-        original(location, 1, reinterpret_cast<Microtask*>(reinterpret_cast<void*>(run_microtask)), launch);
+    if (core::Fork* fork = core::begin_launch(describe(location, microtask))) {
+        fork->keep(MicrotaskCall{microtask, &arguments, &runtime});
+        original(location, 1, reinterpret_cast<Microtask*>(reinterpret_cast<void*>(run_microtask)), fork);
     } else {
         call_with_words(original, arguments, location, argument_count, microtask);
     }
     core::end_launch();
 }
 
-void warn_of_missing_ompt() {
+[[gnu::noinline]] void warn_of_missing_ompt() {
     core::with_thread([](core::Thread& thread) {
         thread.process->warn(
             core::Warning::no_ompt,
@@ -56,7 +58,8 @@ void warn_of_missing_ompt() {
 }
 
 /// `code` is the microtask if there is one.
-void* route(Entry entry, const void* code, const core::LaunchRequest& request, bool may_wrap = false) {
+[[gnu::always_inline]] inline void* route(Entry entry, const void* code, const core::LaunchRequest& request,
+                                          bool may_wrap = false) {
     const Runtime& runtime = runtime_for(code);
     const bool from_application = runtime.module() != nullptr && !runtime.module()->holds(code);
     if (from_application) {

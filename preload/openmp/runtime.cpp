@@ -105,7 +105,6 @@ const Runtime& best_guess() noexcept {
 Runtime::Runtime(const core::Module& module) noexcept
     : module_(&module), bit_(std::uint64_t{1} << runtimes_made++ % 64) {
     for (std::size_t i = 0; i < entries_.size(); ++i) entries_[i] = module.image.find_definition(entry_names[i]);
-    may_have_ompt_ = entries_[static_cast<std::size_t>(Entry::__kmpc_fork_call)] != nullptr;
 }
 
 void* Runtime::find_anywhere(Entry entry) noexcept {
@@ -133,12 +132,6 @@ core::Schedule Runtime::chosen_schedule() const noexcept {
         case 3: return core::Schedule::balanced;
         default: return core::Schedule::unknown;
     }
-}
-
-void Runtime::enter_team(core::Launch& launch) const noexcept {
-    team_runtime = this;
-    core::enter_team(launch, static_cast<std::uint32_t>(function<int()>(Entry::omp_get_thread_num)()),
-                     static_cast<std::uint32_t>(function<int()>(Entry::omp_get_num_threads)()));
 }
 
 const Runtime& find_runtime(const void* code) noexcept {

@@ -34,7 +34,7 @@ public:
     [[nodiscard]] const core::Module* module() const noexcept { return module_; }
     /// Whether it is the hooks' job to measure it. Known for sure after prepare().
     [[nodiscard]] bool needs_hooks() const noexcept {
-        return module_ != nullptr && (!may_have_ompt_ || !ompt::reports_to_us(*module_));
+        return module_ != nullptr && !module_->reports_through_ompt.load(std::memory_order_relaxed);
     }
 
     /// Before a thread first asks for a team or its size: starts the runtime, and gives it the pin list's length.
@@ -47,7 +47,7 @@ public:
     [[nodiscard]] core::Schedule chosen_schedule() const noexcept;
 
     /// Tells the core that the calling thread has begun its part of a team of this runtime.
-    void enter_team(core::Launch& launch) const noexcept;
+    inline void enter_team(const core::Fork& fork) const noexcept;
 
 private:
     [[nodiscard]] static void* find_anywhere(Entry entry) noexcept;
@@ -56,7 +56,6 @@ private:
     [[gnu::tls_model("initial-exec")]] static inline constinit thread_local std::uint64_t prepared_runtimes = 0;
 
     const core::Module* module_ = nullptr;
-    bool may_have_ompt_ = false;
     std::uint64_t bit_ = 0;
     std::array<void*, static_cast<std::size_t>(Entry::count)> entries_{};
 };
@@ -66,12 +65,19 @@ private:
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local const Runtime* team_runtime = nullptr;
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local const core::Module* last_calling_module = nullptr;
 
+void Runtime::enter_team(const core::Fork& fork) const noexcept {
+    team_runtime = this;
+    core::enter_team(fork, static_cast<std::uint32_t>(function<int()>(Entry::omp_get_thread_num)()),
+                     static_cast<std::uint32_t>(function<int()>(Entry::omp_get_num_threads)()));
+}
+
 [[nodiscard]] const Runtime& find_runtime(const void* code) noexcept;
 
 /// `code` is an outlined function, or failing that a return address.
-[[nodiscard]] inline const Runtime& runtime_for(const void* code) noexcept {
+[[nodiscard, gnu::always_inline]] inline const Runtime& runtime_for(const void* code) noexcept {
     const core::Module* module = last_calling_module;
-    if (module == nullptr || !module->holds(code)) return find_runtime(code);
+    if (module == nullptr || !module->holds(code)) [[unlikely]]
+        return find_runtime(code);
     return *static_cast<const Runtime*>(module->hook_data.load(std::memory_order_acquire));
 }
 

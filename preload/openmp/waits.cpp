@@ -30,7 +30,7 @@ struct OtherBarrier {
 template <ConstructKind kind, bool is_reported = true, bool acquires = true>
 struct Lock {
     static constexpr bool reported = is_reported;
-    static Activity begin(const void*) { return core::switch_activity(Activity::lock); }
+    static Activity begin(const void* caller) { return core::await_lock({caller, kind, acquires}); }
     static void end(const void* caller, Activity before) { core::lock_acquired({caller, kind, acquires}, before); }
 };
 using IterationEnd = Lock<ConstructKind::ordered, false, false>;

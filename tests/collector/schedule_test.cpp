@@ -22,6 +22,12 @@ TEST(Schedule, AKillLosesAtMostATenthOfTheRunOrOneInterval) {
 
 TEST(Schedule, ALongRunIsWrittenOnlyOncePerInterval) { EXPECT_EQ(checkpoint_gap_s(120, 10, {}), 10); }
 
+TEST(Schedule, EarlyWritesTakeAHundredthFromAProgramThatHasEveryCpu) {
+    EXPECT_EQ(checkpoint_gap_s(0.1, 10, {.wall_s = 0.002, .cpu_s = 0.002}, false), 0.2);
+    EXPECT_EQ(checkpoint_gap_s(6, 10, {.wall_s = 0.002, .cpu_s = 0.002}, false), 0.5);
+    EXPECT_EQ(checkpoint_gap_s(6, 10, {.wall_s = 0.5, .cpu_s = 0.5}, false), 10);
+}
+
 TEST(Schedule, CostlyWritesAreSpacedOut) {
     EXPECT_EQ(checkpoint_gap_s(1, 10, {.wall_s = 3, .cpu_s = 2}), 20);
     EXPECT_EQ(checkpoint_gap_s(1, 10, {.wall_s = 3, .cpu_s = 0.01}), 6);

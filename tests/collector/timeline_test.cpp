@@ -7,7 +7,7 @@
 #include <semaphore>
 #include <thread>
 
-#include "core/regions/markers.h"
+#include "core/markers/markers.h"
 #include "core/regions/scopes.h"
 #include "core/regions/stretches.h"
 #include "core/regions/teams.h"
@@ -70,15 +70,15 @@ protected:
     }
 
     /// Starts a call of a region that no other call shares.
-    static Launch* launch() {
+    static Fork* launch() {
         static std::array<char, 256> functions;
         static std::size_t used = 0;
         return begin_launch({.code = &functions.at(used++)});
     }
-    static Step enter(Launch*& call, std::uint32_t number, std::uint32_t size) {
+    static Step enter(Fork*& call, std::uint32_t number, std::uint32_t size) {
         return [&call, number, size] { enter_team(*call, number, size); };
     }
-    static Step start(Launch*& call, std::uint32_t size) {
+    static Step start(Fork*& call, std::uint32_t size) {
         return [&call, size] { enter_team(*(call = launch()), 0, size); };
     }
     static Step turn_to(Activity activity) {
@@ -110,8 +110,8 @@ protected:
     }
 
     Worker worker;
-    Launch* call = nullptr;
-    Launch* inner = nullptr;
+    Fork* call = nullptr;
+    Fork* inner = nullptr;
 
 private:
     static std::vector<profile::Region> all_regions() {
@@ -249,9 +249,9 @@ TEST_F(Timeline, ATeamOfOneHasNoImbalance) {
 
 TEST_F(Timeline, ALockAttemptIsAWaitOnlyIfItSucceeds) {
     at(0, start(call, 1));
-    at(10, lock_requested);  // This one fails, of which OMPT says nothing.
-    at(30, lock_requested);
-    at(35, [] { requested_lock_acquired({.kind = ConstructKind::lock}); });
+    at(10, [] { measured::lock_requested({}); });  // This one fails, of which OMPT says nothing.
+    at(30, [] { measured::lock_requested({}); });
+    at(35, [] { measured::requested_lock_acquired({.kind = ConstructKind::lock}); });
     at(50, end_launch);
     EXPECT_THAT(thread_times(regions().at(0)), ElementsAre(ThreadTimes{45, 0, 0, 5}));
 }

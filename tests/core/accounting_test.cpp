@@ -6,7 +6,7 @@
 #include <sstream>
 #include <thread>
 
-#include "core/regions/markers.h"
+#include "core/markers/markers.h"
 #include "core/regions/teams.h"
 #include "core/regions/thread_life.h"
 #include "core/session/results.h"
@@ -19,7 +19,7 @@ void region_body() {}
 
 /// Each call has new threads, as with libgomp when the team size changes.
 void run_region(std::uint32_t team_size) {
-    Launch* launch = begin_launch({.code = reinterpret_cast<const void*>(region_body)});
+    Fork* launch = begin_launch({.code = reinterpret_cast<const void*>(region_body)});
     ASSERT_NE(launch, nullptr);
     const auto member = [&](std::uint32_t number) {
         enter_team(*launch, number, team_size);

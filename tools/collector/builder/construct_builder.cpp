@@ -94,6 +94,7 @@ private:
 
     void add_sums(ContextRows& rows, Construct construct, const ConstructRowCopy& row) const {
         construct.calls = row.calls;
+        construct.estimated = row.is_estimate;
         construct.wait_s = run_.seconds(row.wait);
         construct.time_s = construct.is(ConstructFamily::task) ? run_.seconds(row.time) : construct.wait_s;
         rows.has_other_waits = rows.has_other_waits || construct.is(ConstructFamily::task);

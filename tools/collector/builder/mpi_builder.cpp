@@ -19,7 +19,8 @@ profile::MpiRow stored_row(const MpiRowCopy& row, const profile::Construct& plac
     const core::MpiFunction& function = core::mpi_functions[row.key.function];
     const double time_s = run.seconds(row.time);
     return {{"MPI_" + std::string(function.name()), place.name, place.file, place.line, row.calls, time_s, row.bytes,
-             row.key.known, function.is_local() ? 0 : run.seconds(row.sure_wait), function.is_local() ? 0 : time_s},
+             row.key.known, function.is_local() ? 0 : run.seconds(row.sure_wait), function.is_local() ? 0 : time_s,
+             row.key.is_estimate != 0},
             row.key.channel};
 }
 

@@ -19,6 +19,8 @@
 namespace likwid_auto::collector {
 namespace {
 
+constexpr std::string_view outer_suffix = ", outer";
+
 bool matches_any(const std::vector<std::string>& patterns, const profile::Site& site) {
     return std::ranges::any_of(patterns, [&](const std::string& pattern) {
         return fnmatch(pattern.c_str(), site.name.c_str(), 0) == 0 ||
@@ -29,6 +31,15 @@ bool matches_any(const std::vector<std::string>& patterns, const profile::Site& 
 bool is_wanted(const config::Settings& settings, const profile::Site& site) {
     if (site.kind == core::RegionKind::program) return true;
     return (settings.include.empty() || matches_any(settings.include, site)) && !matches_any(settings.exclude, site);
+}
+
+/// Whether the settings leave a site out, whichever of its names it gets in the end. A kernel names the teams inside
+/// it, and a thread costs little, so those are measured in any case.
+bool may_be_skipped(const config::Settings& settings, const profile::Site& site) {
+    if (site.kind != core::RegionKind::parallel && site.kind != core::RegionKind::marker) return false;
+    profile::Site outer = site;
+    outer.name += outer_suffix;
+    return !site.labelled && !is_wanted(settings, site) && !(site.traits().is_team() && is_wanted(settings, outer));
 }
 
 std::string open_regions_note(const profile::Profile& profile) {
@@ -106,7 +117,7 @@ void tell_apart_nested(const RecordCopy& record, const std::vector<NamedSite>& s
                   [&](const profile::Region& region) { return is_team(region) && dropped.contains(region.context); });
     for (profile::Region& region : regions) {
         if (now_outermost.contains(region.site)) region.in_team = false;
-        if (is_team(region) && outer.contains(region.context)) region.site.name += ", outer";
+        if (is_team(region) && outer.contains(region.context)) region.site.name += outer_suffix;
     }
 }
 
@@ -148,6 +159,15 @@ void ProfileBuilder::name_new_sites(const RecordCopy& record) {
     construct_names_.update(record, names_.sites());
 }
 
+std::vector<std::size_t> ProfileBuilder::take_excluded_sites() {
+    std::vector<std::size_t> excluded;
+    for (; planned_.plan->has_filters && sites_judged_ < names_.sites().size(); ++sites_judged_) {
+        if (may_be_skipped(planned_.settings, names_.sites()[sites_judged_].site)) excluded.push_back(sites_judged_);
+    }
+    has_excluded_sites_ = has_excluded_sites_ || !excluded.empty();
+    return excluded;
+}
+
 void ProfileBuilder::name_samples(const RecordCopy& record, const SampleSet& samples,
                                   const std::function<bool()>& is_late) {
     name_new_sites(record);
@@ -185,8 +205,9 @@ KeptContexts ProfileBuilder::name_and_filter(const RecordCopy& record, profile::
     merge_kernels_with_teams(profile.regions);
     const auto dropped =
         std::erase_if(profile.regions, [&](const auto& region) { return !is_wanted(planned_.settings, region.site); });
-    profile.process.partial = dropped != 0 || record.paused_ns != 0;
-    if (dropped != 0)
+    const bool is_filtered = dropped != 0 || has_excluded_sites_;
+    profile.process.partial = is_filtered || record.paused_ns != 0;
+    if (is_filtered)
         profile.notes.emplace_back(
             "`include` or `exclude` left regions out; their time counts as that of what encloses them");
 
@@ -227,6 +248,18 @@ profile::Usage ProfileBuilder::build_usage(const ProcessCopy& process, std::size
         usage.page_release_s = page_prices_->release_s;
     }
     return usage;
+}
+
+CollectorFacts ProfileBuilder::describe_collector(std::uint64_t build_began_ns, bool is_awaited) const {
+    constexpr double usual_write_s = 0.001;  // Reading the record before this, and writing the files after it.
+    const double building_s = static_cast<double>(core::clock_ns() - build_began_ns) * 1e-9;
+    const double cpu_s = static_cast<double>(core::clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_at_start_ns_) * 1e-9;
+    const KernelPrices prices = planned_.plan->perf_available ? usual_kernel_prices() : KernelPrices{};
+    return {.cpu_s = std::max(0.0, cpu_s - building_s),
+            .exit_s = is_awaited ? building_s + usual_write_s : 0,
+            .cpus = application_.allowed_cpus().size(),
+            .interrupt_s = prices.interrupt_s,
+            .switch_s = prices.switch_s};
 }
 
 void ProfileBuilder::add_notes(const RecordCopy& record, RunState state, profile::Profile& profile) {
@@ -317,6 +350,7 @@ profile::Profile ProfileBuilder::build(const RecordCopy& record, RunState state,
         profile.trace = build_trace(*recording.trace, record, construct_names_.constructs(), run);
         profile.notes.insert(profile.notes.end(), recording.trace->notes.begin(), recording.trace->notes.end());
     }
+    profile.own_cost = estimate_own_cost(record, profile, run, describe_collector(now_ns, run.exited));
     return profile;
 }
 

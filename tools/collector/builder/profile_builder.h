@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/plan/planner.h"
+#include "tools/collector/builder/own_cost.h"
 #include "tools/collector/builder/sample_builder.h"
 #include "tools/collector/builder/time_builder.h"
 #include "tools/collector/input/application.h"
@@ -18,7 +19,9 @@ public:
 
     /// Does the slow part early, while the program runs.
     void name_new_sites(const RecordCopy& record);
-    /// The same for samples, until `is_late` says that the application waits for us.
+    /// Of those that were named since the last call, the indices of the sites that need not be measured.
+    [[nodiscard]] std::vector<std::size_t> take_excluded_sites();
+    /// Like name_new_sites(), for samples, until `is_late` says that the application waits for us.
     void name_samples(const RecordCopy& record, const SampleSet& samples, const std::function<bool()>& is_late);
     /// `samples` is null if the run is not sampled. They and the recording must be from before the record was read.
     [[nodiscard]] profile::Profile build(const RecordCopy& record, RunState state, const SampleSet* samples = nullptr,
@@ -32,6 +35,7 @@ private:
     [[nodiscard]] profile::Usage build_usage(const ProcessCopy& process, std::size_t threads);
     void add_samples(const RecordCopy& record, const SampleSet& samples, const KeptContexts& kept,
                      profile::Profile& profile) const;
+    [[nodiscard]] CollectorFacts describe_collector(std::uint64_t build_began_ns, bool is_awaited) const;
     void add_notes(const RecordCopy& record, RunState state, profile::Profile& profile);
 
     const Application& application_;
@@ -46,6 +50,9 @@ private:
     std::optional<double> started_at_;  // Worked out once: the report spots copies of a profile by it.
     std::optional<bool> static_runtime_;
     std::string unseen_regions_note_;
+    std::size_t sites_judged_ = 0;
+    bool has_excluded_sites_ = false;
+    std::uint64_t cpu_at_start_ns_ = core::clock_ns(CLOCK_PROCESS_CPUTIME_ID);  // The program has waited for that.
 };
 
 }  // namespace likwid_auto::collector

@@ -40,6 +40,7 @@ struct Rows {
     std::map<ThreadKey, core::LifeTotals> lives;
     std::map<ThreadKey, std::uint64_t> open_for;  // The ticks of each thread's longest open call.
     std::uint64_t open_calls = 0;
+    std::uint32_t open_team = 0;
 };
 
 using RowsByRegion = std::map<std::pair<std::uint32_t, std::uint8_t>, Rows>;
@@ -53,6 +54,7 @@ RowsByRegion sort_rows(const RecordCopy& record) {
             std::uint64_t& longest = rows.open_for[{row.key.thread, row.key.by_creation != 0}];
             longest = std::max(longest, row.open_for);
             ++rows.open_calls;
+            rows.open_team = std::max(rows.open_team, row.key.team_size);
         }
         if (row.totals.calls == 0) continue;
         rows.threads[{{row.key.thread, row.key.by_creation != 0}, row.key.team_size}].add(row.totals, row.counters,
@@ -161,6 +163,7 @@ private:
         }
         for (const auto& [key, thread] : threads) {
             region_.threads.push_back(thread_row(key, thread.first, thread.second));
+            region_.untimed += thread.first.totals.untimed;
             region_.overhead_s = std::max(region_.overhead_s, seconds(thread.first.totals.overhead));
         }
     }
@@ -204,6 +207,7 @@ private:
     void add_open_calls() {
         region_.open = rows_.open_calls != 0;
         region_.open_calls = rows_.open_calls;
+        region_.open_team = rows_.open_team;
         if (region_.recursive || timed_by_ == TimedBy::run) return;
         double so_far_s = region_.wall_s;
         for (const auto& [key, ticks] : rows_.open_for) {

@@ -79,4 +79,10 @@ std::optional<PagePrices> measure_page_prices(double faults, std::size_t threads
     return prices;
 }
 
+KernelPrices usual_kernel_prices() {
+    static const bool is_guest = core::cpu_is_virtual();
+    return is_guest ? KernelPrices{.interrupt_s = 20e-6, .switch_s = 1.5e-6}
+                    : KernelPrices{.interrupt_s = 4e-6, .switch_s = 0.5e-6};
+}
+
 }  // namespace likwid_auto::collector

@@ -27,4 +27,13 @@ struct PagePrices {
 /// its own, since faults cost more when they miss the cache and contend. Empty without the memory or the threads.
 [[nodiscard]] std::optional<PagePrices> measure_page_prices(double faults, std::size_t threads);
 
+/// What perf events cost a thread in the kernel.
+struct KernelPrices {
+    double interrupt_s = 0;
+    double switch_s = 0;
+};
+
+/// Measuring these would cost more than they do in a short run, so they are typical figures: see docs/overhead.md.
+[[nodiscard]] KernelPrices usual_kernel_prices();
+
 }  // namespace likwid_auto::collector

@@ -36,6 +36,7 @@ void RecordReader::update_mpi_rows() {
         }
         copy_.changes += now.calls;
         now.key.known = std::min(row.key.known, core::Bytes::unknown);
+        now.key.is_estimate = row.key.is_estimate;
         now.sure_wait = std::min(now.sure_wait, now.time);
         now.calls += now.open_for != 0 ? 1 : 0;
         now.time += now.open_for;

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
+#include <tuple>
 
 #include "core/counters/thread_counters.h"
 
@@ -39,7 +40,7 @@ bool at_most(std::uint64_t bound, std::initializer_list<std::uint64_t> values) {
 bool plausible(const core::ThreadTotals& totals, std::uint64_t bound) {
     return at_most(bound, {totals.calls, std::ranges::max(totals.ticks), totals.span, totals.overhead, totals.last_span,
                            totals.cpu_ns, totals.page_faults, totals.context_switches, totals.migrations,
-                           totals.extremes.longest}) &&
+                           totals.untimed, totals.unread, totals.extremes.longest}) &&
            totals.skipped_calls <= totals.calls && totals.extremes.shortest <= totals.extremes.longest;
 }
 
@@ -95,6 +96,12 @@ void RecordReader::publish(const core::Plan& plan) {
     plan_ = &plan;
     if (pwrite(fd_, &plan, sizeof plan, core::plan_offset) != sizeof plan)
         throw std::runtime_error("it cannot write the plan");
+}
+
+void RecordReader::mark_excluded(std::size_t site) const {
+    constexpr std::uint8_t yes = 1;
+    const std::size_t place = copy_.sites[site].offset + offsetof(core::SiteEntry, is_excluded);
+    std::ignore = pwrite(fd_, &yes, sizeof yes, static_cast<off_t>(place));  // If it fails, the site is measured.
 }
 
 bool RecordReader::map_at_least(std::size_t bytes) {
@@ -163,7 +170,7 @@ bool RecordReader::add_entry(core::EntryHeader header) {
             if (!has_sites || entry.kernel > copy_.sites.size() || !are_known({&entry.code, 1}, copy_) ||
                 !are_known(entry.callers, copy_))
                 return false;
-            copy_.sites.push_back({entry, text_of(entry, start, header)});
+            copy_.sites.push_back({entry, text_of(entry, start, header), next_offset_});
             return true;
         }
         case core::EntryType::context: {
@@ -269,6 +276,7 @@ void RecordReader::update_construct_rows() {
         now.time = row.time.get();
         now.wait = row.wait.get();
         now.excess = row.excess.get();
+        now.is_estimate = row.is_estimate != 0;
         if (row.construct != copy.construct || !at_most(bound, {now.calls, now.time, now.wait, now.excess})) {
             copy_.damaged = true;
             continue;
@@ -291,6 +299,8 @@ void RecordReader::update_process() {
         if (header_->concurrency.read(info_.anchor.ticks, core::ticks(), cells)) process.concurrency = cells;
     }
     process.start_up = std::min(header_->start_up.get(), age_of(info_.anchor.ticks));
+    process.change_cost = std::min(header_->change_cost.get(), age_of(info_.anchor.ticks));
+    process.thread_cost = std::min(header_->thread_cost.load(), largest_total());
     const std::uint64_t last_team = header_->last_team.get();
     process.last_team = last_team <= copy_.contexts.size() ? static_cast<std::uint32_t>(last_team) : 0;
     process.since_last_team = age_of(header_->last_team_ended.get());

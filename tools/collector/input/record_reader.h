@@ -18,6 +18,7 @@ struct RecordedModule {
 struct RecordedSite {
     core::SiteEntry entry;
     std::string text;
+    std::size_t offset = 0;
 };
 
 struct RecordedGpuText {
@@ -39,6 +40,7 @@ struct ConstructRowCopy {
     std::uint64_t time = 0;
     std::uint64_t wait = 0;
     std::uint64_t excess = 0;
+    bool is_estimate = false;
     std::size_t offset = 0;
 };
 
@@ -81,6 +83,8 @@ struct MpiCopy {
 struct ProcessCopy {
     std::optional<core::Concurrency::Cells> concurrency;
     std::uint64_t start_up = 0;
+    std::uint64_t change_cost = 0;
+    std::uint64_t thread_cost = 0;
     std::uint32_t last_team = 0;  // A context, or 0.
     std::uint64_t since_last_team = 0;
     std::uint64_t cpu_ns = 0;
@@ -140,6 +144,9 @@ public:
     [[nodiscard]] int descriptor() const { return fd_; }
     /// `plan` must outlive the reader.
     void publish(const core::Plan& plan);
+
+    /// Tells the application that it need not measure the site with that index.
+    void mark_excluded(std::size_t site) const;
 
     void read_new_entries();
     /// Also brings every row up to date. A damaged row keeps the last totals that were sound.

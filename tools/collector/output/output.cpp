@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/statvfs.h>
 
+#include <cstdio>
 #include <cstring>
 
 #include "config/machine/machine.h"
@@ -22,6 +23,14 @@ namespace fs = std::filesystem;
 namespace {
 
 const char* describe_obstacle(int error) { return error == ESPIPE ? "not a regular file" : std::strerror(error); }
+
+/// Renaming over a file makes ext4 and XFS send the new one to the disk at once, which is most of what a write costs. A
+/// swap does not. So a failing node may lose the files of a run that is so young, as it may lose any other 10 s.
+constexpr double young_s = 10;
+
+bool swap_names(const char* first, const char* second) {
+    return core::system_call(SYS_renameat2, AT_FDCWD, first, AT_FDCWD, second, RENAME_EXCHANGE) == 0;
+}
 
 }  // namespace
 
@@ -140,7 +149,8 @@ void Output::write_pair(const profile::Profile& profile, const fs::path& path, b
     const std::vector<int> likwid_cpus = planned_.settings.under_likwid ? planned_.cpus : std::vector<int>();
     const std::string markers =
         of_gpus ? gpu_marker_file(profile) : to_marker_file(profile, planned_.groups.size(), likwid_cpus);
-    write_output_files({{with_suffix(path, ".json"), profile::to_json(profile)}, {path, markers}});
+    write_output_files({{with_suffix(path, ".json"), profile::to_json(profile)}, {path, markers}},
+                       profile.process.wall_s < young_s ? swap_names : nullptr);
 }
 
 int Output::write_copy(profile::Profile profile, const fs::path& path, bool of_gpus) {

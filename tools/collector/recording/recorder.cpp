@@ -90,6 +90,20 @@ std::optional<HistoryReading> Recorder::read_history() {
     return std::nullopt;
 }
 
+/// Returns whether the pulse goes on. Each beat wakes this thread, so it stops when nobody has asked for a while.
+bool Recorder::beat() {
+    constexpr std::uint32_t beats_per_look = 16;
+    core::Pulse& pulse = header_.pulse;
+    if (beats_left_ == 0) {
+        if (pulse.is_wanted == 0 || stopped_) pulse.beat = 0;
+        if (stopped_ || pulse.is_wanted.exchange(0) == 0) return false;
+        beats_left_ = beats_per_look;
+    }
+    --beats_left_;
+    pulse.beat = core::ticks();
+    return true;
+}
+
 void Recorder::run() {
     constexpr std::uint64_t trace_interval_ms = 100;  // At most so much is lost if we are killed too.
     constexpr std::uint64_t idle_ms = 10'000;
@@ -108,7 +122,8 @@ void Recorder::run() {
         }
         const std::uint64_t left_ns = core::elapsed(age_ns(), history_.due_ns());
         const std::uint64_t due_ms = left_ns == 0 ? retry_ms : left_ns / 1'000'000 + 1;
-        const std::uint64_t sleep_ms = stopped_ ? idle_ms : std::min(due_ms, trace_ ? trace_interval_ms : idle_ms);
+        std::uint64_t sleep_ms = stopped_ ? idle_ms : std::min(due_ms, trace_ ? trace_interval_ms : idle_ms);
+        if (beat()) sleep_ms = core::Pulse::period_us / 1000;
         lock.unlock();
         core::futex_wait(header_.mailbox.trace_doorbell, rung, static_cast<long>(sleep_ms));
     }

@@ -32,6 +32,7 @@ public:
 
 private:
     void run();
+    bool beat();
     void find_entries();
     [[nodiscard]] std::uint64_t age_ns() const { return core::elapsed(info_.start_ns, core::clock_ns()); }
     [[nodiscard]] std::optional<HistoryReading> read_history();
@@ -44,6 +45,7 @@ private:
     std::mutex mutex_;  // Guards all that follows.
     bool stopped_ = false;
     bool is_destroyed_ = false;
+    std::uint32_t beats_left_ = 0;
     EntryScanner entries_;
     std::vector<std::size_t> clock_offsets_;
     HistoryLog history_;

@@ -12,12 +12,40 @@ Attribution::Track& Attribution::track(std::size_t log) {
 
 void Attribution::keep_awake(std::size_t log, std::uint64_t until_ticks) { track(log).awake_until = until_ticks; }
 
+UnwoundStack Attribution::unwind(const ThreadSnapshot& snapshot, bool looks_for_mpi) {
+    if (!unwinder_) unwinder_.emplace(space_);
+    UnwoundStack stack = unwinder_->unwind(snapshot, looks_for_mpi);
+    frame_count_ += stack.frames.size();
+    return stack;
+}
+
 std::uint32_t Attribution::stack_of(const std::optional<ThreadSnapshot>& snapshot) {
     if (!snapshot) return table_.stack_of(profile::label::system);
-    if (!unwinder_) unwinder_.emplace(space_);
-    const UnwoundStack stack = unwinder_->unwind(*snapshot);
-    frame_count_ += stack.frames.size();
+    const UnwoundStack stack = unwind(*snapshot, false);
     return table_.stack_of(stack, *unwinder_);
+}
+
+/// Where the log leaves out short waits, the stack tells them from work.
+SampleKey Attribution::classify(LoggedState state, const std::optional<ThreadSnapshot>& snapshot) {
+    const std::uint32_t context = state.context();
+    const Activity logged = state.activity();
+    const bool is_idle = core::activities[logged].category == core::Category::imbalance;
+    const bool may_run_task = is_idle && snapshot && state.has(LoggedState::unlogged_tasks);
+    if (logged != Activity::work && !may_run_task) return {.context = context, .activity = logged};
+    if (!snapshot) {
+        if (state.has(LoggedState::may_wait)) return {.context = context, .activity = Activity::lock};
+        return {.context = context, .stack = stack_of(snapshot)};
+    }
+    const UnwoundStack unwound = unwind(*snapshot, state.has(LoggedState::unlogged_mpi));
+    if (unwound.is_in_mpi) return {.context = context, .activity = Activity::mpi};
+    const std::uint32_t stack = table_.stack_of(unwound, *unwinder_);
+    if (table_.label_of(stack) == profile::label::runtime) {
+        if (may_run_task) return {.context = context, .activity = logged};
+        if (state.has(LoggedState::may_wait | LoggedState::unlogged_locks))
+            return {.context = context, .activity = Activity::lock};
+        if (state.has(LoggedState::unlogged_tasks)) return {.context = context, .activity = Activity::barrier};
+    }
+    return {.context = context, .stack = stack};
 }
 
 bool Attribution::is_alone(const Sample& sample) const {
@@ -44,11 +72,7 @@ void Attribution::add(const Sample& sample) {
     const bool in_team = state.has(LoggedState::in_team);
     if (in_team && state.member() == 0 && sample.log != 0) starters_[state.context()] = sample.log;
 
-    SampleKey key{.context = state.context(), .activity = state.activity()};
-    if (key.activity == Activity::work) key.stack = stack_of(sample.snapshot);
-    if (key.stack != 0 && state.has(LoggedState::may_wait) &&
-        (!sample.snapshot || table_.label_of(key.stack) == profile::label::runtime))
-        key = {.context = key.context, .activity = Activity::lock};
+    SampleKey key = classify(state, sample.snapshot);
     if (key.activity == Activity::closing && state.member() != 0 && !team_is_running(key.context, sample.ticks))
         key.context = 0;
     if (key.activity != Activity::work) return table_.add(key, sample.weight);

@@ -42,6 +42,8 @@ private:
 
     Track& track(std::size_t log);
     [[nodiscard]] std::uint32_t stack_of(const std::optional<ThreadSnapshot>& snapshot);
+    [[nodiscard]] UnwoundStack unwind(const ThreadSnapshot& snapshot, bool looks_for_mpi);
+    [[nodiscard]] SampleKey classify(core::LoggedState state, const std::optional<ThreadSnapshot>& snapshot);
     [[nodiscard]] bool is_alone(const Sample& sample) const;
     [[nodiscard]] bool team_is_running(std::uint32_t context, std::uint64_t ticks) const;
     void settle(std::size_t log, std::uint64_t last_entry);

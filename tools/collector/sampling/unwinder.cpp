@@ -135,7 +135,7 @@ Unwinder::Unwinder(AddressSpace& space) : space_(space) {
 
 Unwinder::~Unwinder() = default;
 
-UnwoundStack Unwinder::unwind(const ThreadSnapshot& snapshot) {
+UnwoundStack Unwinder::unwind(const ThreadSnapshot& snapshot, bool looks_for_mpi) {
     constexpr std::size_t deepest = 128;
     UnwoundStack stack{{space_.locate(snapshot.address)}};
     if (remote_ == nullptr || snapshot.registers.empty()) return stack;
@@ -146,8 +146,10 @@ UnwoundStack Unwinder::unwind(const ThreadSnapshot& snapshot) {
     if (remote.unw_init_remote(&cursor, remote.process, &remote) != 0) return stack;
 
     bool seen_program = false;
-    for (unw_word_t address = snapshot.address; stack.frames.size() < deepest;) {
-        const Location here = stack.frames.back();
+    Location here = stack.frames.back();
+    for (unw_word_t address = snapshot.address, depth = 1; depth < deepest; ++depth) {
+        stack.is_in_mpi = looks_for_mpi && here.file != nullptr && here.file->name() == "liblikwid_auto_mpi.so";
+        if (stack.is_in_mpi) return stack;
         seen_program = seen_program || role_at(here) == ModuleRole::program;
         remote.file = here.file;
         remote.bias = address - here.address;
@@ -161,12 +163,10 @@ UnwoundStack Unwinder::unwind(const ThreadSnapshot& snapshot) {
             return stack;
         }
         if (remote.unw_get_reg(&cursor, UNW_REG_IP, &address) != 0 || !space_.holds(--address)) return stack;
-        const Location caller = space_.locate(address);
-        if (seen_program && role_at(caller) >= ModuleRole::openmp_runtime) {
-            stack.truncated = false;
-            return stack;
-        }
-        stack.frames.push_back(caller);
+        here = space_.locate(address);
+        if (seen_program && role_at(here) >= ModuleRole::openmp_runtime) stack.truncated = false;
+        if (stack.truncated) stack.frames.push_back(here);
+        if (!stack.truncated && !(looks_for_mpi && role_at(here) == ModuleRole::profiler)) return stack;
     }
     return stack;
 }

@@ -11,6 +11,7 @@ struct UnwoundStack {
     /// Innermost first, and never empty. A caller's address is inside its call, and not the one after it.
     std::vector<Location> frames;
     bool truncated = true;
+    bool is_in_mpi = false;  // If so, the frames are incomplete.
 };
 
 /// A function, or one part of it, by the unwind tables.
@@ -26,8 +27,9 @@ public:
     ~Unwinder();
 
     /// It stops where an OpenMP runtime, or our start of a thread, calls the program. So all threads of a team have the
-    /// same stacks. It also leaves out the C library's frames above main.
-    [[nodiscard]] UnwoundStack unwind(const ThreadSnapshot& snapshot);
+    /// same stacks. It also leaves out the C library's frames above main. If it `looks_for_mpi`, it also stops at our
+    /// stub of an MPI function.
+    [[nodiscard]] UnwoundStack unwind(const ThreadSnapshot& snapshot, bool looks_for_mpi = false);
     [[nodiscard]] CodeRange function_at(Location location);
     [[nodiscard]] const std::string& problem() const { return problem_; }
 

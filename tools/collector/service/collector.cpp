@@ -137,6 +137,17 @@ bool Collector::has_regions() const {
            record.out_of_memory;
 }
 
+/// Whether the program has lately left one of its CPUs to us. The other ranks of a job are taken to fill the machine.
+bool Collector::has_free_cpu() const {
+    const std::vector<HistoryReading>& history = recording_.history;
+    if (planned_.settings.rank || history.size() < 2) return false;
+    const HistoryReading& before = history[history.size() - 2];
+    const HistoryReading& now = history.back();
+    const auto busy_ns = static_cast<double>(core::elapsed(before.cpu_ns.value_or(0), now.cpu_ns.value_or(0)));
+    return busy_ns < (static_cast<double>(application_.allowed_cpus().size()) - 0.7) *
+                         static_cast<double>(now.age_ns - before.age_ns);
+}
+
 void Collector::follow_application() {
     const std::string problem = output_.follow_application();
     if (!problem.empty()) queue_message(planned_.problems.emplace_back(problem));
@@ -198,7 +209,8 @@ int Collector::write_files(RunState state) {
     // A checkpoint during the usual, short exit would replace a complete profile by an incomplete one.
     const double usual_exit_s = state == RunState::exited ? 1 : 0;
     next_checkpoint_s_ =
-        interval_s == 0 ? INFINITY : started_s + usual_exit_s + checkpoint_gap_s(age_s, interval_s, last_cost_);
+        interval_s == 0 ? INFINITY
+                        : started_s + usual_exit_s + checkpoint_gap_s(age_s, interval_s, last_cost_, has_free_cpu());
     return error;
 }
 
@@ -265,6 +277,7 @@ void Collector::poll_record() {
     if (planned_.settings.pins_only) return;
     record_.read_new_entries();
     builder_.name_new_sites(record_.copy());
+    for (const std::size_t site : builder_.take_excluded_sites()) record_.mark_excluded(site);
     if (mailbox_.requested == served_ + 1 || is_leaving()) return;
     const bool due = has_regions() && (!written_ || seconds_on(CLOCK_MONOTONIC) >= next_checkpoint_s_);
     if (take_termination_notice() || due) write_files(RunState::running);

@@ -40,6 +40,7 @@ private:
     [[nodiscard]] bool application_is_gone() const;
     [[nodiscard]] bool is_leaving() const;
     [[nodiscard]] bool has_regions() const;
+    [[nodiscard]] bool has_free_cpu() const;
     [[nodiscard]] long time_to_sleep_ms() const;
 
     void follow_application();

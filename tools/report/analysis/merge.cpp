@@ -126,11 +126,11 @@ public:
             if (stored.trace && !entry.stored->site.traits().on_device()) traced[entry.stored->context] = entry.region;
             add_part(report_.regions[entry.region], entry.group, std::move(entry.part), stored.process);
         }
-        report_.sources.push_back({input.path, input.plain, std::move(stored.process), std::move(stored.machine),
-                                   std::move(stored.token), input.liveness, stored.concurrency || stored.usage,
-                                   stored.usage, knows_noise, noise, threads, sampled_s(stored), accounting,
-                                   std::move(history), stored.history ? stored.history->peak_bytes : std::nullopt,
-                                   std::move(stored.trace), std::move(traced)});
+        report_.sources.push_back(
+            {input.path, input.plain, std::move(stored.process), std::move(stored.machine), std::move(stored.token),
+             input.liveness, stored.concurrency || stored.usage, stored.usage, stored.own_cost, knows_noise, noise,
+             threads, sampled_s(stored), accounting, std::move(history),
+             stored.history ? stored.history->peak_bytes : std::nullopt, std::move(stored.trace), std::move(traced)});
     }
 
     Report finish() {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tools/report/model/short_names.h"
 #include "tools/report/model/wording.h"
 
 namespace likwid_auto::report {
@@ -104,6 +105,22 @@ std::optional<std::string> missing_lines_note(const Report& report) {
     return fmt::format("Hot spots in {} have no lines. For those, build it with -g.", top.module);
 }
 
+/// A note for where only a share of the waits, tasks or MPI calls was timed.
+std::optional<std::string> thinning_note(const Report& report) {
+    constexpr std::size_t most_named = 3;
+    std::vector<std::string> names;
+    for (const Region& region : report.regions) {
+        if (region.times.untimed != 0) names.push_back(short_name(region.site));
+    }
+    if (report.job && std::ranges::any_of(report.job->calls, &profile::MpiCalls::estimated))
+        names.insert(names.begin(), "MPI calls");
+    if (names.empty()) return std::nullopt;
+    return fmt::format(
+        "Work and waits are estimates (~) for {}: all calls were counted, and a random share timed. "
+        "LIKWID_AUTO_EXACT=1 times them all.",
+        first_few(names, most_named));
+}
+
 std::optional<std::string> untimed_mpi_note(const Report& report) {
     const auto is_mpi = [](const std::string& module) {
         return module.starts_with("libmpi.") || module.starts_with("libmpich");
@@ -141,6 +158,7 @@ std::vector<std::string> NoteCollector::finish(const Report& report) {
     }
     if (auto note = disturbance_note(report); note && !report.noisy) notes.push_back(std::move(*note));
     notes.insert(notes.end(), notes_.begin(), notes_.end());
+    if (auto note = thinning_note(report)) notes.push_back(std::move(*note));
     if (auto note = untimed_mpi_note(report)) notes.push_back(std::move(*note));
     if (auto note = sampling_note(report)) notes.push_back(std::move(*note));
     if (auto note = missing_lines_note(report)) notes.push_back(std::move(*note));

@@ -75,6 +75,7 @@ void add_calls(Times& sum, const Times& other) {
     sum.timed_calls += other.timed_calls;
     sum.open = sum.open || other.open;
     sum.open_calls += other.open_calls;
+    sum.untimed += other.untimed;
 }
 
 void add_durations(Times& sum, const Times& other) {

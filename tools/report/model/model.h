@@ -36,6 +36,7 @@ struct Source {
     profile::Liveness liveness = profile::Liveness::ended;
     bool sees_inside = false;  // Its release knew of constructs, and of waits in pthread calls.
     std::optional<profile::Usage> usage{};
+    std::optional<profile::OwnCost> own_cost{};
     bool knows_noise = false;  // The kernel said for how long its threads were preempted.
     std::optional<Noise> noise{};
     std::size_t threads = 0;            // Without those that sleep through their lives.
@@ -219,6 +220,13 @@ struct Report {
     [[nodiscard]] const Accounting& breakdown() const { return job ? job->mean : *accounting; }
     [[nodiscard]] bool shows_all_regions() const { return shown.size() == regions.size(); }
 };
+
+/// The process to which we have added most time. Null if no profile says.
+[[nodiscard]] inline const Source* costliest_process(const Report& report) {
+    const auto cost_s = [](const Source& source) { return source.own_cost ? source.own_cost->total_s() : -1; };
+    const auto found = std::ranges::max_element(report.sources, {}, cost_s);
+    return found != report.sources.end() && found->own_cost ? &*found : nullptr;
+}
 
 /// The activities, categories or slices without that for MPI, unless the run has timed it.
 template <typename Parts>

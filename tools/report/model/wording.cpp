@@ -31,6 +31,11 @@ std::string with_commas(std::string number) {
     return number;
 }
 
+/// To two digits, for a figure that is known only to within a factor of two.
+std::string rough_duration_text(double seconds) {
+    return seconds < 0.1 ? with_digits(seconds * 1000, 2, 0) + " ms" : with_digits(seconds, 2, 0) + " s";
+}
+
 /// Null if no process has a history.
 const Source* largest_process(const Report& report) {
     const Source& largest = *std::ranges::max_element(report.sources, {}, &Source::peak_bytes);
@@ -51,6 +56,10 @@ std::optional<double> system_time_s(const Report& report) {
 
 std::string seconds_text(std::optional<double> seconds) {
     return is_known(seconds) ? with_digits(*seconds, 1, 3) : "n/a";
+}
+
+std::string marked_if(bool is_estimate, const std::string& number) {
+    return is_estimate && !number.empty() && std::isdigit(number.front()) != 0 && number != "0" ? '~' + number : number;
 }
 
 std::string wait_text(std::optional<double> seconds) {
@@ -213,6 +222,15 @@ std::string idle_threads_text(const Report& report) {
 std::optional<double> telling_speedup_limit(const Accounting& run) {
     constexpr double least_serial_share = 0.05;
     return run.serial_s >= least_serial_share * run.wall_s ? run.speedup_limit : std::nullopt;
+}
+
+std::string own_cost_text(const Report& report) {
+    const Source* source = costliest_process(report);
+    if (source == nullptr) return {};
+    const double cost_s = source->own_cost->total_s();
+    const std::string share = with_digits(100 * std::min(1.0, cost_s / source->process.wall_s), 1, 0);
+    return fmt::format("Measuring added about {}{}, or {}% of the run.", rough_duration_text(cost_s),
+                       report.sources.size() == 1 ? "" : " to " + process_name(*source), share);
 }
 
 std::string run_name(const Report& report) {

@@ -11,6 +11,8 @@ namespace likwid_auto::report {
 
 /// Seconds, without the unit: "1.250", "0.000042".
 [[nodiscard]] std::string seconds_text(std::optional<double> seconds);
+/// Puts "~" before a number that is an estimate.
+[[nodiscard]] std::string marked_if(bool is_estimate, const std::string& number);
 /// The same for a wait. One too short to matter is "<0.0001".
 [[nodiscard]] std::string wait_text(std::optional<double> seconds);
 /// With the unit that suits it: "12.5 ms".
@@ -55,6 +57,8 @@ namespace likwid_auto::report {
 /// Amdahl's bound, or empty where the serial part is so small that the figure would only be its noise.
 [[nodiscard]] std::optional<double> telling_speedup_limit(const Accounting& run);
 /// The program's name, or else the first file's.
+/// Empty if no profile has an estimate of it.
+[[nodiscard]] std::string own_cost_text(const Report& report);
 [[nodiscard]] std::string run_name(const Report& report);
 /// "1.250 s, 2 threads, on n01, peak memory 52.1 MB, system time 0.012 s".
 [[nodiscard]] std::string run_facts(const Report& report);

@@ -67,6 +67,7 @@ public:
 private:
     void write_breakdown(const Accounting& run) {
         json_.key("breakdown").begin_object().field("scope", breakdown_scope(report_)).field("wall", run.wall_s);
+        json_.field("ownCost", own_cost_text(report_));
         json_.field("efficiency", run.parallel_efficiency).field("balance", run.load_balance);
         json_.field("limit", report_.job ? std::nullopt : telling_speedup_limit(run)).field("busy", run.busy_cpus);
         write_list(json_, "slices", slices_of(run), [&](const Slice& slice) {
@@ -77,7 +78,7 @@ private:
 
     void write_mpi_calls(const std::vector<profile::MpiCalls>& list) {
         write_list(json_, "calls", list, [&](const profile::MpiCalls& calls) {
-            json_.field("name", calls.function).field("caller", short_name(calls.caller));
+            json_.field("name", calls.function + (calls.estimated ? " (estimated)" : "")).field("caller", short_name(calls.caller));
             json_.field("place", place_of(calls.file, calls.line)).field("calls", std::to_string(calls.calls));
             json_.field("time", calls.time_s).field("wait", mpi_wait_text(calls)).field("data", bytes_text(calls));
         });

@@ -97,7 +97,8 @@ private:
         line.number(times.wall_so_far_s()).number(times.least_wall_s).number(times.mean_wall_s);
         line.number(times.shortest_s).number(times.mean_s).number(times.longest_s);
         for (const auto& wait : categories_) line.number(is_team ? times.team_s[wait.id] : NAN);
-        finish_line(line, measurement.group, measurement.values);
+        finish_line(line, measurement.group, measurement.values,
+                    times.untimed != 0 ? keys_of(categories_, &core::CategoryInfo::team_key) : "");
     }
 
     void write_threads(const CsvLine& start, const Measurement& measurement, const profile::Site& site) {
@@ -110,16 +111,24 @@ private:
                 line.count(part.process).id(source.process.rank.value_or(-1)).text(source.machine.host);
                 line.id(row.thread).id(row.cpu).count(row.calls).number(row.work_s()).number(known_wait_s(times));
                 for (const auto& wait : activities_) line.number(times[wait.id]);
-                finish_line(line, measurement.group,
-                            with_metrics(labelled, row.events, row.counted_s(site.kind), source.machine));
+                finish_line(
+                    line, measurement.group,
+                    with_metrics(labelled, row.events, row.counted_s(site.kind), source.machine),
+                    part.times.untimed != 0 ? "work_s|wait_s|" + keys_of(activities_, &core::ActivityInfo::key) : "");
             }
         }
     }
 
-    void finish_line(CsvLine& line, std::size_t group, const std::vector<Count>& values) {
+    static std::string keys_of(const auto& rows, auto key) {
+        std::string keys;
+        for (const auto& row : rows) keys.append(keys.empty() ? "" : "|").append(row.*key);
+        return keys;
+    }
+
+    /// `estimated` has the columns of times that are estimates.
+    void finish_line(CsvLine& line, std::size_t group, const std::vector<Count>& values, std::string estimated) {
         const LabelledGroup& labelled = report_.groups[group];
         std::vector<std::optional<double>> cells(labels_.size());
-        std::string estimated;
         std::string socket_wide;
         for (std::size_t n = 0; n < labelled.shown.size(); ++n) {
             const std::size_t i = labelled.shown[n];

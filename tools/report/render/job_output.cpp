@@ -54,7 +54,7 @@ void write_calls(JsonWriter& json, const profile::MpiCalls& calls) {
         .field("function", calls.function)
         .field("caller", only_if(!calls.caller.empty(), calls.caller));
     json.field("file", only_if(!calls.file.empty(), calls.file)).field("line", only_if(calls.line > 0, calls.line));
-    json.field("calls", calls.calls).field("time_s", calls.time_s);
+    json.field("calls", calls.calls).field("time_s", calls.time_s).field("time_estimated", calls.estimated);
     json.field("wait_s", told_wait_s(calls)).field("least_wait_s", calls.least_wait_s);
     json.field("bytes", only_if(calls.bytes_known != core::Bytes::unknown, calls.bytes));
     json.field("bytes_at_most", calls.bytes_known == core::Bytes::at_most).end_object();

@@ -54,6 +54,7 @@ void write_merged_times(JsonWriter& json, const MergedTimes& times, bool is_team
     json.field("fork_s", only_if(is_team, times.fork_s)).field("join_s", only_if(is_team, times.join_s));
     json.field("sync_s", only_if(is_team && sees_inside, times.sync_s))
         .field("net_imbalance_s", only_if(is_team, times.imbalance_s()));
+    json.field("untimed", times.untimed);
 }
 
 void write_constructs(JsonWriter& json, const Region& region) {
@@ -66,6 +67,7 @@ void write_constructs(JsonWriter& json, const Region& region) {
             .field("line", only_if(construct.line > 0, construct.line));
         json.field("near", construct.near).field("schedule", only_if(!schedule.empty(), schedule));
         json.field("calls", construct.calls).field("time_s", construct.time_s).field("wait_s", construct.wait_s);
+        json.field("time_estimated", construct.estimated);
         json.field("net_imbalance_s", only_if(construct.is(core::ConstructFamily::stretch), construct.imbalance_s))
             .end_object();
     }
@@ -161,6 +163,19 @@ void write_accounting(JsonWriter& json, const Accounting& run) {
     json.field("speedup_limit", run.speedup_limit).end_object();
 }
 
+void write_own_cost(JsonWriter& json, const Report& report) {
+    const Source* source = costliest_process(report);
+    json.line().key("own_cost");
+    if (source == nullptr) {
+        json.null();
+        return;
+    }
+    const profile::OwnCost& cost = *source->own_cost;
+    json.begin_object().field("process", source - report.sources.data()).field("total_s", cost.total_s());
+    json.field("start_and_exit_s", cost.start_and_exit_s).field("calls_s", cost.calls_s);
+    json.field("kernel_s", cost.kernel_s).field("collector_s", cost.collector_s).end_object();
+}
+
 void write_history(JsonWriter& json, const Report& report) {
     const std::vector<Slice> slices = slices_of({});
     json.line().key("history").begin_array();
@@ -241,6 +256,7 @@ void write_json(const Report& report, std::ostream& out) {
     } else {
         json.null();
     }
+    write_own_cost(json, report);
     write_history(json, report);
     write_job(json, report);
     write_findings(json, report);

@@ -34,7 +34,8 @@ void print_mpi_calls(Screen& screen, const Job& job) {
     const std::span calls = calls_to_show(screen, job);
     Table table{{job.ranks.size() > 1 ? "MPI calls, summed over ranks" : "MPI calls", {}}, {}, {}};
     for (const profile::MpiCalls& one : calls) table.names.cells.push_back(mpi_call_text(one.function, one.caller));
-    add_column(table, "Time [s]", 0, calls, [](const auto& one) { return seconds_text(one.time_s); });
+    add_column(table, "Time [s]", 0, calls,
+               [](const auto& one) { return marked_if(one.estimated, seconds_text(one.time_s)); });
     add_column(table, "Wait [s]", 0, calls, mpi_wait_text);
     add_column(table, "Calls", 1, calls, [](const auto& one) { return std::to_string(one.calls); });
     add_column(table, "Data", 2, calls, bytes_text);

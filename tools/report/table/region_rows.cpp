@@ -19,6 +19,10 @@ struct Row {
 
     [[nodiscard]] bool is_region() const { return region != nullptr && construct == nullptr; }
     [[nodiscard]] bool is(ConstructFamily family) const { return construct != nullptr && construct->is(family); }
+    [[nodiscard]] bool has_estimated_time() const { return construct != nullptr && construct->estimated; }
+    [[nodiscard]] bool has_estimated_waits() const {
+        return is_region() ? region->times.untimed != 0 : has_estimated_time();
+    }
 };
 
 void add_constructs(std::vector<Row>& rows, const Region& region, double least_s) {
@@ -110,16 +114,18 @@ void add_wait_columns(Table& table, const std::vector<Row>& rows) {
                        if (wait.id == Category::imbalance && row.is(ConstructFamily::stretch))
                            return wait_text(row.construct->imbalance_s);
                        if (!is_team(row)) return "";
-                       return row.region->times.calls == 0 ? "n/a"
-                                                           : wait_text(row.region->times.shown_team_s()[wait.id]);
+                       if (row.region->times.calls == 0) return "n/a";
+                       return marked_if(row.has_estimated_waits(),
+                                        wait_text(row.region->times.shown_team_s()[wait.id]));
                    });
     }
     // Unlike the team's mean, this is known of a marker too.
     add_column(table, "MPI [s]", 2, rows, [](const Row& row) {
         return row.is_region() && row.region->times.mpi_s > 0 ? wait_text(row.region->times.mpi_s) : "";
     });
-    add_column(table, "Wait [s]", 3, rows,
-               [](const Row& row) { return row.construct == nullptr ? "" : wait_text(row.construct->wait_s); });
+    add_column(table, "Wait [s]", 3, rows, [](const Row& row) {
+        return row.construct == nullptr ? "" : marked_if(row.has_estimated_waits(), wait_text(row.construct->wait_s));
+    });
 }
 
 Table table_of(const Screen& screen, const std::vector<Row>& rows) {
@@ -130,7 +136,9 @@ Table table_of(const Screen& screen, const std::vector<Row>& rows) {
         table.tones.push_back(row.is_region() && row.region->site.kind == RegionKind::program ? Tone::faint
                                                                                               : Tone::plain);
     }
-    const auto bound = [](const Row& row) { return row.is_region() && row.region->times.open ? ">" : ""; };
+    const auto bound = [](const Row& row) {
+        return row.is_region() && row.region->times.open ? ">" : row.has_estimated_time() ? "~" : "";
+    };
     add_column(table, "Kind", 4, rows, [](const Row& row) {
         return std::string(row.gap != nullptr ? "serial" : row.is_region() ? row.region->site.traits().name : "");
     });
@@ -145,7 +153,7 @@ Table table_of(const Screen& screen, const std::vector<Row>& rows) {
     const bool has_tasks = std::ranges::any_of(rows, [](const Row& row) { return row.is(ConstructFamily::task); });
     add_column(table, "Per call", has_tasks ? 1 : 6, rows, [](const Row& row) {
         if (row.is_region()) return row.region->times.mean_s ? duration_text(row.region->times.mean_s) : "";
-        return duration_text(time_of(row) / static_cast<double>(calls_of(row)));
+        return marked_if(row.has_estimated_time(), duration_text(time_of(row) / static_cast<double>(calls_of(row))));
     });
     add_wait_columns(table, rows);
     return table;

@@ -145,6 +145,7 @@ void write_table(const Report& report, const Options& options, std::ostream& out
     print_findings(screen);
     if (report.accounting && (report.accounting->team > 0 || report.threads.size() > 1 || report.job))
         print_accounting(screen, report.breakdown());
+    terminal.paragraph(own_cost_text(report), Tone::faint);
     if (report.job && report.shows_all_regions()) {
         print_ranks(screen, *report.job);
         print_mpi_calls(screen, *report.job);

@@ -76,6 +76,7 @@
  * @typedef {object} Breakdown
  * @property {string} scope
  * @property {number} wall
+ * @property {string} ownCost
  * @property {{key: string, label: string, seconds: number}[]} slices
  * @property {number | null} efficiency
  * @property {number | null} balance

@@ -1,4 +1,4 @@
-#include "core/regions/ranges.h"
+#include "core/markers/ranges.h"
 
 #include "core/regions/scopes.h"
 
@@ -21,7 +21,10 @@ Tag* open_tag(Thread& thread, RegionKind kind, std::string_view name) noexcept {
     if (name.empty()) return nullptr;
     Tag* tag = find_tag(thread, kind, name);
     if (tag == nullptr) tag = add_tag(thread, kind, name);
-    return tag != nullptr && tag->open == nullptr && begin_scope(thread, *tag) != nullptr ? tag : nullptr;
+    return tag != nullptr && tag->open == nullptr &&
+                   begin_scope(thread, *tag, thread.process->plan.has_filters) != nullptr
+               ? tag
+               : nullptr;
 }
 
 bool has_room_for_range(Thread& thread) noexcept {

@@ -20,5 +20,7 @@ void next_marker_group() noexcept;
 
 /// Whether markers may rotate through the groups: the program links to Start, and to neither NextGroup nor Get.
 [[nodiscard]] bool program_leaves_groups_to_us() noexcept;
+/// Whether it can be seen never to ask for a marker's totals.
+[[nodiscard]] bool program_leaves_results_to_us() noexcept;
 
 }  // namespace likwid_auto::core

@@ -1,4 +1,4 @@
-#include "core/regions/markers.h"
+#include "core/markers/markers.h"
 
 #include <strings.h>
 
@@ -12,6 +12,18 @@ namespace {
 bool names_function(std::string_view symbol, std::string_view function) noexcept {
     if (symbol.ends_with('_')) symbol.remove_suffix(1);
     return symbol.size() == function.size() && strncasecmp(symbol.data(), function.data(), symbol.size()) == 0;
+}
+
+/// Whether the program is linked against the function that starts a marker, and against none for which `is_one` holds.
+bool starts_markers_without(bool is_one(std::string_view symbol)) noexcept {
+    bool starts = false;
+    const bool has_one = any_loaded_image([&](const ElfImage& image) {
+        return image.any_import([&](std::string_view symbol, const void*) {
+            starts = starts || names_function(symbol, "likwid_markerStartRegion");
+            return is_one(symbol);
+        });
+    });
+    return starts && !has_one;
 }
 
 [[gnu::noinline]] void drop_running_call(Thread& thread, Tag& tag) noexcept {
@@ -48,7 +60,7 @@ int start_marker(std::string_view text) noexcept {
         if (tag == nullptr && (tag = add_tag(thread, RegionKind::marker, text)) == nullptr) return;
         if (tag->open != nullptr) [[unlikely]]
             drop_running_call(thread, *tag);
-        if (begin_scope(thread, *tag) != nullptr) result = 0;
+        if (begin_scope(thread, *tag, thread.process->markers_may_be_skipped) != nullptr) result = 0;
     });
     if (result != 0 && in_profiler) [[unlikely]] {
         if (Process* process = running_process()) process->record.header().refused_markers = 1;
@@ -71,15 +83,16 @@ int stop_marker(std::string_view text) noexcept {
 }
 
 bool program_leaves_groups_to_us() noexcept {
-    bool starts = false;
-    const bool steers = any_loaded_image([&](const ElfImage& image) {
-        return image.any_import([&](std::string_view symbol, const void*) {
-            if (!symbol.starts_with("likwid_marker")) return false;
-            starts = starts || names_function(symbol, "likwid_markerStartRegion");
-            return names_function(symbol, "likwid_markerNextGroup") || names_function(symbol, "likwid_markerGetRegion");
-        });
+    return starts_markers_without([](std::string_view symbol) {
+        return names_function(symbol, "likwid_markerNextGroup") || names_function(symbol, "likwid_markerGetRegion");
     });
-    return starts && !steers;
+}
+
+bool program_leaves_results_to_us() noexcept {
+    return starts_markers_without([](std::string_view symbol) {
+        return names_function(symbol, "likwid_markerGetRegion") || names_function(symbol, "likwid_markerResetRegion") ||
+               symbol.starts_with("perfmon_");
+    });
 }
 
 void init_markers() noexcept {

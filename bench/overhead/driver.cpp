@@ -1,5 +1,5 @@
-// Measures every overhead target. Variants take turns, round after round, so that each ratio compares like with like.
-// overheads [TEXT]: only the comparisons whose names contain TEXT.
+// Measures the cost of single calls, start-up and memory. Variants take turns, round after round, so that each ratio
+// compares like with like. overheads [TEXT]: only the comparisons whose names contain TEXT.
 #include <fmt/core.h>
 #include <sys/wait.h>
 
@@ -9,21 +9,15 @@
 #include <sstream>
 #include <thread>
 
-#include "tests/support/profiled.h"
+#include "bench/overhead/common.h"
 
 namespace {
 
+using namespace likwid_auto::bench;
 using namespace likwid_auto::test;
 using Measurement = std::function<double()>;
 
 std::string wanted;
-
-const Environment bound{{"OMP_PROC_BIND", "close"}, {"OMP_PLACES", "threads"}};
-
-Environment with(Environment base, const Environment& more) {
-    for (const auto& [name, value] : more) base[name] = value;
-    return base;
-}
 
 /// These runs are so short that the frequent checkpoints of a young run would count as the cost of each call. They have
 /// their own comparison.
@@ -72,11 +66,6 @@ Measurement cold(const Measurement& measurement) {
     };
 }
 
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
-
 bool is_wanted(const std::string& name) { return name.find(wanted) != std::string::npos; }
 
 /// Prints the median of each measurement. The ratio and the difference are taken in each round, and then their medians.
@@ -105,12 +94,13 @@ void compare_with_bare(const std::string& name, const std::string& target, int r
 void compare_calls() {
     const Environment papi{{"PAPI_EVENTS", "perf::TASK-CLOCK,perf::PAGE-FAULTS,perf::CONTEXT-SWITCHES"}};
     const Measurement one_tag = call_ns("calls_libgomp", "marker_pair/1", measured());
-    compare("marker pair: ours, PAPI's", "ratio at least 30", 11, one_tag, call_ns("papi_pair", "papi_pair", papi));
+    compare("marker pair: ours, PAPI's", "ratio at least 50", 11, one_tag, call_ns("papi_pair", "papi_pair", papi));
     // It runs for longer, so that the collector's naming of 10,000 regions does not count as the cost of each call.
     compare("marker pair: 1 region, 10,000", "ratio at most 2", 11, one_tag,
             call_ns("calls_libgomp", "marker_pair/10000", measured(), 0.5));
     for (const std::string runtime : {"libgomp", "libomp"}) {
-        compare_with_bare("empty region, " + runtime, "ratio at most 1.5", 31, "calls_" + runtime, "empty_region");
+        compare_with_bare("empty region, " + runtime, runtime == "libgomp" ? "ratio at most 1.4" : "ratio at most 1.5",
+                          31, "calls_" + runtime, "empty_region");
         compare_with_bare("uncontended lock, " + runtime, "adds at most 100", 7, "calls_" + runtime,
                           "uncontended_lock");
         compare_with_bare("barrier, " + runtime, "adds at most 100", 21, "calls_" + runtime, "barrier");

@@ -1,6 +1,6 @@
-/* Fine-grained programs: grain SCENARIO STEPS [PIECES]
+/* Fine-grained programs: grain SCENARIO STEPS PIECES
  * Each thread does PIECES pieces of work of STEPS steps each, and the scenario says what stands between two pieces.
- * It prints the nanoseconds for one piece. Without PIECES, it does so for each number on its standard input. */
+ * It prints the nanoseconds for one piece. */
 #include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -100,13 +100,12 @@ static void shared_mutex(long steps, long pieces) {
     take_turns(&mutex, steps, pieces);
 }
 
-/* The first region starts or wakes the threads, and is left out. */
+/* The first region starts the threads and the profiler, and is left out. */
 static void time_pieces(void (*run)(long, long), long steps, long pieces) {
     run(1, 1);
     const double start_s = omp_get_wtime();
     run(steps, pieces);
     printf("%.3f\n", (omp_get_wtime() - start_s) * 1e9 / (double)pieces);
-    fflush(stdout);
 }
 
 int main(int argc, char** argv) {
@@ -122,11 +121,9 @@ int main(int argc, char** argv) {
                      {"shared_critical", shared_critical},
                      {"own_mutex", own_mutex},
                      {"shared_mutex", shared_mutex}};
-    for (size_t i = 0; argc >= 3 && i < sizeof scenarios / sizeof *scenarios; ++i) {
+    for (size_t i = 0; argc == 4 && i < sizeof scenarios / sizeof *scenarios; ++i) {
         if (strcmp(argv[1], scenarios[i].name) != 0) continue;
-        if (argc == 4) time_pieces(scenarios[i].run, atol(argv[2]), atol(argv[3]));
-        for (char line[32]; argc == 3 && fgets(line, sizeof line, stdin) != NULL;)
-            time_pieces(scenarios[i].run, atol(argv[2]), atol(line));
+        time_pieces(scenarios[i].run, atol(argv[2]), atol(argv[3]));
         return 0;
     }
     return 2;

@@ -117,7 +117,7 @@ public:
 
 private:
     void reset(const Instruments& instruments, std::uint8_t group, std::uint32_t weight) noexcept {
-        totals_ = no_totals;
+        totals_.clear();
         reading_ticks_ = 0;
         group_ = group;
         weight_ = weight;
@@ -142,10 +142,6 @@ private:
         }
         os_ = os;
     }
-
-    /// Not const, so that it is copied with vector moves. GCC clears an object of this size with `rep stos`, which
-    /// takes a tenth of a marker's time.
-    static inline constinit ThreadTotals no_totals{};
 
     ThreadTotals totals_;
     OsSample os_;

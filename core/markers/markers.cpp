@@ -42,7 +42,7 @@ bool starts_markers_without(bool is_one(std::string_view symbol)) noexcept {
 }
 
 /// LIKWID's Stop names the tag, so the handle must be looked up. It is nearly always the latest one.
-NamedScope* open_marker(const Thread& thread, std::string_view text) noexcept {
+NamedScope* open_marker(Thread& thread, std::string_view text) noexcept {
     NamedScope* latest = thread.named_scopes;
     if (latest != nullptr && text.data() != nullptr && latest->tag->kind == RegionKind::marker && latest->tag->is(text))
         [[likely]]

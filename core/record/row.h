@@ -76,9 +76,11 @@ struct Row {
 
     void add(const Totals& more, std::span<const CounterTotals> more_counters) noexcept {
         publish([&](std::uint32_t now, std::uint32_t next) {
-            Totals sum = copies[now & 1];
-            sum.add(more);
-            copies[next & 1] = sum;
+            if constexpr (requires { &Totals::set_to_sum; }) {
+                copies[next & 1].set_to_sum(copies[now & 1], more);
+            } else {
+                (copies[next & 1] = copies[now & 1]).add(more);
+            }
             const std::size_t count = more_counters.size();
             for (std::size_t i = 0; i < count; ++i) {
                 CounterTotals counter = counter_copy(now, count)[i];

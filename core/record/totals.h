@@ -1,6 +1,8 @@
 // The numbers that a row of the record accumulates. Times are in ticks unless their names say otherwise.
 #pragma once
 
+#include <cstddef>
+#include <cstring>
 #include <utility>
 
 #include "core/base/clock.h"
@@ -43,8 +45,7 @@ struct ThreadTotals {
     /// In a parallel region: the time from each launch until this thread arrived at the closing barrier, plus the tasks
     /// that it ran there. In a thread's life: its share of the time during which any thread ran that start routine.
     std::uint64_t span = 0;
-    std::uint64_t last_span = 0;  // The latest call's part of `span`.
-    std::uint64_t overhead = 0;   // The time that measuring took.
+    std::uint64_t overhead = 0;  // The time that measuring took.
     std::uint64_t cpu_ns = 0;
     std::uint64_t page_faults = 0;
     std::uint64_t context_switches = 0;
@@ -53,23 +54,40 @@ struct ThreadTotals {
     std::uint64_t lost_calls = 0;     // Made without working counters.
     std::uint64_t untimed = 0;        // Waits and pieces of tasks that were only counted.
     std::uint64_t unread = 0;         // The time for which work's events were told from the waits' by an estimate.
+    std::uint64_t last_span = 0;      // The latest call's part of `span`. All words before it are sums.
     Extremes extremes;
 
-    void add(const ThreadTotals& more) noexcept {
-        calls += more.calls;
-        ticks.add(more.ticks);
-        span += more.span;
-        overhead += more.overhead;
-        cpu_ns += more.cpu_ns;
-        page_faults += more.page_faults;
-        context_switches += more.context_switches;
-        migrations += more.migrations;
-        skipped_calls += more.skipped_calls;
-        lost_calls += more.lost_calls;
-        untimed += more.untimed;
-        unread += more.unread;
-        extremes.add(more.extremes);
-        last_span = more.last_span;
+    void add(const ThreadTotals& more) noexcept { set_to_sum(*this, more); }
+
+    /// Every marker's call runs these two, and the compiler does not use vectors for them by itself.
+    [[gnu::always_inline]] void set_to_sum(const ThreadTotals& first, const ThreadTotals& second) noexcept {
+        Extremes both = first.extremes;
+        both.add(second.extremes);
+        const std::uint64_t latest = second.last_span;
+#pragma GCC unroll 16
+        for (std::size_t at = 0; at < offsetof(ThreadTotals, last_span); at += sizeof(Pair))
+            set_pair(at, first.pair(at) + second.pair(at));
+        last_span = latest;
+        extremes = both;
+    }
+
+    [[gnu::always_inline]] void clear() noexcept {
+#pragma GCC unroll 16
+        for (std::size_t at = 0; at < offsetof(ThreadTotals, last_span); at += sizeof(Pair)) set_pair(at, Pair{});
+        last_span = 0;
+        extremes = {};
+    }
+
+private:
+    using Pair [[gnu::vector_size(16)]] = std::uint64_t;
+
+    [[nodiscard]] Pair pair(std::size_t at) const noexcept {
+        Pair words;
+        std::memcpy(&words, reinterpret_cast<const char*>(this) + at, sizeof words);
+        return words;
+    }
+    void set_pair(std::size_t at, Pair words) noexcept {
+        std::memcpy(reinterpret_cast<char*>(this) + at, &words, sizeof words);
     }
 };
 

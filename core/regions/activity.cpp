@@ -70,7 +70,8 @@ void book_task(Thread& thread, Activity spent, std::uint64_t now) noexcept {
         thread.lap(Activity::lock);
         return 0;
     }
-    std::ignore = member->slot->time_governor.count(1);  // The next change decides.
+    if (ThinningState* state = member->slot->thinning)
+        std::ignore = state->governor.count(1);  // The next change decides.
     const std::uint64_t began = member->meter.mark();
     thread.lap(Activity::lock);
     if (thread.task.site != nullptr) [[unlikely]]

@@ -178,21 +178,34 @@ void observe(Thread& thread, std::uint64_t length, std::uint64_t now) noexcept {
     thread.mpi.slot->timing.observe(length, now, thread.mpi.governor.one_in(), thread.instruments.microsecond);
 }
 
+/// Whether a call that was not timed has stayed short and plain. A callback that has started a region has also told the
+/// log and the activity clock of this call.
+[[gnu::always_inline]] inline bool takes_mean(const Thread& thread) noexcept {
+    return thread.mpi.watch.is_recent() && thread.clock.is_at_work();
+}
+
+/// Returns that mean.
+[[gnu::always_inline]] inline std::uint64_t leave_with_mean(Thread& thread) noexcept {
+    MpiThreadState& call = thread.mpi;
+    const std::uint64_t length = call.slot->timing.mean();
+    thread.activity = Activity::work;
+    thread.clock.take_from_work(Activity::mpi, length);
+    call.assumed += length;
+    call.assumed_in = call.slot->row;
+    call.last_end = 0;
+    return length;
+}
+
 /// Ends a call whose beginning was not timed, and returns the length that it is booked with.
 [[gnu::always_inline]] inline std::uint64_t leave_untimed_call(Thread& thread) noexcept {
     MpiThreadState& call = thread.mpi;
-    SiteTiming& timing = call.slot->timing;
-    thread.activity = Activity::work;
-    call.last_end = 0;
-    // A callback that has started a region has also told the log and the activity clock of this call.
-    if (call.watch.is_recent() && thread.clock.is_at_work()) [[likely]] {
-        const std::uint64_t length = timing.mean();
-        thread.clock.take_from_work(Activity::mpi, length);
-        call.assumed += length;
-        call.assumed_in = call.slot->row;
+    const SiteTiming& timing = call.slot->timing;
+    if (takes_mean(thread)) [[likely]] {
+        const std::uint64_t length = leave_with_mean(thread);
         if (timing.is_due() && call.role == MpiRole::polls) call.last_end = ticks();
         return length;
     }
+    thread.activity = Activity::work;
     const std::uint64_t now = call.last_end = ticks();
     const std::uint64_t length = std::max(call.watch.long_length(now), timing.mean());
     if (call.watch.is_long(length)) observe(thread, length, now);
@@ -266,7 +279,7 @@ void give_back_excess(Thread& thread, std::uint64_t now) noexcept {
 }
 
 /// Returns when it began.
-[[gnu::noinline]] std::uint64_t begin_timed_call(Thread& thread, MpiRole role, bool wants_decision) noexcept {
+[[gnu::noinline]] std::uint64_t begin_timed_call(Thread& thread, MpiRole role, bool may_thin) noexcept {
     MpiThreadState& call = thread.mpi;
     Process& process = *thread.process;
     thread.team_state &= ~LoggedState::unlogged_mpi;
@@ -275,7 +288,7 @@ void give_back_excess(Thread& thread, std::uint64_t now) noexcept {
     const bool repeats_poll = role == MpiRole::polls && call.role == MpiRole::polls;
     const std::uint64_t start = repeats_poll ? start_of_repeated_poll(thread, now) : now;
     give_back_excess(thread, start);
-    if (wants_decision) {
+    if (may_thin && call.governor.count(2 * (1 + call.slot->timing.take_skipped()))) {
         call.governor.decide(elapsed(process.anchor.ticks, now), 0, process.costs.change, 0);
         if (call.governor.thins()) call.watch.ask_for_pulse();
     }
@@ -284,7 +297,57 @@ void give_back_excess(Thread& thread, std::uint64_t now) noexcept {
     return start;
 }
 
+/// Only a timed call tells the log that untimed ones may follow. The start of a region takes that back.
+[[gnu::always_inline]] inline bool may_skip_timing(const Thread& thread) noexcept {
+    return (thread.team_state & LoggedState::unlogged_mpi) != 0 && thread.mpi.watch.is_recent();
+}
+
+/// Returns what stands for its start.
+[[gnu::always_inline]] inline std::uint64_t begin_untimed_call(Thread& thread) noexcept {
+    thread.mpi.slot->timing.skip();
+    thread.clock.show(thread.activity = Activity::mpi);
+    return thread.mpi.watch.last_reading();
+}
+
 }  // namespace
+
+bool begin_counted_poll(std::uint16_t function, const void* caller, const void* frame) noexcept {
+    Thread* thread = this_thread;
+    if (thread == nullptr || thread->process != running_process() || in_profiler || !may_skip_timing(*thread) ||
+        thread->activity != Activity::work || thread->plain.stage != PlainPart::Stage::none)
+        return false;
+    const Process& process = *thread->process;
+    const Context* context = thread->innermost != nullptr ? thread->innermost->context : process.program;
+    MpiSlot* slot = thread->row_set->mpi_slots.find(MpiPlace{caller, context, function, false}.key());
+    if (slot == nullptr || slot->timing.is_due() || process.pauses.load(std::memory_order_relaxed) != 0) return false;
+    MpiThreadState& call = thread->mpi;
+    call.slot = slot;
+    call.frame = frame;
+    call.function = function;
+    call.role = MpiRole::polls;
+    call.in_team = call.is_timed = false;
+    keep_order();
+    call.since.set(
+        call.watch.last_reading());  // If a signal handler jumps out from here on, the next call ends this one.
+    keep_order();
+    slot->row->open_since.set(begin_untimed_call(*thread));
+    return true;
+}
+
+void end_counted_poll(const void* frame) noexcept {
+    Thread* thread = this_thread;
+    if (thread == nullptr || thread->process != running_process() || !is_in_mpi_call(*thread) ||
+        thread->mpi.frame != frame || !takes_mean(*thread) || thread->mpi.slot->timing.is_due()) [[unlikely]]
+        return end_mpi_call(frame, {.known = Bytes::exact});
+    MpiRow& row = *thread->mpi.slot->row;
+    const std::uint64_t length = leave_with_mean(*thread);
+    keep_order();
+    thread->mpi.since.set(0);
+    book_outside_teams(*thread, length);
+    row.open_since.set(0);
+    row.calls.add(1);
+    row.time.add(length);
+}
 
 bool begin_mpi_call(std::uint16_t function, const void* caller, const void* frame) noexcept {
     bool measured = false;
@@ -309,16 +372,10 @@ bool begin_mpi_call(std::uint16_t function, const void* caller, const void* fram
         // Ranks compare the lengths of their collectives call by call, so those are all timed.
         const bool may_thin = role > MpiRole::all_wait && process.may_thin && thread.member == nullptr &&
                               thread.activity == Activity::work && call.slot->row != nullptr;
-        const bool wants_decision = may_thin && call.governor.count(2);
         call.is_thinned = may_thin && call.governor.thins();
-        call.is_timed = !call.is_thinned || wants_decision || call.slot->timing.is_due() || !call.watch.is_recent() ||
-                        (thread.team_state & LoggedState::unlogged_mpi) == 0;
+        call.is_timed = !call.is_thinned || call.slot->timing.is_due() || !may_skip_timing(thread);
         const std::uint64_t start =
-            call.is_timed ? begin_timed_call(thread, role, wants_decision) : call.watch.last_reading();
-        if (!call.is_timed) {
-            call.slot->timing.skip();
-            thread.clock.show(thread.activity = Activity::mpi);
-        }
+            call.is_timed ? begin_timed_call(thread, role, may_thin) : begin_untimed_call(thread);
         call.role = role;
         call.function = function;
         call.since.set(start);

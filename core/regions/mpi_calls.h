@@ -22,6 +22,9 @@ struct MpiTraffic {
 /// not measured, as when the MPI library makes it on behalf of another. Otherwise call end_mpi_call() after it.
 [[nodiscard]] bool begin_mpi_call(std::uint16_t function, const void* caller, const void* frame) noexcept;
 void end_mpi_call(const void* frame, const MpiTraffic& traffic) noexcept;
+/// The same two for a poll that need not be timed, in a third of the instructions. False if it does need that.
+[[nodiscard]] bool begin_counted_poll(std::uint16_t function, const void* caller, const void* frame) noexcept;
+void end_counted_poll(const void* frame) noexcept;
 /// As bookkeeping, for a thread that ends in the middle of a call. It does nothing if there is none.
 void end_open_mpi_call(Thread& thread) noexcept;
 

@@ -31,7 +31,18 @@ struct Tag {
 
     [[nodiscard]] bool is(std::string_view text) const noexcept {
         if (text.size() != size) return false;
-        return std::memcmp(text.data(), size <= inline_bytes ? first_bytes.data() : site->text.data(), size) == 0;
+        if (size > inline_bytes) return text == site->text;
+        // Two words that may overlap save the call of memcmp.
+        if (size >= 8) return ends_agree<std::uint64_t>(text.data());
+        return size >= 4 ? ends_agree<std::uint32_t>(text.data())
+                         : std::equal(text.begin(), text.end(), first_bytes.begin());
+    }
+
+    template <typename Word>
+    [[nodiscard]] bool ends_agree(const char* text) const noexcept {
+        const std::size_t last = size - sizeof(Word);
+        return std::memcmp(text, first_bytes.data(), sizeof(Word)) == 0 &&
+               std::memcmp(text + last, first_bytes.data() + last, sizeof(Word)) == 0;
     }
 };
 
@@ -48,10 +59,14 @@ struct NamedScope {
 };
 
 /// Null if the thread has not used that name. A `text` with a null data() stands for a null pointer.
-[[nodiscard]] inline Tag* find_tag(const Thread& thread, RegionKind kind, std::string_view text) noexcept {
+[[nodiscard]] inline Tag* find_tag(Thread& thread, RegionKind kind, std::string_view text) noexcept {
     if (text.data() == nullptr || thread.row_set == nullptr) return nullptr;
-    return thread.row_set->tags.find({hash_text(text), static_cast<std::uint64_t>(kind)},
-                                     [&](const Tag& tag) { return tag.is(text); });
+    // Most names are literals, so their address is a good guess, and saves hashing them.
+    Tag*& guess = thread.tag_guesses[word(text.data()) / 4 % thread.tag_guesses.size()];
+    if (guess != nullptr && guess->kind == kind && guess->is(text)) [[likely]]
+        return guess;
+    return guess = thread.row_set->tags.find({hash_text(text), static_cast<std::uint64_t>(kind)},
+                                             [&](const Tag& tag) { return tag.is(text); });
 }
 
 /// Makes the name known to the thread. Null, with a warning, if it is unusable or there is no room.

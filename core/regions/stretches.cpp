@@ -44,6 +44,13 @@ std::uint64_t wait_so_far(const Member& member) noexcept {
 /// Two places are enough: the next write to this one comes after the next barrier, which its readers must reach first.
 std::size_t turn(const Member& member) noexcept { return member.stretch.number & 1; }
 
+/// Where the primary thread says which construct a stretch is. A write takes the cache line from the whole team. So the
+/// place depends on the construct before, and a loop that repeats its barriers finds each in its place already.
+std::atomic<const Construct*>& place_of_name(const Member& member) noexcept {
+    auto& places = member.launch->stretches;
+    return places[(2 * std::size_t{member.stretch.after} + turn(member)) % places.size()];
+}
+
 [[gnu::always_inline]] inline void report_busy_time(const Thread& thread, Member& member, std::uint64_t now) noexcept {
     const std::uint64_t busy = member.stretch.busy = elapsed(member.stretch.start + wait_so_far(member), now);
     if (member.number == 0 || !(is_long(thread, busy) || drawn_weight(member) != 0)) return;
@@ -73,13 +80,12 @@ void begin_stretch(Member& member, std::uint64_t number, std::uint64_t now) noex
             ? thread.construct_slot(held, *primary.scope.context)
             : thread.construct_slot({.address = barrier, .anchor = Anchor::end}, *primary.scope.context);
     const Construct* construct = slot == nullptr ? nullptr : slot->construct;
-    // A write would take the cache line from the team, so it is left out where a loop repeats its barriers.
-    std::atomic<const Construct*>& shared = primary.launch->stretches[turn(primary)];
+    std::atomic<const Construct*>& shared = place_of_name(primary);
     if (shared.load(std::memory_order_relaxed) != construct) shared.store(construct, std::memory_order_release);
 }
 
 [[gnu::always_inline]] inline void record_stretch(Thread& thread, Member& member, std::uint64_t now) noexcept {
-    const Construct* construct = member.launch->stretches[turn(member)].load(std::memory_order_acquire);
+    const Construct* construct = place_of_name(member).load(std::memory_order_acquire);
     // After a cancellation the primary thread may not have come to this barrier.
     const bool agreed = construct != nullptr && construct->context == member.scope.context;
     const std::uint64_t excess = member.number == 0 ? take_excess(thread, member) : 0;
@@ -91,6 +97,7 @@ void begin_stretch(Member& member, std::uint64_t number, std::uint64_t now) noex
         if (member.team_size > 1) thread.log.mark_end(construct->number);
         if (member.team_size > 1 && member.number == 0) thread.clock.count_pass();
     }
+    member.stretch.after = construct != nullptr ? construct->number : 0;
     begin_stretch(member, member.stretch.number + 1, now);
 }
 
@@ -134,7 +141,10 @@ void end_barrier(Activity next) noexcept {
     });
 }
 
-void begin_first_stretch(Member& member) noexcept { begin_stretch(member, 0, member.meter.mark()); }
+void begin_first_stretch(Member& member) noexcept {
+    member.stretch.after = member.scope.context->number;
+    begin_stretch(member, 0, member.meter.mark());
+}
 
 void end_last_stretch(const Thread& thread, Member& member) noexcept {
     report_busy_time(thread, member, member.meter.mark());

@@ -216,7 +216,7 @@ void switch_after_arrival(Thread& thread, Member& member, Activity next) noexcep
     if (!member.running) {
         member.ran_late_tasks = true;
         // This lap is booked nowhere. It shows the meter what the counters do between two tasks.
-        if (member.may_thin && member.slot->time_governor.thins())
+        if (member.may_thin && member.slot->thinning != nullptr && member.slot->thinning->governor.thins())
             member.meter.lap(thread.instruments, Activity::closing);
         resume(thread, member, member.meter.weight());
     } else if (next != thread.activity) {

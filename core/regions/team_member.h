@@ -9,6 +9,7 @@ namespace likwid_auto::core {
 /// The time since a member's last barrier: see core/regions/stretches.h.
 struct Stretch {
     std::uint64_t number = 0;  // Of the barriers before it in this call.
+    std::uint32_t after = 0;   // The number of the construct before it, or for the first that of the context.
     std::uint64_t start = 0;
     std::uint64_t earlier_wait = 0;                // The member's barrier time before it.
     std::uint64_t busy = 0;                        // Its length without that wait, once the member has arrived.

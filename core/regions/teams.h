@@ -52,9 +52,9 @@ struct alignas(64) Fork {
 /// One call of a parallel region. It belongs to the thread that started it, and lasts until end_launch().
 struct alignas(64) Launch {
     alignas(64) std::atomic<std::uint64_t> last_arrival{0};
-    // For core/regions/stretches.h. Stretches take turns at the two places.
+    // For core/regions/stretches.h.
     alignas(64) std::array<std::atomic<std::uint64_t>, 2> longest_busy{};
-    alignas(64) std::array<std::atomic<const Construct*>, 2> stretches{};
+    alignas(64) std::array<std::atomic<const Construct*>, 128> stretches{};
 
     alignas(64) Fork* fork = nullptr;
     LaunchSlot* slot = nullptr;  // Null unless it is measured or excluded.

@@ -60,7 +60,7 @@ bool open_site(ThinnedLap& lap, const OpenSite& site) noexcept {
 
 void observe(const Thread& thread, const Member& member, const OpenSite& site, std::uint64_t length,
              std::uint64_t now) noexcept {
-    timing_of(site).observe(length, now, member.slot->time_governor.one_in(), thread.instruments.microsecond);
+    timing_of(site).observe(length, now, member.slot->thinning->governor.one_in(), thread.instruments.microsecond);
 }
 
 /// Ends the interval under way, and returns what that has added to the booked times.
@@ -86,7 +86,7 @@ void note_reading(ThinnedLap& lap, std::uint64_t now) noexcept {
 /// From the first time on, the log says of the region's thinned laps that such waits are missing from it.
 void mark_unlogged(Thread& thread, const Member& member, std::uint64_t flags, std::uint64_t now) noexcept {
     if ((thread.team_state & flags) == flags) return;
-    member.slot->unlogged |= flags;
+    member.slot->thinning->unlogged |= flags;
     thread.team_state |= flags;
     // In the closing barrier, no event tells a worker that the last task is behind it.
     thread.log.write(now, thread.state_in(thread.context(), member.arrived ? Activity::closing : thread.activity));
@@ -113,14 +113,14 @@ void mark_unlogged(Thread& thread, const Member& member, std::uint64_t flags, st
     totals.overhead += lap.changes * instruments.costs.counted_change + (lap.readings + 4) * instruments.costs.change;
     const std::uint64_t now = thread.task.since = member.meter.mark();
     thread.clock.book_mixed(now, booked, thread.activity);
-    if (member.slot->time_governor.count(lap.changes)) decide_on_thinning(thread, member);
+    if (member.slot->thinning->governor.count(lap.changes)) decide_on_thinning(thread, member);
     if (member.arrived && thread.activity == Activity::closing)
         return suspend_after_arrival(thread, member, last_length);
     thread.log_state(now);
 }
 
 bool is_over(const ThinnedLap& lap, const Member& member, std::uint64_t now) noexcept {
-    return lap.changes >= member.slot->time_governor.changes_per_lap() || now >= member.lap_deadline;
+    return lap.changes >= member.slot->thinning->governor.changes_per_lap() || now >= member.lap_deadline;
 }
 
 bool change(Thread& thread, Member& member, ConstructSlot* task, Activity next, bool is_at_barrier) noexcept {
@@ -178,7 +178,8 @@ bool change(Thread& thread, Member& member, ConstructSlot* task, Activity next, 
     const ThreadTotals& ended = slot.row->totals();
     // A meter that does not run has been added to the row.
     const std::uint64_t own_time = ended.ticks.sum() + (member.running ? member.meter.totals().ticks.sum() : 0);
-    slot.time_governor.decide(own_time, ended.calls, instruments.costs.change, instruments.reading_cost(slot.group));
+    slot.thinning->governor.decide(own_time, ended.calls, instruments.costs.change,
+                                   instruments.reading_cost(slot.group));
 }
 
 [[gnu::noinline]] Member* begin_thinned_lap(Thread& thread, Member& member) noexcept {
@@ -191,13 +192,14 @@ bool change(Thread& thread, Member& member, ConstructSlot* task, Activity next, 
     if (now >= member.lap_deadline) return nullptr;
     ThinnedLap& lap = thread.lap_state;
     if (std::exchange(lap.known_in, member.slot) != member.slot) lap.known = {};
-    lap.own_code = &member.slot->own_code;
+    lap.own_code = &member.slot->thinning->own_code;
     lap.idle = member.arrived ? Activity::closing : Activity::barrier;
     lap.since = is_in_task ? thread.task.since : 0;
     lap.is_drawn = lap.has_locks = false;
     lap.locked = lap.changes = lap.readings = lap.untimed = 0;
     member.unbooked[Activity::work] = is_in_task ? elapsed(mark, thread.task.since) : 0;
-    mark_unlogged(thread, member, member.slot->unlogged | (member.arrived ? LoggedState::unlogged_tasks : 0), now);
+    mark_unlogged(thread, member, member.slot->thinning->unlogged | (member.arrived ? LoggedState::unlogged_tasks : 0),
+                  now);
     thinned_thread = &thread;
     return thread.thinned = &member;
 }

@@ -28,7 +28,10 @@ void decide_on_thinning(const Thread& thread, const Member& member) noexcept;
     if (thread.thinned != nullptr) return thread.thinned;
     Member* member = thread.member;
     if (member == nullptr || !member->may_thin) return nullptr;
-    TimeGovernor& governor = member->slot->time_governor;
+    ThinningState*& state = member->slot->thinning;
+    if (state == nullptr && (state = create<ThinningState>()) == nullptr) [[unlikely]]
+        return nullptr;
+    TimeGovernor& governor = state->governor;
     if (governor.count(1)) [[unlikely]]
         decide_on_thinning(thread, *member);
     return governor.thins() && thread.activity == Activity::work ? begin_thinned_lap(thread, *member) : nullptr;
@@ -54,7 +57,7 @@ void decide_on_thinning(const Thread& thread, const Member& member) noexcept;
     if (member == nullptr || lap.open_count != 0 || thread.task.site != nullptr || next == thread.activity) return 0;
     const std::uint64_t now = ticks();
     if (next == Activity::barrier) {
-        if (now >= member->lap_deadline || lap.changes >= member->slot->time_governor.changes_per_lap()) return 0;
+        if (now >= member->lap_deadline || lap.changes >= member->slot->thinning->governor.changes_per_lap()) return 0;
         lap.since = now;
     } else {
         if (lap.watch.is_long(now - lap.since)) return 0;

@@ -24,6 +24,13 @@ struct ConstructSlot {
     }
 };
 
+/// What a team's member keeps from one thinned lap in a region to the next.
+struct ThinningState {
+    TimeGovernor governor;
+    std::uint64_t unlogged = 0;  // The flags of a LoggedState that the laps need.
+    ConstructSlot own_code;      // See ThinnedLap. It has no row.
+};
+
 /// A row, and what its writer keeps between calls.
 struct RowSlot {
     ThreadRow* row = nullptr;
@@ -38,9 +45,7 @@ struct RowSlot {
     // The rest is for a member of a team.
     std::uint64_t logged_state = 0;  // The LoggedState and the ClockState of its work, if the team is outermost.
     ClockState clock_state;
-    TimeGovernor time_governor;
-    std::uint64_t unlogged = 0;  // The flags of a LoggedState that its thinned laps need.
-    ConstructSlot own_code;      // See ThinnedLap. It has no row.
+    ThinningState* thinning = nullptr;  // Made at its first wait or task.
 };
 
 struct RowSet {

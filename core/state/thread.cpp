@@ -21,6 +21,7 @@ const Meter* Thread::pmu_holder() const noexcept {
 }
 
 void Thread::take_rows(RowSet* rows) noexcept {
+    tag_guesses = {};
     row_set = rows;
     const bool is_traced = rows != nullptr && rows->trace.open(*process, {rows->number, rows->by_creation,
                                                                           origin == ThreadOrigin::runtime});

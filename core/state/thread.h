@@ -101,6 +101,7 @@ struct Thread {
     std::uint32_t unrecorded_launches = 0;  // Open launches for which there was no memory.
     NamedScope* named_scopes = nullptr;     // The latest first.
     NamedScope* spare_scopes = nullptr;
+    std::array<Tag*, 32> tag_guesses{};  // Of its row set: see find_tag().
     RunningTask task;
     std::uint64_t team_state = 0;  // The bits of a LoggedState that come from its place in a team, or from a pause.
     LogWriter log;

@@ -39,6 +39,11 @@ extern "C" LIKWID_AUTO_EXPORT Word likwid_auto_mpi_call(MpiWords& words, const M
     if (target.library == nullptr) return forward(target, words);
 
     const MpiRole role = core::mpi_functions[target.function].role;
+    if (role == MpiRole::polls && core::begin_counted_poll(target.function, caller, &words)) {
+        const Word result = forward(target, words);
+        core::end_counted_poll(&words);
+        return result;
+    }
     const bool answers = target.library->answers();
     MpiArguments arguments(words, target);
     // Also where the call is not measured, as when a library frees its own copy in an attribute's callback.

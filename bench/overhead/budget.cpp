@@ -54,7 +54,8 @@ double piece_ns(const Arguments& arguments) { return std::stod(run(arguments, bo
 Run run_once(const Arguments& arguments, const Environment& environment, const Method& method, bool is_measured) {
     const Scratch directory;
     const auto start = std::chrono::steady_clock::now();
-    const Outcome outcome = run(arguments, with(bound, environment), directory.path());
+    const Environment settle = method.is_whole_process ? Environment{} : Environment{{"SETTLE", "1"}};
+    const Outcome outcome = run(arguments, with(with(bound, settle), environment), directory.path());
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     if (outcome.status != 0) throw std::runtime_error("grain failed: " + outcome.err);
     if (!method.is_whole_process) return {std::stod(outcome.out) * std::stod(arguments.back()) * 1e-9};

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A chain of dependent steps, which takes the same time in every run. */
 __attribute__((noinline)) static void work(long steps) {
@@ -103,6 +104,7 @@ static void shared_mutex(long steps, long pieces) {
 /* The first region starts the threads and the profiler, and is left out. */
 static void time_pieces(void (*run)(long, long), long steps, long pieces) {
     run(1, 1);
+    if (getenv("SETTLE") != NULL) usleep(50000); /* The collector names the region, and writes its first files. */
     const double start_s = omp_get_wtime();
     run(steps, pieces);
     printf("%.3f\n", (omp_get_wtime() - start_s) * 1e9 / (double)pieces);

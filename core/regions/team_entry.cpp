@@ -31,9 +31,13 @@ bool have_row_set(Thread& thread, Fork::Place place, std::uint32_t number) noexc
     return choose_row_set(thread, wanted);
 }
 
-std::uint64_t excluded_state(const PlainPart& part) noexcept {
-    return part.context->number | LoggedState::of_member(part.number) | LoggedState::unlogged_tasks |
-           (part.team_size > 1 ? LoggedState::in_team : 0);
+/// An excluded region's waits are not logged, so its samples are told apart by where they fall. A worker is logged as
+/// idle throughout, and so needs no new entry for as long as only that region runs.
+void log_excluded(Thread& thread) noexcept {
+    const PlainPart& part = thread.plain;
+    thread.log.write_if_new(part.context->number | LoggedState::of_member(part.number) | LoggedState::unlogged_tasks |
+                            (part.team_size > 1 ? LoggedState::in_team : 0) |
+                            LoggedState::of_activity(part.number == 0 ? Activity::work : Activity::closing));
 }
 
 /// False if the counters need a reading.
@@ -59,7 +63,7 @@ bool choose_counting(Thread& thread, const Fork& fork, const RowSlot& slot) noex
     part.context = fork.terms.context;
     part.slot = slot;
     if (slot == nullptr) {
-        thread.log.write_if_new(excluded_state(part));
+        log_excluded(thread);
     } else {
         if (number == 0) primary_has_entered(thread, *fork.terms.launch, *slot, team_size);
         const std::uint64_t now = part.since = ticks();
@@ -74,10 +78,6 @@ bool choose_counting(Thread& thread, const Fork& fork, const RowSlot& slot) noex
 [[gnu::always_inline]] inline bool end_plain_part(Thread& thread) noexcept {
     constexpr std::uint64_t idle = LoggedState::of_activity(Activity::closing);
     PlainPart& part = thread.plain;
-    if (part.slot == nullptr) {
-        if (part.number != 0) thread.log.write_if_new(excluded_state(part) | idle);
-        return true;
-    }
     RowSlot& slot = *part.slot;
     const Instruments& instruments = thread.instruments;
     const std::uint64_t now = ticks();
@@ -106,9 +106,7 @@ bool choose_counting(Thread& thread, const Fork& fork, const RowSlot& slot) noex
     return true;
 }
 
-}  // namespace
-
-void enter_team(const Fork& fork, std::uint32_t number, std::uint32_t team_size) noexcept {
+[[gnu::noinline]] void enter(const Fork& fork, std::uint32_t number, std::uint32_t team_size) noexcept {
     __builtin_prefetch(&fork.start);
     bookkeep_plainly(
         any_thread(), [&](Thread & thread) __attribute__((always_inline)) {
@@ -127,11 +125,11 @@ void enter_team(const Fork& fork, std::uint32_t number, std::uint32_t team_size)
         });
 }
 
-void arrive() noexcept {
+[[gnu::noinline]] void arrive_unless_excluded() noexcept {
     bookkeep_plainly(
         known_thread(), [](Thread & thread) __attribute__((always_inline)) {
             if (thread.plain.stage == PlainPart::Stage::working) [[likely]] {
-                if (end_plain_part(thread)) [[likely]] {
+                if (thread.plain.slot == nullptr || end_plain_part(thread)) [[likely]] {
                     thread.plain.stage = PlainPart::Stage::arrived;
                     return;
                 }
@@ -139,6 +137,30 @@ void arrive() noexcept {
             }
             if (thread.member != nullptr && !thread.member->arrived) arrive(thread, *thread.member);
         });
+}
+
+/// this_thread, if it is at that stage in an excluded region. Its next step then touches only that field.
+[[gnu::always_inline]] inline Thread* excluded_thread(PlainPart::Stage stage) noexcept {
+    Thread* thread = this_thread;
+    return thread != nullptr && thread->plain.slot == nullptr && thread->plain.stage == stage ? thread : nullptr;
+}
+
+}  // namespace
+
+void enter_team(const Fork& fork, std::uint32_t number, std::uint32_t team_size) noexcept {
+    // A worker that has done nothing since the same place in the same excluded region is pinned and logged already.
+    Thread* thread = excluded_thread(PlainPart::Stage::arrived);
+    if (thread == nullptr || fork.terms.context != thread->plain.context || fork.terms.is_measured ||
+        !fork.terms.may_be_plain || number != thread->plain.number || team_size != thread->plain.team_size)
+        return enter(fork, number, team_size);
+    thread->plain.fork = &fork;
+    keep_order();
+    thread->plain.stage = PlainPart::Stage::working;
+}
+
+void arrive() noexcept {
+    Thread* thread = excluded_thread(PlainPart::Stage::working);
+    thread != nullptr ? void(thread->plain.stage = PlainPart::Stage::arrived) : arrive_unless_excluded();
 }
 
 }  // namespace likwid_auto::core

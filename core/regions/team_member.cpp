@@ -23,7 +23,7 @@ void close_scope(Thread& thread, Member& member) noexcept {
     thread.close_scope(member.scope);
 }
 
-/// An excluded region's waits are not logged, so its samples are told apart by where they fall.
+/// See log_excluded() in team_entry.cpp.
 void suspend_excluded(Thread& thread, Member& member) noexcept {
     close_scope(thread, member);
     if (member.number != 0) thread.log.write_if_new(thread.state_in(member.scope.context, Activity::closing));

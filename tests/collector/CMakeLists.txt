@@ -8,5 +8,5 @@ likwid_auto_test(collector_test LABEL unit LIBRARIES made_record SOURCES directi
 set(listener_hooks ${PROJECT_SOURCE_DIR}/preload/likwid/listeners.cpp)
 set_source_files_properties(${listener_hooks} PROPERTIES COMPILE_OPTIONS "${in_application_options}" SKIP_PRECOMPILE_HEADERS ON)
 likwid_auto_test(timeline_test LABEL unit LIBRARIES likwid_auto_measuring made_record likwid_auto_report
-    SOURCES timeline_test.cpp ${listener_hooks})
+    SOURCES timeline_test.cpp thinning_test.cpp ${listener_hooks})
 set_target_properties(timeline_test PROPERTIES UNITY_BUILD OFF)

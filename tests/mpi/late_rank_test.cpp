@@ -92,6 +92,17 @@ TEST_P(EachMpi, PollingIsMpiTimeOfUnknownCause) {
     EXPECT_EQ(job.report.at("mpi").at("slowest_rank"), 1);
 }
 
+TEST_P(EachMpi, MostShortPollsAreOnlyCountedAndAreStillNoWork) {
+    const Launched job(mpirun(1, {subject("late"), "spin"}));
+    const Json tests = calls_of(job.report, "MPI_Test");
+    EXPECT_EQ(tests.at("calls"), 4'000'000);
+    EXPECT_EQ(tests.at("time_estimated"), true);
+    const Json loop = region_named(job.report, "polls");
+    EXPECT_LE(number_in(tests, "time_s"), 1.01 * number_in(loop, "wall_s"));
+    EXPECT_GT(number_in(tests, "time_s"), 0.2 * number_in(loop, "wall_s"));  // A busy machine takes time from both.
+    for (const Json& spot : loop.at("hot")) EXPECT_THAT(spot.at("module").dump(), testing::Not(HasSubstr("libmpi")));
+}
+
 TEST_P(EachMpi, SamplesInMpiAreNoHotSpotsAndTheFindingNamesTheFunction) {
     if (!perf_event_works()) GTEST_SKIP() << "perf_event_open is denied";
     const Launched job(mpirun(2, {subject("late"), "busy"}));

@@ -120,6 +120,15 @@ static void one_step(const char* way, int number) {
     }
 }
 
+static void spin(void) {
+    LIKWID_MARKER_START("polls");
+    for (int i = 0, done; i < 4000000; ++i) {
+        MPI_Request none = MPI_REQUEST_NULL;
+        MPI_Test(&none, &done, MPI_STATUS_IGNORE);
+    }
+    LIKWID_MARKER_STOP("polls");
+}
+
 int main(int count, char** arguments) {
     const char* way = arguments[1];
     int level;
@@ -134,6 +143,7 @@ int main(int count, char** arguments) {
     MPI_Comm_split(MPI_COMM_WORLD, strcmp(way, "pairs") == 0 ? rank / 2 : 0, 0, &together);
     if (strcmp(way, "hang") == 0) hang();
     if (strcmp(way, "poll") == 0) poll_for_message();
+    if (strcmp(way, "spin") == 0) spin();
     if (strcmp(way, "thread") == 0 && pthread_create(&thread, NULL, communicate, NULL) == 0) pthread_join(thread, NULL);
     for (int i = 0; i < (strcmp(way, "turns") == 0 ? most_steps : 12); ++i) one_step(way, i);
     print_bounds();

@@ -73,6 +73,16 @@ std::optional<Finding> migration_rule(const RegionView& view) {
 std::optional<Finding> overhead_rule(const RegionView& view) {
     const double saving_s = std::min(view.times().overhead_s, view.times().wall_s);
     if (saving_s < 0.1 * view.times().wall_s) return std::nullopt;
+    std::uint64_t inner_calls = 0;
+    for (const Construct& construct : view.constructs) inner_calls += construct.calls;
+    // Starting the region less often would leave as many barriers, locks and tasks.
+    if (inner_calls > 4 * view.times().calls) {
+        return finding_of(
+            "overhead", saving_s, "measuring its many short waits and tasks distorts it; leaving it out",
+            fmt::format("It has {} barriers, locks and tasks, and likwid-auto adds about {} s to its {} s.",
+                        inner_calls, seconds_text(saving_s), seconds_text(view.times().wall_s)),
+            "A run without likwid-auto does not have this cost, and LIKWID_AUTO_EXCLUDE saves most of it.");
+    }
     return finding_of(
         "overhead", saving_s, "measuring its many short calls distorts it; making fewer",
         fmt::format("likwid-auto adds about {} to each of {} calls, which take {} each.",

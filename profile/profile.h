@@ -208,7 +208,7 @@ struct Region : Times {
     std::vector<SocketRow> sockets;
     /// The part of `wall_s` with two or more threads, inside no other such team. Known if Profile::concurrency is.
     double outermost_s = 0;
-    std::uint32_t open_team = 0;  // The size of the largest team whose call is under way.
+    std::uint32_t open_team = 0;        // The size of the largest team whose call is under way.
     std::string build_id;               // Of the binary that its code is in; may be empty.
     std::vector<Construct> constructs;  // Of all groups. They stand in the context's first region.
 };

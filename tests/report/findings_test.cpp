@@ -169,6 +169,16 @@ TEST(Findings, EachFaultHasOneWithItsSaving) {
     });
 }
 
+TEST(Findings, OurCostInARegionsLocksIsNotBlamedOnItsCalls) {
+    MadeRun run;
+    auto& region = even_team(run, 10);
+    region.overhead_s = 2;
+    region.constructs = {{.kind = core::ConstructKind::lock, .name = "it", .calls = 50'000'000}};
+    const Json finding = json_of({run})["findings"].at(0);
+    EXPECT_EQ(finding["kind"], "overhead");
+    EXPECT_THAT(finding["next_step"].get<std::string>(), testing::HasSubstr("LIKWID_AUTO_EXCLUDE"));
+}
+
 TEST(Findings, AWellBehavedProgramHasNone) {
     expect_findings({
         {"balanced, with jitter",

@@ -69,7 +69,8 @@ std::size_t count_threads(const profile::Profile& stored) {
     const std::size_t all = program_rows(stored).size();
     if (all == 0) return 0;
     // A team's threads get their rows only when a call ends.
-    const std::size_t in_open_team = std::ranges::max_element(stored.regions, {}, &profile::Region::open_team)->open_team;
+    const std::size_t in_open_team =
+        std::ranges::max_element(stored.regions, {}, &profile::Region::open_team)->open_team;
     return std::max({all - std::min(all, works.size() - working), 1 + working + open, in_open_team});
 }
 

@@ -25,7 +25,8 @@ public:
         json_.field("callers", region.callers).field("onDevice", region.site.traits().on_device());
         json_.field("splitsWaits", knows_waits(region.site, report_.sources[region.times.slowest]));
         write_list(json_, "constructs", region.constructs, [&](const profile::Construct& construct) {
-            json_.field("name", construct.name + (construct.estimated ? " (estimated)" : "")).field("place", place_of(construct.file, construct.line));
+            json_.field("name", construct.name + (construct.estimated ? " (estimated)" : ""))
+                .field("place", place_of(construct.file, construct.line));
             json_.field("calls", std::to_string(construct.calls))
                 .field("time", construct.time_s)
                 .field("wait", construct.wait_s);

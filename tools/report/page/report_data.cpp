@@ -78,7 +78,8 @@ private:
 
     void write_mpi_calls(const std::vector<profile::MpiCalls>& list) {
         write_list(json_, "calls", list, [&](const profile::MpiCalls& calls) {
-            json_.field("name", calls.function + (calls.estimated ? " (estimated)" : "")).field("caller", short_name(calls.caller));
+            json_.field("name", calls.function + (calls.estimated ? " (estimated)" : ""))
+                .field("caller", short_name(calls.caller));
             json_.field("place", place_of(calls.file, calls.line)).field("calls", std::to_string(calls.calls));
             json_.field("time", calls.time_s).field("wait", mpi_wait_text(calls)).field("data", bytes_text(calls));
         });

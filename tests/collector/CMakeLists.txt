@@ -3,7 +3,7 @@ target_link_libraries(made_record PUBLIC likwid_auto_collecting)
 target_compile_options(made_record PRIVATE -O0)
 
 likwid_auto_test(collector_test LABEL unit LIBRARIES made_record SOURCES directives_test.cpp record_reader_test.cpp regions_test.cpp
-    schedule_test.cpp)
+    own_cost_test.cpp schedule_test.cpp)
 
 set(listener_hooks ${PROJECT_SOURCE_DIR}/preload/likwid/listeners.cpp)
 set_source_files_properties(${listener_hooks} PROPERTIES COMPILE_OPTIONS "${in_application_options}" SKIP_PRECOMPILE_HEADERS ON)

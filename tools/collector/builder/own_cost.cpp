@@ -28,6 +28,21 @@ double busiest_threads_ticks(const RecordCopy& record) {
     return ticks.empty() ? 0 : std::ranges::max_element(ticks, {}, [](const auto& one) { return one.second; })->second;
 }
 
+/// Our part of a launch reaches each member through one more cache line. What that costs depends on how far apart the
+/// CPUs are, and so does the time in which a spinning team forks and joins. A longer time than that is spent on waking.
+double handover_s(const profile::Profile& profile) {
+    constexpr double our_share = 0.25;
+    constexpr double longest_spinning_s = 2e-6;
+    double seconds = 0;
+    for (const profile::Region& region : profile.regions) {
+        if (region.outermost_s <= 0 || region.wall_s <= 0) continue;
+        const double spinning_s =
+            std::min(region.fork_s + region.join_s, static_cast<double>(region.calls) * longest_spinning_s);
+        seconds += our_share * spinning_s * std::min(1.0, region.outermost_s / region.wall_s);
+    }
+    return seconds;
+}
+
 double pthread_wait_ticks(const RecordCopy& record) {
     double waits = 0;
     for (const ConstructRowCopy& row : record.construct_rows) {
@@ -79,8 +94,8 @@ profile::OwnCost estimate_own_cost(const RecordCopy& record, const profile::Prof
 
     profile::OwnCost cost;
     cost.start_and_exit_s = run.seconds(record.process.start_up) + collector.exit_s;
-    cost.calls_s =
-        std::min(run.wall_s, (busiest_threads_ticks(record) + spread_ticks / busy_cpus) * run.seconds_per_tick);
+    const double call_ticks = busiest_threads_ticks(record) + spread_ticks / busy_cpus;
+    cost.calls_s = std::min(run.wall_s, call_ticks * run.seconds_per_tick + handover_s(profile));
     cost.kernel_s =
         (sample_count(profile) * collector.interrupt_s + context_switches(profile) * collector.switch_s) / busy_cpus;
     cost.collector_s = collector.cpu_s * held_up * std::clamp(1 - free_cpus, 0.0, 1.0);

@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.20)
-project(likwid-auto VERSION 0.1.0 LANGUAGES C CXX ASM
+project(likwid-auto VERSION 0.2.0 LANGUAGES C CXX ASM
         DESCRIPTION "Profiler for OpenMP regions and threads that needs no code change")
 
 option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
 option(LIKWID_AUTO_WERROR "Treat warnings as errors" ON)
+set(LIKWID_AUTO_WITHOUT "" CACHE STRING "Optional parts to leave out even if found: libpfm4;Zydis;Lua;Fortran;CUDA")
+set(LIKWID_AUTO_BUNDLE_PREFIX "" CACHE STRING "What scripts/package puts before the names of bundled libraries and symbols")
 set(LIKWID_AUTO_SANITIZE "" CACHE STRING "Sanitizers for the unit tests, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)

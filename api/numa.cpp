@@ -1,5 +1,5 @@
 // NUMA nodes and memory policies.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/mempolicy.h>
 
 #include <deque>

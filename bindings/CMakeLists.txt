@@ -4,8 +4,7 @@
 set(module_directory ${PROJECT_BINARY_DIR}/include/likwid-auto)
 configure_file(fortran/likwid.f90 ${module_directory}/likwid.f90 COPYONLY)
 install(FILES fortran/likwid.f90 DESTINATION include/likwid-auto)
-find_program(GFORTRAN gfortran)
-if(GFORTRAN)
+if(with_Fortran)
     add_custom_command(OUTPUT ${module_directory}/likwid.mod
         COMMAND ${GFORTRAN} -fsyntax-only -std=f2008 -Wall -J ${module_directory} ${module_directory}/likwid.f90
         COMMAND ${CMAKE_COMMAND} -E touch ${module_directory}/likwid.mod
@@ -14,8 +13,7 @@ if(GFORTRAN)
     install(FILES ${module_directory}/likwid.mod DESTINATION include/likwid-auto)
 endif()
 
-pkg_check_modules(lua QUIET lua5.4)
-if(lua_FOUND AND NOT CMAKE_CROSSCOMPILING)
+if(with_Lua)
     add_library(likwid_auto_lua MODULE lua/module.c lua/tables.c)
     target_include_directories(likwid_auto_lua SYSTEM PRIVATE ${lua_INCLUDE_DIRS})
     target_link_libraries(likwid_auto_lua PRIVATE likwid_auto_api likwid_auto_options)

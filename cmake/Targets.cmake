@@ -1,7 +1,8 @@
 # What every target of the project shares: include root, warnings and sanitizers.
 add_library(likwid_auto_options INTERFACE)
 target_include_directories(likwid_auto_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(likwid_auto_options INTERFACE LIKWID_AUTO_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(likwid_auto_options INTERFACE LIKWID_AUTO_VERSION="${PROJECT_VERSION}"
+                           LIKWID_AUTO_BUNDLE_PREFIX="${LIKWID_AUTO_BUNDLE_PREFIX}")
 target_compile_options(likwid_auto_options INTERFACE
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion>"
     "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${LIKWID_AUTO_WERROR}>>:-Werror>")

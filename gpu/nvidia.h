@@ -30,7 +30,7 @@ Library load(const std::string& context) {
 }
 
 struct Driver {
-    LazyLibrary library{"libcuda.so.1"};
+    LazyLibrary library{"libcuda.so.1", ""};
     LIKWID_AUTO_LAZY_FUNCTION(cuInit);
     LIKWID_AUTO_LAZY_FUNCTION(cuGetErrorString);
     LIKWID_AUTO_LAZY_FUNCTION(cuDeviceGetCount);
@@ -43,7 +43,7 @@ struct Driver {
 
 /// Loads the major version of CUPTI that we were compiled against, since the records' layouts depend on it.
 struct Cupti {
-    LazyLibrary library{CUPTI_SONAME};
+    LazyLibrary library{CUPTI_SONAME, ""};
     LIKWID_AUTO_LAZY_FUNCTION(cuptiGetResultString);
     LIKWID_AUTO_LAZY_FUNCTION(cuptiSubscribe);
     LIKWID_AUTO_LAZY_FUNCTION(cuptiUnsubscribe);
@@ -59,7 +59,7 @@ struct Cupti {
 };
 
 struct Nvml {
-    LazyLibrary library{"libnvidia-ml.so.1"};
+    LazyLibrary library{"libnvidia-ml.so.1", ""};
     LIKWID_AUTO_LAZY_FUNCTION(nvmlInit_v2);
     LIKWID_AUTO_LAZY_FUNCTION(nvmlDeviceGetHandleByUUID);
     LIKWID_AUTO_LAZY_FUNCTION(nvmlDeviceGetTotalEnergyConsumption);

@@ -60,7 +60,7 @@ void set_state(ompt_data_t* task, std::uint64_t state) { task->value = (task->va
 void on_task_create(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags, int, const void* return_address) {
     if ((flags & dependence_wait) != 0) {
         core::switch_activity(Activity::barrier);
-    } else if ((flags & ompt_task_explicit) != 0 && (flags & inline_flags) != inline_flags) {
+    } else if ((flags & (ompt_task_explicit | ompt_task_target)) != 0 && (flags & inline_flags) != inline_flags) {
         const core::TaskSite site = site_created_from(return_address);
         const std::uint64_t number = packed(site);
         task->value = number | ready;

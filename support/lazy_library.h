@@ -14,25 +14,29 @@ namespace likwid_auto {
 /// Stays loaded until the process ends.
 class LazyLibrary {
 public:
+    /// What scripts/package has put before the file's name and its symbols. It is empty in any other build.
+    static constexpr const char* bundled = LIKWID_AUTO_BUNDLE_PREFIX;
+
     /// Throws InputError if the library is not installed.
-    explicit LazyLibrary(const char* soname) {
+    explicit LazyLibrary(const std::string& soname, const char* prefix = bundled) : prefix_(prefix) {
         // Save and restore the affinity mask: muParser loads libgomp, whose constructor pins the calling thread if
         // OMP_PROC_BIND is set.
         std::array<cpu_set_t, 8> mask{};
         const bool saved = sched_getaffinity(0, sizeof mask, mask.data()) == 0;
-        handle_ = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
+        handle_ = dlopen((prefix_ + soname).c_str(), RTLD_LAZY | RTLD_LOCAL);
         if (saved) sched_setaffinity(0, sizeof mask, mask.data());
         if (handle_ == nullptr) throw InputError(std::string(dlerror()) + "; install the package that provides it");
     }
 
     template <typename Pointer>
     [[nodiscard]] Pointer function(const char* name) const {
-        void* address = dlsym(handle_, name);
+        void* address = dlsym(handle_, (prefix_ + name).c_str());
         if (address == nullptr) throw InputError(dlerror());
         return reinterpret_cast<Pointer>(address);
     }
 
 private:
+    std::string prefix_;
     void* handle_;
 };
 

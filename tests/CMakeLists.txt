@@ -48,6 +48,6 @@ function(likwid_auto_test name)
 endfunction()
 add_custom_target(unit_tests)
 
-foreach(part core collector config events text profile report page corpus golden launcher preload breakdown sampling budget timeline mpi annotations safety listeners api gpu structure fuzz)
+foreach(part core collector config events text profile report page corpus golden launcher preload breakdown sampling budget timeline mpi annotations safety listeners api gpu schemas installing structure fuzz)
     add_subdirectory(${part})
 endforeach()

@@ -1,6 +1,6 @@
 // Measures the slowdown of fine-grained programs, and holds the report's estimate of it against the measurement.
 // budget_bench [TEXT]: only the rows whose names contain TEXT.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <nlohmann/json.hpp>

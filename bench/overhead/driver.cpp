@@ -1,6 +1,6 @@
 // Measures the cost of single calls, start-up and memory. Variants take turns, round after round, so that each ratio
 // compares like with like. overheads [TEXT]: only the comparisons whose names contain TEXT.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <algorithm>

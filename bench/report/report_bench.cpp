@@ -2,7 +2,7 @@
 // that its page takes to open.
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

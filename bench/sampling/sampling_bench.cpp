@@ -1,6 +1,6 @@
 // What sampling costs, beside `perf record --call-graph dwarf` at the same rate. Variants take turns, round after
 // round. sampling_bench [TEXT]: only the parts whose names contain TEXT.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <algorithm>

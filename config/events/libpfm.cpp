@@ -1,5 +1,6 @@
 #include "config/events/libpfm.h"
 
+#ifdef WITH_LIBPFM4
 #include <perfmon/pfmlib_perf_event.h>
 
 #include <algorithm>
@@ -101,3 +102,15 @@ std::vector<std::pair<std::string, std::string>> libpfm_events(const Host& host)
 }
 
 }  // namespace likwid_auto::config
+
+#else
+
+namespace likwid_auto::config {
+
+std::optional<core::Encoding> libpfm_encoding(const Host&, const std::string&) { return std::nullopt; }
+std::optional<core::Encoding> libpfm_encoding_of_likwid_name(const Host&, const std::string&) { return std::nullopt; }
+std::vector<std::pair<std::string, std::string>> libpfm_events(const Host&) { return {}; }
+
+}  // namespace likwid_auto::config
+
+#endif

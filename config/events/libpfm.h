@@ -1,5 +1,5 @@
 // libpfm4's event names. Loading the library takes milliseconds, so it is loaded by the first call.
-// The functions throw InputError if it is not installed.
+// The functions throw InputError if it is not installed. In a build without it, they know no event.
 #pragma once
 
 #include <optional>
@@ -10,6 +10,12 @@
 #include "config/events/host.h"
 
 namespace likwid_auto::config {
+
+#ifdef WITH_LIBPFM4
+inline constexpr bool has_libpfm = true;
+#else
+inline constexpr bool has_libpfm = false;
+#endif
 
 /// EVENT:UMASK:modifiers, with an optional pmu:: in front. Empty if libpfm4 has no such event for the host.
 [[nodiscard]] std::optional<core::Encoding> libpfm_encoding(const Host& host, const std::string& name);

@@ -1,6 +1,6 @@
 #include "config/events/remedies.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstdlib>

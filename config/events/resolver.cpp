@@ -291,8 +291,9 @@ std::string EventResolver::unknown_name(std::string_view name) {
     if (all_names_.empty()) {
         for (const Listed& event : list()) all_names_.push_back(event.name);
     }
-    return fmt::format("unknown event on {}; the nearest valid name is '{}', and 'likwid-auto -e' lists them all",
-                       host_.architecture.name, nearest(name, all_names_));
+    return fmt::format("unknown event on {}; the nearest valid name is '{}', and 'likwid-auto -e' lists them all{}",
+                       host_.architecture.name, nearest(name, all_names_),
+                       has_libpfm ? "" : "; this copy was built without libpfm4, which knows more names");
 }
 
 }  // namespace likwid_auto::config

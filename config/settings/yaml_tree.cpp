@@ -161,7 +161,7 @@ std::string normalise_lines(std::string_view text, std::string_view file) {
 }
 
 std::string explain(const YAML::Exception& error) {
-    if (error.msg == YAML::ErrorMsg::UNKNOWN_TOKEN || error.msg == YAML::ErrorMsg::UNKNOWN_ANCHOR ||
+    if (error.msg == YAML::ErrorMsg::UNKNOWN_TOKEN || error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR) ||
         error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND || error.msg == YAML::ErrorMsg::CHAR_IN_ALIAS) {
         return error.msg + "; put a value that begins with *, % or @ in quotes";
     }

@@ -71,7 +71,7 @@ std::string_view describe_error(int error) noexcept {
 #if __GLIBC_PREREQ(2, 32)
     const char* text = strerrordesc_np(error);
 #else
-    const char* text = error < sys_nerr ? sys_errlist[error] : nullptr;
+    const char* text = error >= 0 && error < _sys_nerr ? _sys_errlist[error] : nullptr;
 #endif
     return text == nullptr ? "Unknown error" : text;
 }

@@ -2,6 +2,7 @@
 
 #include <unwind.h>
 
+#include "core/loader/loaded_images.h"
 #include "core/loader/modules.h"
 
 namespace likwid_auto::core {
@@ -33,10 +34,10 @@ std::span<const void* const> capture_callers(std::span<const void*> callers) noe
 
 std::span<const void* const> capture_callers_without_lock(std::span<const void*> callers) noexcept {
     Walk walk{callers, 0, find_module_without_lock};
-    loader_lock_forbidden = true;
-    // An unwinder that needs the loader's list now finds nothing, and would abort the program if it were used.
-    if (is_function_entry(reinterpret_cast<const void*>(visit_frame))) _Unwind_Backtrace(visit_frame, &walk);
-    loader_lock_forbidden = false;
+    without_waiting_for_loader([&] {
+        // An unwinder that needs the loader's list may find nothing now, and would abort the program if it were used.
+        if (is_function_entry(reinterpret_cast<const void*>(visit_frame))) _Unwind_Backtrace(visit_frame, &walk);
+    });
     return callers.first(walk.count);
 }
 

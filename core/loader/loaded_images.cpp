@@ -17,6 +17,7 @@ namespace {
 constinit std::atomic<long> first_pid{0};  // Of the process that searched for the lock.
 constinit std::atomic<const pthread_mutex_t*> list_lock{nullptr};
 constinit std::atomic<long> abandoned_in_pid{0};
+[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned own_holds = 0;  // By try_lock_image_list().
 
 int load(const int& field) noexcept { return __atomic_load_n(&field, __ATOMIC_ACQUIRE); }
 
@@ -107,6 +108,25 @@ int iterate_frozen_list(ImageCallback* callback, void* data) noexcept {
 }
 
 }  // namespace
+
+bool try_lock_image_list() noexcept {
+    auto* lock = const_cast<pthread_mutex_t*>(list_lock.load());
+    if (lock == nullptr) return false;
+    // Most holders only read the list, and are done within microseconds.
+    constexpr int most_tries = 10'000;
+    for (int tries = 1; pthread_mutex_trylock(lock) != 0; ++tries) {
+        if (tries == most_tries) return false;
+    }
+    // The lock is recursive. A thread that also holds it for the loader may be in the middle of changing the list.
+    if (lock->__data.__count == ++own_holds) return true;
+    unlock_image_list();
+    return false;
+}
+
+void unlock_image_list() noexcept {
+    --own_holds;
+    pthread_mutex_unlock(const_cast<pthread_mutex_t*>(list_lock.load()));
+}
 
 int iterate_images(ImageCallback* callback, void* data) noexcept {
     if (loader_lock_forbidden) return 0;

@@ -5,7 +5,10 @@
 // The linker sends every dl_iterate_phdr of this library here, those of GCC's unwinder included.
 #pragma once
 
+#include <dlfcn.h>
+
 #include "core/base/elf_image.h"
+#include "core/base/mutex.h"
 
 namespace likwid_auto::core {
 
@@ -15,6 +18,27 @@ int iterate_images(ImageCallback* callback, void* data) noexcept __asm__("__wrap
 
 /// While this is set, the list looks empty to this thread, and its lock is not taken.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local bool loader_lock_forbidden = false;
+
+[[nodiscard]] bool try_lock_image_list() noexcept;
+void unlock_image_list() noexcept;
+
+/// For a thread that must not wait for the loader, since it may hold a lock of the program's. From glibc 2.35 on,
+/// `step` can look an address up without the list. Before that, it sees the list if the lock is free, and else none.
+template <typename Step>
+void without_waiting_for_loader(Step step) noexcept {
+    const bool was_forbidden = loader_lock_forbidden;
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+    loader_lock_forbidden = true;
+    step();
+#else
+    const SignalsBlocked blocked;
+    const bool is_locked = !was_forbidden && try_lock_image_list();
+    loader_lock_forbidden = !is_locked;
+    step();
+    if (is_locked) unlock_image_list();
+#endif
+    loader_lock_forbidden = was_forbidden;
+}
 
 /// Calls `visit(const ElfImage&)` for everything that is loaded, in load order, until it returns true.
 template <typename Visit>

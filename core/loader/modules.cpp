@@ -65,7 +65,9 @@ const Module* find_module_without_lock(const void* address) noexcept {
     info.dlpi_name = found.dlfo_link_map->l_name;
     return add_module(first, ElfImage(info), address);
 #else
-    return nullptr;
+    const Module* module = nullptr;
+    without_waiting_for_loader([&] { module = find_module(address); });
+    return module;
 #endif
 }
 

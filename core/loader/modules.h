@@ -35,8 +35,8 @@ struct Module {
 /// Null if no module holds the address, as with generated code.
 [[nodiscard]] const Module* find_module(const void* address) noexcept;
 
-/// The same without any lock of the loader's, for a thread that may hold one of the program's, such as an allocator's.
-/// Before glibc 2.35 it finds only the modules that find_module() has found.
+/// The same without waiting for the loader's lock, for a thread that may hold one of the program's, such as an
+/// allocator's. If built for a glibc before 2.35, it finds no new module while another thread keeps that lock.
 [[nodiscard]] const Module* find_module_without_lock(const void* address) noexcept;
 
 /// The module that this code is in.

@@ -185,6 +185,8 @@ void begin_measuring(Process& process) noexcept {
 }
 
 Process* make_process() noexcept {
+    constexpr rlim_t least_address_space = rlim_t{16} << 20;  // Below it, what we map may be what the program lacks.
+    if (resource_limit(RLIMIT_AS).rlim_cur < least_address_space) return nullptr;
     const ThreadUsage usage = ThreadUsage::now();
     const bool started_on_this_thread = startup().thread == thread_id();
     auto* process = prepare_process_location() ? create<Process>() : nullptr;

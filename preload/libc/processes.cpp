@@ -80,13 +80,11 @@ LIKWID_AUTO_EXPORT int execvp(const char* file, char* const* arguments) noexcept
     return execute(real::execvpe, file, arguments, environ);
 }
 
-#if __GLIBC_PREREQ(2, 34)
 LIKWID_AUTO_EXPORT int execveat(int directory, const char* path, char* const* arguments, char* const* environment,
                                 int flags) noexcept {
     const auto system_call = [](auto... all) { return static_cast<int>(syscall(SYS_execveat, all...)); };
     return execute(system_call, directory, path, arguments, environment, flags);
 }
-#endif
 
 #define EXEC_LIST_HOOK(name, original, has_environment)                                         \
     LIKWID_AUTO_EXPORT int name(const char* program, const char* first, ...) noexcept {         \

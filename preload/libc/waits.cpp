@@ -36,7 +36,8 @@ constinit std::atomic<Known> known{Known::not_yet};
     if (known.load(std::memory_order_relaxed) == Known::not_yet) {
         core::bookkeep([] {
             const core::Module* module = core::find_module_without_lock(real::pthread_mutex_lock.address());
-            const std::string_view name = module == nullptr ? "" : core::base_name(module->path);
+            if (module == nullptr) return;
+            const std::string_view name = core::base_name(module->path);
             known = name.starts_with("libc.so") || name.starts_with("libpthread.so") ? Known::yes : Known::no;
         });
     }
@@ -110,30 +111,42 @@ long wait_in_futex(long number, long word, long operation, long expected, long t
     HOOK_AS(symbol, name, parameters, wait_in(real::name, ConstructKind::kind, caller, __VA_ARGS__))
 #define WAIT(name, ...) WAIT_AS(#name, name, __VA_ARGS__)
 
+// Some functions are newer than the oldest glibc that we run on. A program may look for one by dlsym or a weak symbol,
+// and must not find our hook where there is no original. So these hooks have glibc's versions, and no default one.
+#define VERSIONS_OF(name, first)                                                                 \
+    __asm__(".globl versioned_first_" #name "\n.set versioned_first_" #name ", versioned_" #name \
+            "\n"                                                                                 \
+            ".symver versioned_first_" #name ", " #name "@GLIBC_" first                          \
+            "\n"                                                                                 \
+            ".symver versioned_" #name ", " #name "@GLIBC_2.34");
+#define NEW_HOOK(name, first, parameters, how, ...) \
+    VERSIONS_OF(name, first) HOOK_AS("versioned_" #name, name, parameters, how(real::name, caller, __VA_ARGS__))
+#define NEW_WAIT(name, first, ...) VERSIONS_OF(name, first) WAIT_AS("versioned_" #name, name, __VA_ARGS__)
+
 using Time = const timespec*;
 
 // clang-format off
 HOOK(pthread_mutex_lock, (pthread_mutex_t* mutex), lock_mutex, mutex)
 HOOK(pthread_mutex_timedlock, (pthread_mutex_t* mutex, Time until), lock_mutex, mutex, until)
-HOOK(pthread_mutex_clocklock, (pthread_mutex_t* mutex, clockid_t clock, Time until), lock_mutex, mutex, clock, until)
+NEW_HOOK(pthread_mutex_clocklock, "2.30", (pthread_mutex_t* mutex, clockid_t clock, Time until), lock_mutex, mutex, clock, until)
 HOOK(mtx_lock, (pthread_mutex_t* mutex), lock_mutex, mutex)
 HOOK(mtx_timedlock, (pthread_mutex_t* mutex, Time until), lock_mutex, mutex, until)
 
 HOOK(pthread_rwlock_rdlock, (pthread_rwlock_t* lock), lock_rwlock<false>, lock)
 HOOK(pthread_rwlock_timedrdlock, (pthread_rwlock_t* lock, Time until), lock_rwlock<false>, lock, until)
-HOOK(pthread_rwlock_clockrdlock, (pthread_rwlock_t* lock, clockid_t clock, Time until), lock_rwlock<false>, lock, clock, until)
+NEW_HOOK(pthread_rwlock_clockrdlock, "2.30", (pthread_rwlock_t* lock, clockid_t clock, Time until), lock_rwlock<false>, lock, clock, until)
 HOOK(pthread_rwlock_wrlock, (pthread_rwlock_t* lock), lock_rwlock<true>, lock)
 HOOK(pthread_rwlock_timedwrlock, (pthread_rwlock_t* lock, Time until), lock_rwlock<true>, lock, until)
-HOOK(pthread_rwlock_clockwrlock, (pthread_rwlock_t* lock, clockid_t clock, Time until), lock_rwlock<true>, lock, clock, until)
+NEW_HOOK(pthread_rwlock_clockwrlock, "2.30", (pthread_rwlock_t* lock, clockid_t clock, Time until), lock_rwlock<true>, lock, clock, until)
 
 HOOK(sem_wait, (sem_t* semaphore), take_semaphore, semaphore)
 HOOK(sem_timedwait, (sem_t* semaphore, Time until), take_semaphore, semaphore, until)
-HOOK(sem_clockwait, (sem_t* semaphore, clockid_t clock, Time until), take_semaphore, semaphore, clock, until)
+NEW_HOOK(sem_clockwait, "2.30", (sem_t* semaphore, clockid_t clock, Time until), take_semaphore, semaphore, clock, until)
 
 WAIT(pthread_barrier_wait, barrier, (pthread_barrier_t* barrier), barrier)
 WAIT(pthread_join, join, (pthread_t thread, void** result), thread, result)
 WAIT(pthread_timedjoin_np, join, (pthread_t thread, void** result, Time until), thread, result, until)
-WAIT(pthread_clockjoin_np, join, (pthread_t thread, void** result, clockid_t clock, Time until), thread, result, clock, until)
+NEW_WAIT(pthread_clockjoin_np, "2.31", join, (pthread_t thread, void** result, clockid_t clock, Time until), thread, result, clock, until)
 WAIT(thrd_join, join, (pthread_t thread, int* result), thread, result)
 
 #if defined(__x86_64__)
@@ -147,7 +160,7 @@ __asm__(".symver versioned_pthread_cond_wait, pthread_cond_wait@GLIBC_2.3.2\n"
 #endif
 WAIT_AS(CONDITION_SYMBOL(pthread_cond_wait), pthread_cond_wait, condition, (pthread_cond_t* on, pthread_mutex_t* mutex), on, mutex)
 WAIT_AS(CONDITION_SYMBOL(pthread_cond_timedwait), pthread_cond_timedwait, condition, (pthread_cond_t* on, pthread_mutex_t* mutex, Time until), on, mutex, until)
-WAIT(pthread_cond_clockwait, condition, (pthread_cond_t* on, pthread_mutex_t* mutex, clockid_t clock, Time until), on, mutex, clock, until)
+NEW_WAIT(pthread_cond_clockwait, "2.30", condition, (pthread_cond_t* on, pthread_mutex_t* mutex, clockid_t clock, Time until), on, mutex, clock, until)
 WAIT(cnd_wait, condition, (pthread_cond_t* on, pthread_mutex_t* mutex), on, mutex)
 WAIT(cnd_timedwait, condition, (pthread_cond_t* on, pthread_mutex_t* mutex, Time until), on, mutex, until)
 // clang-format on

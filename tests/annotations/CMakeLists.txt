@@ -12,7 +12,6 @@ if(KOKKOS_INCLUDE_DIR AND KOKKOS_LIBRARY)
     likwid_auto_subject(annotations_test kokkos_serial g++ programs/kokkos_serial.cpp -O1 -isystem ${KOKKOS_INCLUDE_DIR} ${KOKKOS_LIBRARY})
 endif()
 
-find_package(CUDAToolkit QUIET)
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 if(NVTX_INCLUDE_DIR)
     likwid_auto_subject(annotations_test nvtx gcc programs/nvtx.c -isystem ${NVTX_INCLUDE_DIR} -pthread -ldl)

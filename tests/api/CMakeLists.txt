@@ -1,5 +1,5 @@
 likwid_auto_test(api_test LABEL unit SOURCES machine_test.cpp perfmon_test.cpp
-    LIBRARIES likwid_auto_api_objects PkgConfig::hwloc)
+    LIBRARIES likwid_auto_api_objects hwloc::hwloc)
 
 likwid_auto_test(api_clients_test LABEL api SOURCES clients_test.cpp LIBRARIES likwid_auto_profile
     DEPENDS likwid_auto likwid-auto-collector likwid_auto_api likwid_auto_compat)

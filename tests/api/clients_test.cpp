@@ -1,5 +1,5 @@
 // Programs in C, Fortran, Rust and Lua, built as their users would build them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sched.h>
 

@@ -39,6 +39,11 @@ TEST(Blocking, AnOldBinaryGetsItsOwnVersionOfAConditionVariable) {
     EXPECT_EQ(region_in(report_on({subject("blocking"), "old_version"}), "wait_the_old_way").at("calls"), 1);
 }
 
+TEST(Blocking, AFunctionThatOlderGlibcsLackIsTimedButNeverOffered) {
+    const Json region = region_in(report_on({subject("blocking"), "new_functions"}), "wait_by_a_clock");
+    EXPECT_EQ(constructs_of(region, "semaphore").size(), __GLIBC_PREREQ(2, 30) ? 1 : 0);
+}
+
 TEST(Blocking, AnAllocatorThatLocksIsNeverCalledFromInsideItself) {
     const Json region = region_in(report_on({subject("blocking_own_malloc"), "allocating"}), "allocate");
     EXPECT_THAT(constructs_of(region, "mutex").at(0).at("name"), testing::StartsWith("mutex in malloc"));

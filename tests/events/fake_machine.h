@@ -1,7 +1,7 @@
 // A fake sysfs tree to plan on, with a model of the kernel that decides what opens.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cerrno>

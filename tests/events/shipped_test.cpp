@@ -351,6 +351,7 @@ void expect_libpfm_agrees(const std::string& architecture, const std::string& ou
 }
 
 TEST(EventTables, IntelsCoreCodesAreLibpfms) {
+    if (!has_libpfm) GTEST_SKIP() << "this build is without libpfm4";
     // libpfm4 4.13 lacks these, or has other codes for them than Linux.
     const auto differs = testing::MatchesRegex(
         "(TOPDOWN_.*_SLOTS|UOPS_EXECUTED_USED_CYCLES|MEM_LOAD_MISC.*|MEM_TRANS.*) on .*|"
@@ -368,6 +369,7 @@ TEST(EventTables, IntelsCoreCodesAreLibpfms) {
 }
 
 TEST(EventTables, AmdsCoreCodesAreLibpfms) {
+    if (!has_libpfm) GTEST_SKIP() << "this build is without libpfm4";
     const std::string l2 = "CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS:";
     const std::string walks =
         "L1_DTLB_MISS:TLB_RELOAD_1G_L2_MISS:TLB_RELOAD_2M_L2_MISS:TLB_RELOAD_4K_L2_MISS"
@@ -399,7 +401,16 @@ TEST(EventTables, AmdsCoreCodesAreLibpfms) {
     expect_libpfm_agrees("zen4", "NO_DISPATCH_PER_SLOT_BACKEND", "DISPATCH_STALLS_1:BE_STALLS");
 }
 
+TEST(EventTables, AnUnknownNameBlamesTheBuildOnlyIfItIsWithoutLibpfm) {
+    profile::Event event;
+    event.name = "NO_SUCH_EVENT";
+    const std::string why = EventResolver(described_host("ICX")).resolve(event).unavailable;
+    EXPECT_THAT(why, testing::HasSubstr("the nearest valid name is"));
+    EXPECT_EQ(why.find("built without libpfm4") == std::string::npos, has_libpfm);
+}
+
 TEST(EventTables, LibpfmSuppliesTheOtherNames) {
+    if (!has_libpfm) GTEST_SKIP() << "this build is without libpfm4";
     EventResolver resolver(described_host("ICX"));
     for (const char* name : {"OFFCORE_REQUESTS_ALL_REQUESTS", "OFFCORE_REQUESTS:ALL_REQUESTS",
                              "offcore_requests.all_requests", "icx::OFFCORE_REQUESTS:ALL_REQUESTS:u"}) {

@@ -1,5 +1,5 @@
 // What the launcher does without starting a program.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <regex>

@@ -1,5 +1,5 @@
 // The launcher around real programs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 // likwid-perfctr and likwid-pin, as an old job script runs them, and the flags that likwid-auto shares with them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "config/machine/topology.h"

@@ -228,13 +228,15 @@ TEST(Library, NeedsGlibcAloneAndShowsOnlyItsHooks) {
     const Outcome others =
         run({"sh", "-c",
              "nm -D --defined-only -j \"$0\" | sed s/@.*// | grep -Ev "
-             "'^(GOMP_|omp_|__kmpc_|likwid_|nvmon_marker|kokkosp_|perfmon_|execveat$)' | LC_ALL=C sort | xargs",
+             "'^(GOMP_|omp_|__kmpc_|likwid_|nvmon_marker|kokkosp_|perfmon_)' | LC_ALL=C sort -u | xargs",
              library});
     EXPECT_EQ(
         others.out,
-        "GLIBC_2.3.2 InitializeInjectionNvtx2 LIKWID_AUTO _Exit __asan_default_options __libc_start_main __longjmp_chk "
+        "GLIBC_2.3.2 GLIBC_2.30 GLIBC_2.31 GLIBC_2.34 "
+        "InitializeInjectionNvtx2 LIKWID_AUTO _Exit __asan_default_options __libc_start_main __longjmp_chk "
         "_exit _longjmp "
-        "cnd_timedwait cnd_wait dlclose execl execle execlp execv execve execvp execvpe exit fexecve getenv longjmp "
+        "cnd_timedwait cnd_wait dlclose execl execle execlp execv execve execveat execvp execvpe exit fexecve getenv "
+        "longjmp "
         "mtx_lock mtx_timedlock ompc_set_num_threads ompt_start_tool popen posix_spawn posix_spawnp prctl "
         "pthread_barrier_wait pthread_clockjoin_np pthread_cond_clockwait pthread_cond_timedwait pthread_cond_wait "
         "pthread_create pthread_getaffinity_np pthread_join pthread_mutex_clocklock pthread_mutex_lock "

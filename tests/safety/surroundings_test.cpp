@@ -64,7 +64,7 @@ TEST(Strict, OnlyATrueValueStartsACollectorForEveryProcess) {
 std::string build_command(const std::string& name, int line) {
     return "printf '#line " + std::to_string(line - 1) + " \"" + name +
            R"("\nint main(int n, char** v) { if (n > 1) system(v[1]);\n#pragma omp parallel\n++n; }' | )"
-           "gcc -w -g -fopenmp -Wl,--build-id=none -x c - -o app";
+           "gcc -w -include stdlib.h -g -fopenmp -Wl,--build-id=none -x c - -o app";
 }
 
 TEST(StaleFiles, ADebugFileOfAnotherBuildGivesNoLine) {

@@ -3,6 +3,9 @@ likwid_auto_test(sampling_test LABEL unit LIBRARIES likwid_auto_collecting
 target_link_libraries(sampling_test PRIVATE made_record)
 likwid_auto_test(sampled_runs_test LABEL programs LIBRARIES test_profiled nlohmann_json::nlohmann_json DEPENDS likwid-auto
     SOURCES hot_spots_test.cpp names_test.cpp)
+if(with_Zydis)
+    target_compile_definitions(sampled_runs_test PRIVATE WITH_ZYDIS)
+endif()
 
 foreach(compiler gcc clang)
     likwid_auto_subject(sampled_runs_test shares_${compiler} ${compiler} programs/shares.c -fopenmp -pthread -lm MARKERS)

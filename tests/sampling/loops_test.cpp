@@ -5,7 +5,7 @@
 
 #include <random>
 
-#if defined(__x86_64__)
+#ifdef WITH_ZYDIS
 
 // The label 7 marks the sampled instruction.
 #define LOOP_CASE(name, code)                                                              \
@@ -97,5 +97,9 @@ TEST(Loops, DamagedCodeGivesOnlyLoopsThatBeginBeforeTheSample) {
 
 }  // namespace
 }  // namespace likwid_auto::collector
+
+#else
+
+TEST(Loops, AreFoundInMachineCode) { GTEST_SKIP() << "this build is without Zydis"; }
 
 #endif

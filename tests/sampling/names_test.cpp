@@ -50,7 +50,7 @@ TEST_F(SampledCode, AStrippedLibraryGivesASymbolOnlyForItsOwnAddresses) {
     EXPECT_EQ(top.at("caller"), "exported_work");
 }
 
-#if defined(__x86_64__)
+#ifdef WITH_ZYDIS
 
 TEST_F(SampledCode, AScalarLoopGetsAFindingWithItsLineAndItsCompilersFlag) {
     for (const auto& [compiler, flag] :
@@ -78,6 +78,14 @@ TEST_F(SampledCode, AVectorLoopOrARecurrenceGetsNone) {
     expect_loop("triad_scalar_clang", "recurrence", 64, false);
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) GTEST_SKIP() << "this CPU has no AVX2";
     expect_loop("triad_avx2", "triad", 256, true);
+}
+
+#elif defined(__x86_64__)
+
+TEST_F(SampledCode, ABuildWithoutZydisSaysWhyItKnowsNoLoops) {
+    const Json report = launched({subject("triad_scalar_gcc"), "triad"});
+    EXPECT_TRUE(report.at("sampling").at("hot").at(0).at("vector_bits").is_null());
+    EXPECT_THAT(report.at("notes").dump(), testing::HasSubstr("was built without Zydis"));
 }
 
 #endif

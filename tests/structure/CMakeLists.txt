@@ -1,1 +1,1 @@
-likwid_auto_test(structure_test LABEL structure SOURCES structure_test.cpp)
+likwid_auto_test(structure_test LABEL structure SOURCES manual_test.cpp structure_test.cpp)

@@ -1,11 +1,11 @@
 #include "tests/support/command.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <fstream>
@@ -61,17 +61,33 @@ Command::Command(const Arguments& arguments, const Environment& environment, con
     std::vector<std::string> assignments;
     for (const auto& [name, value] : variables) assignments.emplace_back(name).append("=").append(value);
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, 1, (streams_ / "out").c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
-    posix_spawn_file_actions_addopen(&actions, 2, (streams_ / "err").c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
-    posix_spawn_file_actions_addclosefrom_np(&actions, 3);
-    posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
-    const int error = posix_spawnp(&pid_, name_.c_str(), &actions, nullptr, pointers_to(arguments).data(),
-                                   pointers_to(assignments).data());
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) throw std::system_error(error, std::generic_category(), name_);
+    // posix_spawn can change the directory and close all descriptors only in a glibc newer than the oldest that we
+    // support.
+    std::vector<int> inherited;
+    for (const auto& entry : fs::directory_iterator("/proc/self/fd"))
+        inherited.push_back(std::stoi(entry.path().filename()));
+    const std::array<std::string, 3> streams{"/dev/null", streams_ / "out", streams_ / "err"};
+    const auto argument_pointers = pointers_to(arguments);
+    const auto variable_pointers = pointers_to(assignments);
+    std::array<int, 2> failure{};  // A pipe that exec closes.
+    if (pipe2(failure.data(), O_CLOEXEC) != 0 || (pid_ = fork()) < 0)
+        throw std::system_error(errno, std::generic_category(), name_);
+    if (pid_ == 0) {
+        for (const int fd : inherited) fcntl(fd, F_SETFD, fd > 2 ? FD_CLOEXEC : 0);
+        for (std::size_t fd = 0; fd < streams.size(); ++fd) {
+            const int flags = fd == 0 ? O_RDONLY : O_WRONLY | O_CREAT | O_APPEND;
+            dup2(open(streams[fd].c_str(), flags | O_CLOEXEC, 0600), static_cast<int>(fd));
+        }
+        if (chdir(directory.c_str()) == 0) execvpe(name_.c_str(), argument_pointers.data(), variable_pointers.data());
+        _exit(write(failure[1], &errno, sizeof errno) < 0 ? 126 : 127);
+    }
+    close(failure[1]);
+    int error = 0;
+    const bool failed = read(failure[0], &error, sizeof error) > 0;
+    close(failure[0]);
+    if (!failed) return;
+    waitpid(pid_, nullptr, 0);
+    throw std::system_error(error, std::generic_category(), name_);
 }
 
 Command::~Command() {

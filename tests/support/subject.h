@@ -6,8 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+#if !__GLIBC_PREREQ(2, 30)
+#define gettid() ((pid_t)syscall(SYS_gettid))
+#endif
 
 #define NOINLINE __attribute__((noinline))
 

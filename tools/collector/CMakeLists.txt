@@ -1,7 +1,11 @@
 likwid_auto_library(likwid_auto_collecting */*.cpp)
 likwid_auto_batch(likwid_auto_collecting)
 target_link_libraries(likwid_auto_collecting PUBLIC likwid_auto_config PkgConfig::libdw PkgConfig::zlib Threads::Threads)
-target_include_directories(likwid_auto_collecting SYSTEM PRIVATE ${UNWIND_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})
+target_include_directories(likwid_auto_collecting SYSTEM PRIVATE ${UNWIND_INCLUDE_DIR})
+if(with_Zydis)
+    target_include_directories(likwid_auto_collecting SYSTEM PRIVATE ${ZYDIS_INCLUDE_DIR})
+    target_compile_definitions(likwid_auto_collecting PUBLIC WITH_ZYDIS)
+endif()
 
 add_executable(likwid-auto-collector main.cpp)
 # Every measured process waits for the collector to load, and binding the C++ libraries' symbols is a quarter of that.

@@ -2,12 +2,13 @@
 _likwid_auto_report() {
     local word=${COMP_WORDS[COMP_CWORD]} choices
     COMPREPLY=()
+    # How the help is laid out depends on the version of CLI11.
     case ${COMP_WORDS[COMP_CWORD - 1]} in
-        -s | --sort) choices=$("$1" --help | sed -n '/,--sort/{s/.*KEY//; s/ or a metric//; s/,//gp}') ;;
-        --kind) choices=$("$1" --help | sed -n '/--kind/{s/.*Only//; s/,\| or\| regions//gp}') ;;
+        -s | --sort) choices=$("$1" --help | tr -s ' \n' ' ' | sed 's/.*--sort KEY//; s/ or a metric.*//; s/,//g') ;;
+        --kind) choices=$("$1" --help | tr -s ' \n' ' ' | sed 's/.*--kind KIND[ .]*Only//; s/ regions.*//; s/,\| or//g') ;;
         *)
             [[ $word == -* ]] || return 0 # Bash then completes file names.
-            choices=$("$1" --help | sed -n 's/^  \(-.,\)\{0,1\}\(--[a-z-]*\).*/\2/p')
+            choices=$("$1" --help | sed -n 's/^  *\(-., *\)\{0,1\}\(--[a-z-]*\).*/\2/p')
             ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

@@ -102,7 +102,6 @@ void define_selection(CLI::App& app, Request& request) {
 }
 
 void define_options(CLI::App& app, Request& request) {
-    app.footer(examples);
     app.get_formatter()->column_width(34);
     app.set_version_flag("--version", "likwid-auto-report " LIKWID_AUTO_VERSION);
     app.add_option("PATH", request.paths, "Marker files, profiles or directories of them")->type_name("");
@@ -252,8 +251,11 @@ int run_command_line(int argc, char** argv) {
         const int status = run_request(request);
         if (!std::cout.flush()) throw InputError(fmt::format("cannot write the report: {}", std::strerror(errno)));
         return status;
-    } catch (const CLI::Success& help) {
-        return app.exit(help);
+    } catch (const CLI::CallForHelp&) {
+        std::cout << app.help() << examples << '\n';  // As a footer, newer versions of CLI11 would reflow them.
+        return 0;
+    } catch (const CLI::Success& version) {
+        return app.exit(version);
     } catch (const std::exception& error) {
         std::cerr << "likwid-auto-report: " << legible(error.what()) << '\n';
         return status_bad_input;

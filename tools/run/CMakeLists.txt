@@ -1,6 +1,9 @@
 likwid_auto_library(likwid_auto_inspect inspect/*.cpp)
 likwid_auto_batch(likwid_auto_inspect)
 target_link_libraries(likwid_auto_inspect PUBLIC likwid_auto_config)
+list(JOIN left_out "\\n" left_out_lines)
+file(CONFIGURE OUTPUT left_out.h CONTENT "inline constexpr const char* left_out_lines = \"@left_out_lines@\";\n" @ONLY)
+target_include_directories(likwid_auto_inspect PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 likwid_auto_library(likwid_auto_launch cli/*.cpp launch/*.cpp)
 likwid_auto_batch(likwid_auto_launch)

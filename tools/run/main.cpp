@@ -1,5 +1,6 @@
 // likwid-auto: runs a command under the profiler, and answers questions about the machine.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <exception>

@@ -1,8 +1,10 @@
 /* Threads that wait in each kind of pthread call. With OWN_MALLOC, the allocator takes a pthread mutex too. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <string.h>
 #include <sys/syscall.h>
 
 #include "tests/support/subject.h"
@@ -159,6 +161,29 @@ static void old_version(void) {
     REQUIRE(pthread_timedjoin_np(thread, &result, &limit) == 0 && result == on);
 }
 
+static NOINLINE void* wait_by_a_clock(void* unused) {
+#if __GLIBC_PREREQ(2, 30)
+    struct timespec limit;
+    clock_gettime(CLOCK_MONOTONIC, &limit);
+    sem_init(&semaphore, 0, 0);
+    REQUIRE(sem_clockwait(&semaphore, CLOCK_MONOTONIC, &limit) == -1);
+#endif
+    return unused;
+}
+
+/* A program may ask at run time whether the C library has sem_clockwait. It must not find ours instead. */
+static void new_functions(void) {
+    const char* names[] = {"sem_clockwait",           "pthread_cond_clockwait",     "pthread_clockjoin_np",
+                           "pthread_mutex_clocklock", "pthread_rwlock_clockrdlock", "pthread_rwlock_clockwrlock"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
+        Dl_info owner;
+        void* found = dlsym(RTLD_DEFAULT, names[i]);
+        REQUIRE(found == NULL || (dladdr(found, &owner) && strstr(owner.dli_fname, "liblikwid_auto") == NULL));
+    }
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, wait_by_a_clock, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 static NOINLINE void* allocate(void* unused) {
     pthread_barrier_wait(&barrier);
     for (int i = 0; i < 30; ++i) {
@@ -176,7 +201,7 @@ static void allocating(void) {
 }
 
 int main(int argc, char** argv) {
-    const struct Scenario scenarios[] = {
-        SCENARIO(each_kind), SCENARIO(cancelled), SCENARIO(old_version), SCENARIO(allocating), {0, 0}};
+    const struct Scenario scenarios[] = {SCENARIO(each_kind),  SCENARIO(cancelled),     SCENARIO(old_version),
+                                         SCENARIO(allocating), SCENARIO(new_functions), {0, 0}};
     return run_scenario(scenarios, argc, argv);
 }

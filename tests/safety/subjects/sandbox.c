@@ -26,7 +26,7 @@ static struct sock_filter only_the_usual[] = {
     ALLOW(SYS_mprotect),
     ALLOW(SYS_brk),
     ALLOW(SYS_clone),
-    ALLOW(SYS_clone3),
+    ALLOW(435), /* clone3, which older headers lack. */
     ALLOW(SYS_rseq),
     ALLOW(SYS_set_robust_list),
     ALLOW(SYS_rt_sigaction),

@@ -1,7 +1,7 @@
 #include "tools/collector/service/socket_claims.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <map>

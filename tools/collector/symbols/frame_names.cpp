@@ -112,9 +112,12 @@ void FrameNames::add_lines(const CodePlace& place, NamedPlace& named) {
     std::vector<profile::Frame> chain;
     for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
         const bool inlined = !chain.empty();
-        const std::string function =
-            inlined ? bounded(function_name(call->symbol, is_fortran(call->at.file))) : function_at(place, call->at);
-        // A region's body can be inlined into the function that the runtime calls.
+        // A region's body can be inlined into the function that the runtime calls, and then gets no frame of its own.
+        std::string function;
+        if (!inlined)
+            function = function_at(place, call->at);
+        else if (call->symbol.find(".omp_outlined") == std::string::npos)
+            function = bounded(function_name(call->symbol, is_fortran(call->at.file)));
         if (!inlined || (!function.empty() && chain.size() <= most_inlined))
             chain.push_back({function, file.name(), {}, 0, inlined});
         else if (!function.empty())

@@ -1,6 +1,6 @@
 #include "tools/collector/symbols/instructions.h"
 
-#if defined(__x86_64__)
+#ifdef WITH_ZYDIS
 #include <Zydis/Zydis.h>
 
 #include <algorithm>
@@ -12,7 +12,8 @@ namespace likwid_auto::collector {
 namespace {
 
 struct Zydis {
-    LazyLibrary library{"libZydis.so.4.0"};
+    LazyLibrary library{
+        fmt::format("libZydis.so.{}.{}", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION), ZYDIS_VERSION_MINOR(ZYDIS_VERSION))};
     LIKWID_AUTO_LAZY_FUNCTION(ZydisDecoderInit);
     LIKWID_AUTO_LAZY_FUNCTION(ZydisDecoderDecodeFull);
     LIKWID_AUTO_LAZY_FUNCTION(ZydisMnemonicGetString);
@@ -134,8 +135,14 @@ std::vector<Instruction> decode(std::string_view code, std::uint64_t address) {
 
 #else
 
+#include "support/text.h"
+
 std::vector<likwid_auto::collector::Instruction> likwid_auto::collector::decode(std::string_view, std::uint64_t) {
+#if defined(__x86_64__)
+    throw InputError("this copy of likwid-auto was built without Zydis");
+#else
     return {};
+#endif
 }
 
 #endif

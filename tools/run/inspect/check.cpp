@@ -6,6 +6,7 @@
 #include "config/events/remedies.h"
 #include "config/machine/machine.h"
 #include "config/plan/group_planner.h"
+#include "left_out.h"
 #include "support/text.h"
 #include "tools/run/inspect/context.h"
 #include "tools/run/inspect/counter_commands.h"
@@ -116,6 +117,7 @@ int check_machine() {
     print_columns(check_capabilities(host));
     fmt::print("\nGroups\n");
     print_columns(check_groups(host));
+    if (*left_out_lines != '\0') fmt::print("\nThis copy was built without\n{}\n", left_out_lines);
     return 0;
 }
 

@@ -1,5 +1,6 @@
 // -a, -e, -E, -H and --explain. None of them opens a counter.
 
+#include "config/events/libpfm.h"
 #include "config/events/resolver.h"
 #include "support/text.h"
 #include "support/unicode.h"
@@ -110,6 +111,7 @@ int print_events(const std::string& pattern, const std::string& architecture) {
     fmt::print("{} events on {} ({}); 'likwid-auto --check' tells whether they can be counted here\n", rows.size(),
                host.architecture.name, host.architecture.label);
     print_columns(rows);
+    if (!config::has_libpfm) fmt::print("This copy was built without libpfm4, which knows more names.\n");
     return 0;
 }
 

@@ -1,6 +1,6 @@
 #include "tools/run/launch/launch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <optional>

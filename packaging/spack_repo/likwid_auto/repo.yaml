@@ -1,0 +1,3 @@
+repo:
+  namespace: likwid_auto
+  api: v2.0

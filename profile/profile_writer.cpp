@@ -2,9 +2,9 @@
 #include <cmath>
 #include <map>
 
-#include "profile/mpi_json.h"
+#include "profile/mpi_writer.h"
 #include "profile/profile_file.h"
-#include "profile/time_json.h"
+#include "profile/time_writer.h"
 #include "support/json_writer.h"
 
 namespace likwid_auto::profile {

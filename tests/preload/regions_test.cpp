@@ -220,6 +220,12 @@ TEST(Profile, KeepsItsNamesWhenTheProgramIsGone) {
     EXPECT_TRUE(profiled.results().complete);
 }
 
+// Every measured process waits for the collector to load, and simdjson would bring the shared C++ library along.
+TEST(Collector, LoadsNoJsonParser) {
+    EXPECT_THAT(run({"readelf", "-d", built("libexec/likwid-auto-collector")}).out,
+                testing::AllOf(HasSubstr("libc.so"), testing::Not(HasSubstr("simdjson"))));
+}
+
 TEST(Library, NeedsGlibcAloneAndShowsOnlyItsHooks) {
     const std::string library = built("lib/liblikwid_auto.so");
     const Outcome needed = run(

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include <functional>
+#include <mutex>
 #include <semaphore>
 #include <thread>
 
@@ -52,6 +53,9 @@ private:
 class Timeline : public testing::Test {
 protected:
     static void SetUpTestSuite() {
+        // The clock seeds the choice of what is timed, so it starts at the same time in every run.
+        static std::once_flag started;
+        std::call_once(started, set_clock, 1'000'000'000);
         const Scratch gone;
         std::filesystem::current_path(gone.path());
         setenv("LIKWID_FILEPATH", (gone / "at-exit.txt").c_str(), 1);

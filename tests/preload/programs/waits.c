@@ -6,6 +6,7 @@
  * Activity. */
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #include "tests/support/subject.h"
@@ -307,6 +308,19 @@ NOINLINE static void failed_tests(void) {
 
 static atomic_int taken;
 
+/* Works until the other thread has begun a task that sets the flag. The runtime may wake that thread before the task
+ * is queued, and then it sleeps on until another is. */
+static void work_until_begun(const atomic_int* flag) {
+    begin_work();
+    for (int ms = 1; !*flag; ++ms) {
+        sleep_ms(1);
+        if (ms % 200 != 0) continue;
+#pragma omp task
+        sched_yield();
+    }
+    end_work();
+}
+
 /* Leaves a long task with the other thread, and a short one that this thread can run before it has to wait. */
 #define LONG_AND_SHORT_TASK(long_task, activity) \
     work_until_other_waits();                    \
@@ -314,7 +328,7 @@ static atomic_int taken;
         taken = 1;                               \
         keep_other_waiting(activity);            \
     }                                            \
-    work_until(&taken);                          \
+    work_until_begun(&taken);                    \
     _Pragma("omp task") work()
 
 NOINLINE static void tasks_in_closing_barrier(void) {
@@ -351,7 +365,7 @@ static void in_closing_barrier(void (*scenario)(void)) {
                 begun = 1;
                 scenario();
             }
-            work_until(&begun);
+            work_until_begun(&begun);
         }
     }
 }
@@ -365,7 +379,7 @@ static void run_taskloop(void) {
 #pragma omp taskloop num_tasks(2)
     for (int i = 0; i < 2; ++i) {
         if (self() == creator) {
-            work_until(&taken);
+            work_until_begun(&taken);
         } else {
             taken = 1;
             keep_other_waiting(INNER_BARRIER);

@@ -45,5 +45,5 @@ function(likwid_auto_batch name)
 endfunction()
 
 # For code that runs inside the application. Its exceptions and cancellations unwind through our frames, which must
-# then hold nothing to run.
-set(in_application_options -fno-exceptions -fno-rtti -fno-plt -Wno-missing-field-initializers)
+# then hold nothing to run. -Wextra is named here so that CMake puts it first: Clang lets the later option win.
+set(in_application_options -fno-exceptions -fno-rtti -fno-plt -Wextra -Wno-missing-field-initializers)

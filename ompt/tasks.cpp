@@ -13,6 +13,7 @@ namespace {
 
 using core::Activity;
 
+constexpr int program_tasks = ompt_task_explicit | ompt_task_target;
 // A wait for dependences is reported as a task that never runs. Older headers have no names for these.
 constexpr int dependence_wait = 0x10;
 constexpr int dependence_wait_ended = 8;
@@ -60,7 +61,7 @@ void set_state(ompt_data_t* task, std::uint64_t state) { task->value = (task->va
 void on_task_create(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags, int, const void* return_address) {
     if ((flags & dependence_wait) != 0) {
         core::switch_activity(Activity::barrier);
-    } else if ((flags & (ompt_task_explicit | ompt_task_target)) != 0 && (flags & inline_flags) != inline_flags) {
+    } else if ((flags & program_tasks) != 0 && (flags & inline_flags) != inline_flags) {
         const core::TaskSite site = site_created_from(return_address);
         const std::uint64_t number = packed(site);
         task->value = number | ready;

@@ -111,7 +111,7 @@ MpiSlot* place_slot(Thread& thread, const MpiPlace& place) noexcept {
 
 /// Sizes that agree in their first three bits take about equally long.
 std::uint64_t size_class(std::uint64_t bytes) noexcept {
-    const auto dropped = std::max<std::uint64_t>(std::bit_width(bytes), 3) - 3;
+    const auto dropped = std::bit_width(bytes >> 3);
     return bytes >> dropped << dropped;
 }
 
@@ -164,8 +164,8 @@ MpiRow* book_on_channel(Thread& thread, const MpiTraffic& traffic, std::uint64_t
 /// A collective passes its data on in up to log2(members) steps.
 std::uint64_t longest_transfer(const Process& process, const MpiTraffic& traffic) noexcept {
     if (traffic.most_bytes == MpiTraffic::unbounded) return UINT64_MAX;
-    return (longest_latency_us * std::bit_width(traffic.members) + traffic.most_bytes / least_bytes_per_us) *
-           process.ticks_per_microsecond;
+    const auto steps = static_cast<std::uint64_t>(std::bit_width(traffic.members));
+    return (longest_latency_us * steps + traffic.most_bytes / least_bytes_per_us) * process.ticks_per_microsecond;
 }
 
 /// Books the time of a call outside teams to all but its row.

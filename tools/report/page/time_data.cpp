@@ -29,7 +29,8 @@ Thinning choose_thinning(Timeline& timeline) {
     std::vector<std::uint32_t> lanes(timeline.tracks().size());
     std::int64_t end_ns = 0;
     timeline.read([&](const Span& span) {
-        ++counts[std::bit_width(static_cast<std::uint64_t>(span.end_ns - span.start_ns))];
+        const auto length_ns = static_cast<std::uint64_t>(span.end_ns - span.start_ns);
+        ++counts[static_cast<std::size_t>(std::bit_width(length_ns))];
         lanes[span.track] = std::max(lanes[span.track], span.depth + 1);
         end_ns = std::max(end_ns, span.end_ns);
     });

@@ -46,6 +46,13 @@ ElfImage::ElfImage(const dl_phdr_info& info) noexcept
         end_ = std::max(end_, bias_ + segment.p_vaddr + segment.p_memsz);
     }
     start_ = std::min(start_, end_);
+    is_loader_ = bias_ != 0 && bias_ == _r_debug.r_ldbase;
+}
+
+bool ElfImage::is_in_segment(std::uintptr_t address) const noexcept {
+    return std::ranges::any_of(segments_, [&](const ElfW(Phdr) & segment) {
+        return segment.p_type == PT_LOAD && address - bias_ - segment.p_vaddr < segment.p_memsz;
+    });
 }
 
 std::span<const std::uint8_t> ElfImage::build_id() const noexcept {

@@ -19,7 +19,8 @@ public:
     explicit ElfImage(const dl_phdr_info& info) noexcept;
 
     [[nodiscard]] bool holds(const void* address) const noexcept {
-        return reinterpret_cast<std::uintptr_t>(address) - start_ < end_ - start_;
+        const auto at = reinterpret_cast<std::uintptr_t>(address);
+        return at - start_ < end_ - start_ && (!is_loader_ || is_in_segment(at));
     }
     [[nodiscard]] std::uintptr_t start() const noexcept { return start_; }
     /// What to take from an address to get the one in the file. 0 for an executable that is not position-independent.
@@ -55,6 +56,7 @@ private:
         const char* names;
     };
 
+    [[nodiscard]] bool is_in_segment(std::uintptr_t address) const noexcept;
     [[nodiscard]] std::uintptr_t dynamic_value(ElfW(Sxword) tag) const noexcept;
     template <typename T>
     [[nodiscard]] const T* dynamic_pointer(ElfW(Sxword) tag) const noexcept;
@@ -65,6 +67,9 @@ private:
     std::uintptr_t start_ = 0;
     std::uintptr_t end_ = 0;
     std::uintptr_t bias_ = 0;
+    // The kernel maps the loader, and leaves the gaps between its segments free. RHEL 8's has one of 2 MiB, and
+    // libraries end up in there. The loader itself reserves the gaps of what it maps.
+    bool is_loader_ = false;
     const char* name_ = "";
     std::span<const ElfW(Phdr)> segments_;
     const ElfW(Dyn) * dynamic_ = nullptr;

@@ -123,7 +123,7 @@ TEST_F(ReportCommand, BadInputGetsOneMessageAndStatus2) {
 TEST_F(ReportCommand, ColourIsForTerminals) {
     if (!installed("script")) GTEST_SKIP() << "script (util-linux) is not installed";
     const std::string path = MadeRun().save(directory_, "run.json");
-    const Environment command{{"REPORT", built("bin/likwid-auto-report")}, {"FILE", path}};
+    const Environment command{{"REPORT", built("bin/likwid-auto-report")}, {"FILE", path}, {"SHELL", "/bin/sh"}};
     const auto on_terminal = [&](const std::string& prefix) {
         return run({"script", "-qec", prefix + R"("$REPORT" "$FILE")", "/dev/null"}, command).out;
     };

@@ -106,6 +106,8 @@ TEST(Confinement, ALowFileSizeLimitRaisesNoSignal) {
 TEST(Confinement, UnderALowMemoryLimitTheProgramRuns) {
     for (const std::uint64_t mebibytes : {6U, 8U, 9U, 10U, 12U, 16U, 24U, 32U, 64U, 128U}) {
         SCOPED_TRACE(mebibytes);
+        // An older glibc has several libraries, and on RHEL 8 each takes over 2 MiB of addresses.
+        if (!__GLIBC_PREREQ(2, 34) && mebibytes < 16) continue;
         const Compared run(confined({limit(RLIMIT_AS, mebibytes << 20, mebibytes << 20)}, plain_program()),
                            {{"OMP_STACKSIZE", "256K"}});
         EXPECT_EQ(run.outcome.status, 0);

@@ -41,7 +41,8 @@ static void without_signals(void) {
     sigfillset(&all);
     REQUIRE(sigprocmask(SIG_BLOCK, &all, 0) == 0);
     compute();
-    REQUIRE(sigpending(&all) == 0 && sigisemptyset(&all));
+    sigset_t pending;
+    REQUIRE(sigemptyset(&pending) == 0 && sigpending(&pending) == 0 && sigisemptyset(&pending));
     puts("done");
 }
 

@@ -34,6 +34,7 @@ static struct sock_filter only_the_usual[] = {
     ALLOW(SYS_getrandom),
     ALLOW(SYS_clock_gettime),
     ALLOW(SYS_clock_nanosleep),
+    ALLOW(SYS_nanosleep), /* Before glibc 2.31. */
     ALLOW(SYS_wait4),
     ALLOW(SYS_getpid),
     ALLOW(SYS_exit),

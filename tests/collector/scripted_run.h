@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 
 #include <functional>
-#include <mutex>
 #include <semaphore>
 #include <thread>
 
@@ -53,14 +52,14 @@ private:
 class Timeline : public testing::Test {
 protected:
     static void SetUpTestSuite() {
-        // The clock seeds the choice of what is timed, so it starts at the same time in every run.
-        static std::once_flag started;
-        std::call_once(started, set_clock, 1'000'000'000);
         const Scratch gone;
         std::filesystem::current_path(gone.path());
         setenv("LIKWID_FILEPATH", (gone / "at-exit.txt").c_str(), 1);
         init_markers();
         std::filesystem::current_path("/");
+        // The clock seeds the choice of what is timed, so it is the same in every run: later than any real one.
+        constexpr std::uint64_t four_years_ns = std::uint64_t{1} << 57;
+        set_clock(std::max(clock_ns(), four_years_ns));
     }
 
     void at(std::uint64_t time, const Step& step) const {

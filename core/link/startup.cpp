@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "core/base/system.h"
+#include "core/counters/scheduler.h"
 #include "core/link/messages.h"
 
 namespace likwid_auto::core {
@@ -16,6 +17,7 @@ void start_clocks() noexcept {
     facts.ns = clock_ns();
     facts.thread = thread_id();
     facts.usage = ThreadUsage::now();
+    facts.preempted_ns = 0;
 }
 
 void take_facts() {
@@ -27,6 +29,9 @@ void take_facts() {
     }
     recognise_stderr();
     start_clocks();
+    // A thread waits for a CPU only after a context switch, so a new process need not pay for asking.
+    constexpr std::uint64_t few_switches = 2;
+    if (facts.usage.context_switches > few_switches) (void)read_preempted_ns(facts.thread, facts.preempted_ns);
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ struct Startup {
     std::uint64_t ns = 0;
     pid_t thread = 0;  // The thread whose usage is in `usage`.
     ThreadUsage usage;
-    std::uint64_t run = 0;  // Inherited across fork: see ProcessInfo::run.
+    std::uint64_t preempted_ns = 0;  // Of that thread, in the programs that it ran before an exec.
+    std::uint64_t run = 0;           // Inherited across fork: see ProcessInfo::run.
     CpuMask allowed;
     Path directory{};
 };

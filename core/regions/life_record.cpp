@@ -59,7 +59,7 @@ void record_scheduling(Thread& thread, std::uint64_t duration, LifeEnd end, bool
         read_preempted_ns(thread.id, totals.preempted_ns)) {
         totals.examined = duration;
         if (thread.origin == ThreadOrigin::main)
-            totals.preempted_ns = elapsed(life.preempted_before_ns, totals.preempted_ns);
+            totals.preempted_ns = process.main_preempted_ns + elapsed(life.preempted_before_ns, totals.preempted_ns);
     }
     if (thread.origin == ThreadOrigin::user) read_thread_name(on_that_thread ? 0 : thread.id, totals.name);
     const std::array contexts{process.program, life.scope.context};

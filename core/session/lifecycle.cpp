@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "core/base/process_status.h"
+#include "core/counters/scheduler.h"
 #include "core/link/collector_spawn.h"
 #include "core/link/messages.h"
 #include "core/link/startup.h"
@@ -197,7 +198,11 @@ Process* make_process() noexcept {
     process->anchor = ClockAnchor::now();
     process->pid = getpid();
     process->launcher_command = is_launcher_command();
-    if (started_on_this_thread) process->main_usage = usage.since(startup().usage);
+    if (started_on_this_thread) {
+        process->main_usage = usage.since(startup().usage);
+        if (std::uint64_t ns = 0; read_preempted_ns(startup().thread, ns))
+            process->main_preempted_ns = elapsed(startup().preempted_ns, ns);
+    }
     keep_stderr(false);
     // For an exit that no hook sees: one from inside the C library, or any if we were linked after it. This handler
     // runs before all that are registered by now. A forked child may have inherited the lock that registering takes.

@@ -59,7 +59,8 @@ struct Process {
     Costs costs;
     std::uint64_t ticks_per_microsecond = 0;
     const Context* program = nullptr;
-    ThreadUsage main_usage;  // What the main thread had used when measuring began.
+    ThreadUsage main_usage;               // What the main thread had used when measuring began.
+    std::uint64_t main_preempted_ns = 0;  // And how long it had waited for a CPU.
     std::array<SocketMeter*, max_groups> program_sockets{};
 
     alignas(64) std::atomic<int> pauses{0};  // Calls that start while this is above 0 are not measured.

@@ -193,6 +193,17 @@ TEST_F(Sampling, SamplesSurviveAKill) {
     EXPECT_NEAR(seconds_in(region_in(run.json, "killed"), "sampled_s"), 0.8, 0.15);
 }
 
+TEST_F(Sampling, WaitingForACpuBeforeTheFirstRegionIsNoSleep) {
+    const SampledRun run(scenario("crowded_first"), passive());
+    const Json main_thread = region_in(run.json, "shares_gcc").at("threads").at(0);
+    if (main_thread.at("preempted_s").is_null())
+        GTEST_SKIP() << "this kernel does not say for how long a thread was preempted";
+    EXPECT_GT(seconds_in(main_thread, "preempted_s"), 0.5);
+    const Json finding = finding_in(run.json, "serial");
+    EXPECT_THAT(finding.dump(), Not(HasSubstr("asleep")));
+    EXPECT_THAT(finding.at("next_step").get<std::string>(), HasSubstr("Parallelise the work in"));
+}
+
 TEST_F(Sampling, ItCanBeTurnedOff) {
     const SampledRun run(scenario("serial_first"), {{"LIKWID_AUTO_SAMPLING", "0"}});
     EXPECT_EQ(run.json.at("sampling"), nullptr);

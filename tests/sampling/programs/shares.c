@@ -4,6 +4,7 @@
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 
 #include "tests/sampling/programs/burn.h"
@@ -86,6 +87,27 @@ static void serial_first(void) {
     left(steps_per_ms);
 }
 
+/* The same, while three other processes want its CPU. */
+static void crowded_first(void) {
+    cpu_set_t all;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    REQUIRE(sched_getaffinity(0, sizeof all, &all) == 0 && sched_setaffinity(0, sizeof one, &one) == 0);
+    const pid_t parent = getpid();
+    pid_t others[3];
+    for (int i = 0; i < 3; ++i) {
+        REQUIRE((others[i] = fork()) >= 0);
+        if (others[i] != 0) continue;
+        while (getppid() == parent) sink = 0;
+        _exit(0);
+    }
+    waves();
+    for (int i = 0; i < 3; ++i) REQUIRE(kill(others[i], SIGKILL) == 0);
+    REQUIRE(sched_setaffinity(0, sizeof all, &all) == 0);
+    FOR_CPU_S (0.03) left(steps_per_ms);
+}
+
 static DISTINCT void host(void) {
     FOR_CPU_S (0.5) inlined(steps_per_ms);
     __asm__ volatile("");
@@ -165,12 +187,11 @@ static DISTINCT void killed(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {SCENARIO(mixture),        SCENARIO(alternating),
-                                                SCENARIO(uneven),         SCENARIO(queueing),
-                                                SCENARIO(stretches),      SCENARIO(serial_first),
-                                                SCENARIO(serial_between), SCENARIO(markers_and_threads),
-                                                SCENARIO(brief_threads),  SCENARIO(in_kernel),
-                                                SCENARIO(deep_stack),     SCENARIO(no_region),
-                                                SCENARIO(killed),         {0, 0}};
+    static const struct Scenario scenarios[] = {
+        SCENARIO(mixture),        SCENARIO(alternating),         SCENARIO(uneven),
+        SCENARIO(queueing),       SCENARIO(stretches),           SCENARIO(serial_first),
+        SCENARIO(serial_between), SCENARIO(markers_and_threads), SCENARIO(brief_threads),
+        SCENARIO(in_kernel),      SCENARIO(deep_stack),          SCENARIO(no_region),
+        SCENARIO(killed),         SCENARIO(crowded_first),       {0, 0}};
     return run_scenario(scenarios, argc, argv);
 }

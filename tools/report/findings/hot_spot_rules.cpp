@@ -45,8 +45,10 @@ std::string name_hot_spot(const Report& report, const HotSpot& spot, double shar
 std::optional<HottestCode> hottest_code(const Report& report, const HotSpots& hot, double time_s) {
     constexpr std::size_t most_named = 3;
     constexpr double least_share = 0.05;
-    // The samples do not cover the time for which the thread slept.
-    const double whole_s = std::max(time_s, hot.work.seconds);
+    // The samples do not cover the time for which the thread slept. Time in which it only lacked a CPU is no sleep.
+    const auto& noise = report.sources[report.accounting->process].noise;
+    const double ready_s = hot.work.seconds / (noise ? 1 - noise->lost_share : 1);
+    const double whole_s = hot.work.seconds + std::max(0.0, time_s - ready_s);
     std::vector<std::string> parts;
     std::optional<HottestCode> code;
     for (const HotSpot& spot : hot.spots) {

@@ -55,10 +55,13 @@ void record_scheduling(Thread& thread, std::uint64_t duration, LifeEnd end, bool
     Process& process = *thread.process;
     Life& life = thread.life;
     LifeTotals totals;
-    if (duration > worth_asking_us * process.ticks_per_microsecond &&
+    // The main thread's life also has the time before measuring began.
+    const bool is_main = thread.origin == ThreadOrigin::main;
+    const std::uint64_t earlier_us = is_main ? elapsed(startup().ns, process.anchor.ns) / 1000 : 0;
+    if (duration + earlier_us * process.ticks_per_microsecond > worth_asking_us * process.ticks_per_microsecond &&
         read_preempted_ns(thread.id, totals.preempted_ns)) {
         totals.examined = duration;
-        if (thread.origin == ThreadOrigin::main)
+        if (is_main)
             totals.preempted_ns = process.main_preempted_ns + elapsed(life.preempted_before_ns, totals.preempted_ns);
     }
     if (thread.origin == ThreadOrigin::user) read_thread_name(on_that_thread ? 0 : thread.id, totals.name);

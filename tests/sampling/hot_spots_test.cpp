@@ -196,7 +196,7 @@ TEST_F(Sampling, SamplesSurviveAKill) {
 TEST_F(Sampling, WaitingForACpuBeforeTheFirstRegionIsNoSleep) {
     const SampledRun run(scenario("crowded_first"), passive());
     const Json main_thread = region_in(run.json, "shares_gcc").at("threads").at(0);
-    if (main_thread.at("preempted_s").is_null())
+    if (!std::filesystem::exists("/proc/self/schedstat"))
         GTEST_SKIP() << "this kernel does not say for how long a thread was preempted";
     EXPECT_GT(seconds_in(main_thread, "preempted_s"), 0.5);
     const Json finding = finding_in(run.json, "serial");

@@ -105,7 +105,7 @@ static void crowded_first(void) {
     waves();
     for (int i = 0; i < 3; ++i) REQUIRE(kill(others[i], SIGKILL) == 0);
     REQUIRE(sched_setaffinity(0, sizeof all, &all) == 0);
-    FOR_CPU_S (0.03) left(steps_per_ms);
+    left(steps_per_ms);
 }
 
 static DISTINCT void host(void) {

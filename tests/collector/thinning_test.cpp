@@ -119,7 +119,7 @@ TEST_F(Thinning, WaitsThatAreTooShortForThePulseAndTooRareForTheDrawAreFound) {
 TEST_F(Thinning, ASiteThatTurnsSlowIsNoticed) {
     for (int i = 0; i < 50'000; ++i) take_lock(about(250), 20);
     for (int i = 0; i < 5000; ++i) take_lock(about(250), about(20 * us));
-    EXPECT_THAT(finish().threads.at(0).seconds[Activity::lock], within(0.1, waited[0]));
+    EXPECT_THAT(finish().threads.at(0).seconds[Activity::lock], within(0.05, waited[0]));
 }
 
 TEST_F(Thinning, WithoutThePulseEveryWaitIsTimed) {

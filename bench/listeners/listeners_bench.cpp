@@ -5,11 +5,14 @@
 #include <likwid-auto.h>
 #include <likwid-marker.h>
 
-#include <algorithm>
 #include <chrono>
 #include <vector>
 
+#include "bench/common.h"
+
 namespace {
+
+using likwid_auto::bench::median;
 
 constexpr int calls_per_batch = 2000;
 
@@ -28,11 +31,6 @@ double ns_per_call(void (*call)()) {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < calls_per_batch; ++i) call();
     return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / calls_per_batch;
-}
-
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
 }
 
 struct Reader {

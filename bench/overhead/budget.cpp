@@ -5,7 +5,7 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
-#include "bench/overhead/common.h"
+#include "bench/common.h"
 
 namespace {
 

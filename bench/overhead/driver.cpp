@@ -9,7 +9,7 @@
 #include <sstream>
 #include <thread>
 
-#include "bench/overhead/common.h"
+#include "bench/common.h"
 
 namespace {
 

@@ -10,15 +10,14 @@
 #include <sstream>
 #include <thread>
 
-#include "tests/support/profiled.h"
+#include "bench/common.h"
 #include "tests/support/subject.h"
 
 namespace {
 
+using namespace likwid_auto::bench;
 using namespace likwid_auto::test;
 namespace fs = std::filesystem;
-
-const Environment spread{{"OMP_PROC_BIND", "close"}, {"OMP_PLACES", "threads"}};
 
 struct Timed {
     double wall_s = 0;
@@ -37,11 +36,6 @@ Timed timed(const Arguments& arguments, const Environment& environment, const Sc
     return {end_s - start_s, std::stod(outcome.out), end_s};
 }
 
-double middle(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
-
 Environment sampled_at(const std::string& rate, Environment environment) {
     if (!rate.empty()) environment["LIKWID_AUTO_SAMPLING"] = rate;
     return preloaded(environment);
@@ -54,9 +48,9 @@ nlohmann::json sampling_in(const Scratch& directory) {
 void compare_slowdown() {
     constexpr int rounds = 5;
     const std::string busy = built("bench/busy");
-    const std::string steps = fmt::format("{:.0f}", 1e10 / timed({busy, "work", "1e9"}, spread).wall_s);
+    const std::string steps = fmt::format("{:.0f}", 1e10 / timed({busy, "work", "1e9"}, bound).wall_s);
     const Scratch first;
-    timed({busy, "work", steps}, preloaded(spread), first);
+    timed({busy, "work", steps}, preloaded(bound), first);
     const nlohmann::json sampling = sampling_in(first);
     const std::string rate =
         fmt::format("{:.0f}", sampling.at("samples").get<double>() / sampling.at("sampled_s").get<double>());
@@ -68,15 +62,15 @@ void compare_slowdown() {
         std::vector<double> walls_s{};
         std::vector<double> gaps{};
     };
-    std::vector<Variant> variants{{"bare", {}, spread},
-                                  {"sampling off", {}, sampled_at("0", spread)},
-                                  {"default settings", {}, preloaded(spread)},
-                                  {"under the launcher", {built("bin/likwid-auto"), "--"}, spread}};
+    std::vector<Variant> variants{{"bare", {}, bound},
+                                  {"sampling off", {}, sampled_at("0", bound)},
+                                  {"default settings", {}, preloaded(bound)},
+                                  {"under the launcher", {built("bin/likwid-auto"), "--"}, bound}};
     if (installed("perf")) {
         variants.push_back({"perf record at " + rate + " Hz",
                             {"perf", "record", "-q", "--no-buildid-cache", "--no-bpf-event", "-e", "task-clock:u",
                              "--call-graph", "dwarf", "-F", rate, "--"},
-                            spread});
+                            bound});
     }
     for (std::size_t turn = 0; turn < rounds * variants.size(); ++turn) {
         Variant& variant = variants[(turn + turn / variants.size()) % variants.size()];
@@ -93,8 +87,8 @@ void compare_slowdown() {
         std::vector<double> ratios;
         for (std::size_t round = 0; round < rounds; ++round)
             ratios.push_back(variant.walls_s[round] / variants[0].walls_s[round]);
-        fmt::print("{:<36}{:>10.3f}{:>10.4f}{:>10.3f} {:>7.3f}{:>18.2f}\n", variant.name, middle(variant.walls_s),
-                   middle(ratios), std::ranges::min(ratios), std::ranges::max(ratios), 100 * middle(variant.gaps));
+        fmt::print("{:<36}{:>10.3f}{:>10.4f}{:>10.3f} {:>7.3f}{:>18.2f}\n", variant.name, median(variant.walls_s),
+                   median(ratios), std::ranges::min(ratios), std::ranges::max(ratios), 100 * median(variant.gaps));
     }
 }
 
@@ -146,8 +140,8 @@ void compare_exits() {
             std::vector<double> off, on, named;
             for (int round = 0; round < 5; ++round) {
                 const Scratch directory;
-                const Timed plain = timed(command, sampled_at("0", spread));
-                const Timed sampled = timed(command, preloaded(spread), directory);
+                const Timed plain = timed(command, sampled_at("0", bound));
+                const Timed sampled = timed(command, preloaded(bound), directory);
                 off.push_back(1e3 * (plain.ended_at_s - plain.printed));
                 on.push_back(1e3 * (sampled.ended_at_s - sampled.printed));
                 double& share = named.emplace_back();
@@ -157,7 +151,7 @@ void compare_exits() {
                 }
             }
             fmt::print("{:<36}{:>10.1f}{:>10.1f}{:>18.0f}\n", fmt::format("{} s, compression {}", seconds, compression),
-                       middle(off), middle(on), middle(named));
+                       median(off), median(on), median(named));
         }
     }
 }

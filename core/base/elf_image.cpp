@@ -49,9 +49,10 @@ ElfImage::ElfImage(const dl_phdr_info& info) noexcept
     is_loader_ = bias_ != 0 && bias_ == _r_debug.r_ldbase;
 }
 
-bool ElfImage::is_in_segment(std::uintptr_t address) const noexcept {
+bool ElfImage::is_in_segment(const void* address, ElfW(Word) flags) const noexcept {
     return std::ranges::any_of(segments_, [&](const ElfW(Phdr) & segment) {
-        return segment.p_type == PT_LOAD && address - bias_ - segment.p_vaddr < segment.p_memsz;
+        return segment.p_type == PT_LOAD && (segment.p_flags & flags) == flags &&
+               reinterpret_cast<std::uintptr_t>(address) - bias_ - segment.p_vaddr < segment.p_memsz;
     });
 }
 

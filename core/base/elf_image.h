@@ -19,9 +19,11 @@ public:
     explicit ElfImage(const dl_phdr_info& info) noexcept;
 
     [[nodiscard]] bool holds(const void* address) const noexcept {
-        const auto at = reinterpret_cast<std::uintptr_t>(address);
-        return at - start_ < end_ - start_ && (!is_loader_ || is_in_segment(at));
+        return reinterpret_cast<std::uintptr_t>(address) - start_ < end_ - start_ &&
+               (!is_loader_ || is_in_segment(address));
     }
+    /// Whether a loaded segment with all these flags, such as PF_X, holds it.
+    [[nodiscard]] bool is_in_segment(const void* address, ElfW(Word) flags = 0) const noexcept;
     [[nodiscard]] std::uintptr_t start() const noexcept { return start_; }
     /// What to take from an address to get the one in the file. 0 for an executable that is not position-independent.
     [[nodiscard]] std::uintptr_t bias() const noexcept { return bias_; }
@@ -56,7 +58,6 @@ private:
         const char* names;
     };
 
-    [[nodiscard]] bool is_in_segment(std::uintptr_t address) const noexcept;
     [[nodiscard]] std::uintptr_t dynamic_value(ElfW(Sxword) tag) const noexcept;
     template <typename T>
     [[nodiscard]] const T* dynamic_pointer(ElfW(Sxword) tag) const noexcept;

@@ -160,7 +160,8 @@ void enter_team(const Fork& fork, std::uint32_t number, std::uint32_t team_size)
 
 void arrive() noexcept {
     Thread* thread = excluded_thread(PlainPart::Stage::working);
-    thread != nullptr ? void(thread->plain.stage = PlainPart::Stage::arrived) : arrive_unless_excluded();
+    if (thread == nullptr) return arrive_unless_excluded();
+    thread->plain.stage = PlainPart::Stage::arrived;
 }
 
 }  // namespace likwid_auto::core

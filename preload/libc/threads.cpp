@@ -21,10 +21,7 @@ Result run_thread(void* creation) {
 
 bool is_code(const void* address) noexcept {
     const core::Module* module = core::find_module(address);
-    return module != nullptr && std::ranges::any_of(module->image.segments(), [&](const auto& segment) {
-               return segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0 &&
-                      core::word(address) - module->image.bias() - segment.p_vaddr < segment.p_memsz;
-           });
+    return module != nullptr && module->image.is_in_segment(address, PF_X);
 }
 
 /// libstdc++'s state of a thread is a pointer to a virtual table, then the arguments from last to first, and then the

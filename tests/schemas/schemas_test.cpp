@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tests/support/profiled.h"
+#include "tests/preload/subjects.h"
 
 namespace likwid_auto::test {
 namespace {
@@ -74,13 +74,12 @@ TEST_F(Schemas, StoredProfilesAndTheirReportsFit) {
 
 TEST_F(Schemas, FreshProfilesAndTheirReportsFit) {
     const Scratch runs;
-    const auto program = [](const char* name) { return built("tests/programs/") + name; };
-    std::vector<Arguments> commands{{"--trace", program("phases_gcc"), "everything"},
-                                    {"-g", "OS", "-g", "FLOPS_DP", program("solver"), "markers"},
-                                    {program("solver"), "killed"},
-                                    {program("fine_gcc"), "locks"}};
+    std::vector<Arguments> commands{{"--trace", subject("phases_gcc"), "everything"},
+                                    {"-g", "OS", "-g", "FLOPS_DP", subject("solver"), "markers"},
+                                    {subject("solver"), "killed"},
+                                    {subject("fine_gcc"), "locks"}};
     // A job of one rank needs no MPI launcher.
-    if (fs::exists(program("mpi_calls_mpich"))) commands.push_back({"--trace", program("mpi_late_mpich"), "same"});
+    if (fs::exists(subject("mpi_calls_mpich"))) commands.push_back({"--trace", subject("mpi_late_mpich"), "same"});
     Arguments reports;
     for (Arguments command : commands) {
         const std::string profile = runs / std::to_string(reports.size());

@@ -46,8 +46,7 @@ std::optional<HottestCode> hottest_code(const Report& report, const HotSpots& ho
     constexpr std::size_t most_named = 3;
     constexpr double least_share = 0.05;
     // The samples do not cover the time for which the thread slept. Time in which it only lacked a CPU is no sleep.
-    const auto& noise = report.sources[report.accounting->process].noise;
-    const double ready_s = hot.work.seconds / (noise ? 1 - noise->lost_share : 1);
+    const double ready_s = hot.work.seconds / report.sources[report.accounting->process].on_cpu_share();
     const double whole_s = hot.work.seconds + std::max(0.0, time_s - ready_s);
     std::vector<std::string> parts;
     std::optional<HottestCode> code;
@@ -97,8 +96,7 @@ std::optional<HottestCode> extra_code_of_rank(const Report& report, double extra
     const auto ranks = static_cast<double>(report.job->ranks.size());
     const double all_extra_s = report.own_hot.work.seconds - report.hot.work.seconds / ranks;
     // The samples cover neither sleep nor the wait for a CPU.
-    const auto& noise = report.sources[report.accounting->process].noise;
-    if (all_extra_s < extra_s * (noise ? 1 - noise->lost_share : 1) / 2) return std::nullopt;
+    if (all_extra_s < extra_s * report.sources[report.accounting->process].on_cpu_share() / 2) return std::nullopt;
     std::map<std::uint32_t, double> mean_s;
     for (const HotSpot& spot : report.hot.spots) mean_s[spot.function] = spot.weight.seconds / ranks;
     std::multimap<double, const HotSpot*, std::greater<>> by_extra;

@@ -205,7 +205,7 @@ std::optional<Finding> idle_thread_rule(const Report& report, const Accounting& 
     if (workers_cpu_s < 0.25 * source.usage->cpu_s) return std::nullopt;
     const double cpus = allowed_cpus(report, run);
     const double usable = std::min(cpus, std::max(workers, 2.0));
-    const double ready_s = source.usage->cpu_s / (source.noise ? 1 - source.noise->lost_share : 1);
+    const double ready_s = source.usage->cpu_s / source.on_cpu_share();
     // Only the part in which the lone thread really runs can be shared out.
     const double running_s = std::min(run.serial_s, ready_s - run.pthread_s);
     if (usable < 2 || running_s < 0.3 * run.wall_s) return std::nullopt;

@@ -172,7 +172,7 @@ std::optional<Finding> small_task_rule(const RegionView& view, const Construct& 
     constexpr double short_task_s = 5e-6;
     constexpr double task_cost_s = 1e-6;  // To create, queue and end one. The finding says that it is assumed.
     const auto count = static_cast<double>(tasks.calls);
-    const double on_cpu = view.source().noise ? 1 - view.source().noise->lost_share : 1;
+    const double on_cpu = view.source().on_cpu_share();
     const double per_thread = count / view.team();
     const double wall_s = view.times().wall_s;
     if (tasks.calls == 0 || tasks.time_s * on_cpu > count * short_task_s ||

@@ -42,6 +42,9 @@ struct Source {
     std::size_t threads = 0;            // Without those that sleep through their lives.
     std::optional<double> sampled_s{};  // The CPU time that its samples stand for; empty if it was not sampled.
     Accounting accounting{};            // Empty for a plain file.
+
+    /// Of the time for which its threads were ready to run, the part with a CPU. It is 1 unless the run was noisy.
+    [[nodiscard]] double on_cpu_share() const { return noise ? 1 - noise->lost_share : 1; }
     std::vector<Step> history{};
     std::optional<double> peak_bytes{};
     std::optional<profile::Trace> trace{};

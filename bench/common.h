@@ -1,4 +1,4 @@
-// What the drivers in this folder share.
+// What the benchmarks' drivers share.
 #pragma once
 
 #include <algorithm>

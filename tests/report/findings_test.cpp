@@ -179,6 +179,17 @@ TEST(Findings, OurCostInARegionsLocksIsNotBlamedOnItsCalls) {
     EXPECT_THAT(finding["next_step"].get<std::string>(), testing::HasSubstr("LIKWID_AUTO_EXCLUDE"));
 }
 
+TEST(Findings, TakingAFreeLockVeryOftenIsNoQueue) {
+    const auto kinds_with = [](std::uint64_t calls) {
+        MadeRun run;
+        team_with_lock(run, core::ConstructKind::lock);
+        run.stored.regions.back().constructs.at(0).calls = calls;
+        return each(json_of({run})["findings"], "kind");
+    };
+    EXPECT_EQ(kinds_with(200'000'000), Json::array());  // 40 ns each.
+    EXPECT_EQ(kinds_with(40'000'000), Json::array({"locks"}));
+}
+
 TEST(Findings, AWellBehavedProgramHasNone) {
     expect_findings({
         {"balanced, with jitter",

@@ -146,6 +146,8 @@ std::optional<Finding> lock_rule(const RegionView& view) {
     const auto& constructs = view.constructs;
     const auto found = std::ranges::find(constructs, Activity::lock, [](auto& one) { return one.traits().wait; });
     const Construct* site = found == constructs.end() ? nullptr : &*found;
+    constexpr double free_lock_s = 100e-9;  // Taking a lock that is free, and timing that, can take nearly this long.
+    if (site != nullptr && site->wait_s < static_cast<double>(site->calls) * free_lock_s) return std::nullopt;
     std::string evidence =
         fmt::format("The waits add up to {} s over {} threads", seconds_text(view.sum(lock_wait)), view.rows().size());
     evidence += site == nullptr ? "."

@@ -1,4 +1,5 @@
 // Where scripts/deps gets its packages from. The package managers here are stand-ins that only log their arguments.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/command.h"
@@ -17,7 +18,7 @@ public:
     explicit Machine(const Commands& commands) {
         fs::copy(source("scripts"), tree / "scripts");
         for (const auto& [name, body] : commands) {
-            const std::string script = "#!/bin/sh\necho " + name + " \"$@\" >>" + tree / "log" + '\n' + body + '\n';
+            const std::string script = fmt::format("#!/bin/sh\necho {} \"$@\" >>{}\n{}\n", name, tree / "log", body);
             fs::permissions(tree.write("bin/" + name, script), fs::perms::owner_all);
         }
         run({"sh", "-c", "for name in cat dirname env grep mkdir rm sed uname; do ln -s $(command -v $name) bin; done"},

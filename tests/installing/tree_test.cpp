@@ -16,14 +16,14 @@ TEST(ModuleFile, FindsTheTreeAlsoThroughALink) {
     fs::create_directory(site / "likwid-auto");
     fs::create_symlink(built("share/modulefiles/likwid-auto/" LIKWID_AUTO_VERSION),
                        site / "likwid-auto/" LIKWID_AUTO_VERSION);
+    const std::string script =
+        "source $0 && module use $1 && module load likwid-auto && command -v likwid-auto-report && "
+        "echo $LD_LIBRARY_PATH && module unload likwid-auto && echo ${LD_LIBRARY_PATH:-gone}";
+    const std::string tree = fs::canonical(built(""));
+    const std::string expected = tree + "/bin/likwid-auto-report\n" + tree + "/lib\ngone\n";
     for (const std::string& modules : {built("share/modulefiles"), site.path().string()}) {
-        const Outcome outcome =
-            run({"bash", "-c",
-                 "source $0 && module use $1 && module load likwid-auto && command -v likwid-auto-report && "
-                 "echo $LD_LIBRARY_PATH && module unload likwid-auto && echo ${LD_LIBRARY_PATH:-gone}",
-                 start, modules});
-        const std::string tree = fs::canonical(built(""));
-        EXPECT_EQ(outcome.out, tree + "/bin/likwid-auto-report\n" + tree + "/lib\ngone\n") << outcome.err;
+        const Outcome outcome = run({"bash", "-c", script, start, modules});
+        EXPECT_EQ(outcome.out, expected) << outcome.err;
     }
 }
 
